@@ -1,0 +1,3 @@
+from thoughtline.cli.main import main
+
+main()

@@ -1,0 +1,36 @@
+"""Errors whose message is written for the agent or person who has to fix them."""
+
+import json
+from collections.abc import Iterable
+
+
+class ThoughtlineError(Exception):
+    """Safe to show as it is. `details` become extra keys of a tool's error reply."""
+
+    def __init__(self, message: str, **details: object) -> None:
+        super().__init__(message)
+        self.details = details
+
+
+class InputError(ThoughtlineError):
+    """The request was wrong, and nothing was stored."""
+
+
+class StoreError(ThoughtlineError):
+    """The store cannot be read or written."""
+
+
+class ModelError(ThoughtlineError):
+    """A model cannot be fetched or loaded."""
+
+
+def shown(value: object, limit: int = 60) -> str:
+    """A caller's value as short JSON, fit to stand in a message."""
+    text = json.dumps(value, ensure_ascii=False, default=str)
+    return text if len(text) <= limit else text[:limit] + "…"
+
+
+def listed(values: Iterable[object], limit: int = 20) -> str:
+    items = list(values)
+    more = f" and {len(items) - limit} more" if len(items) > limit else ""
+    return ", ".join(shown(item) for item in items[:limit]) + more

@@ -1,0 +1,1 @@
+"""The reasoning graph and the events that change it. No I/O."""

@@ -1,0 +1,147 @@
+"""Every change to a session. These shapes are the stored log and the export format: add, never alter."""
+
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic.alias_generators import to_camel
+
+from thoughtline import limits
+from thoughtline.graph.model import (
+    MAIN,
+    BranchState,
+    FindingKind,
+    LinkKind,
+    Passage,
+    StopReason,
+    ToolKind,
+    now,
+)
+from thoughtline.graph.options import RecursionOptions, Share
+
+Text = Annotated[str, Field(min_length=1, max_length=limits.THOUGHT_CHARS)]
+Name = Annotated[str, Field(min_length=1, max_length=limits.NAME_CHARS)]
+ThoughtId = Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")]
+Count = Annotated[int, Field(ge=1, le=2 * limits.STEP_NUMBER)]
+
+_YEAR_9999 = 253_402_300_799_000
+
+
+class BaseEvent(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", alias_generator=to_camel, validate_by_name=True)
+
+    text_fields: ClassVar[tuple[str, ...]] = ()
+    """Fields that the log stores as references to content-addressed text."""
+
+    at: int = Field(default_factory=now, ge=0, le=_YEAR_9999)
+
+
+class SessionOpened(BaseEvent):
+    type: Literal["opened"] = "opened"
+    workspace: str
+    project: str
+    tool: ToolKind
+
+
+class GoalSet(BaseEvent):
+    text_fields = ("goal",)
+    type: Literal["goal"] = "goal"
+    goal: Text
+
+
+class RecursionConfigured(BaseEvent):
+    type: Literal["recursion"] = "recursion"
+    options: RecursionOptions
+
+
+class BranchOpened(BaseEvent):
+    type: Literal["branch"] = "branch"
+    name: Name
+    parent: Name | None = None
+    forks_from: ThoughtId | None = None
+
+
+class BranchFocused(BaseEvent):
+    type: Literal["focus"] = "focus"
+    name: Name
+
+
+class BranchStateSet(BaseEvent):
+    text_fields = ("reason",)
+    type: Literal["state"] = "state"
+    name: Name
+    state: BranchState
+    reason: Text | None = None
+    automatic: bool = False
+
+
+class ThoughtRecorded(BaseEvent):
+    text_fields = ("text", "key_points")
+    type: Literal["thought"] = "thought"
+    id: ThoughtId
+    tool: ToolKind
+    number: Count
+    text: Text
+    branch: Name = MAIN
+    kind: Name | None = None
+    confidence: Share | None = None
+    key_points: tuple[Text, ...] = ()
+    is_revision: bool = False
+    revises: ThoughtId | None = None
+    forks_from: ThoughtId | None = None
+    total: Count | None = None
+    concludes: bool = False
+    stop_reason: StopReason | None = None
+    session_guessed: bool = False
+
+
+class StepRetried(BaseEvent):
+    """The last step arrived again. Only what it says of the steps to come is new."""
+
+    type: Literal["retry"] = "retry"
+    thought: ThoughtId
+    total: Count
+    concludes: bool = False
+
+
+class LinkAdded(BaseEvent):
+    text_fields = ("reason",)
+    type: Literal["link"] = "link"
+    thought: ThoughtId
+    to_branch: Name
+    kind: LinkKind
+    reason: Text
+    strength: Share
+
+
+class FindingRaised(BaseEvent):
+    type: Literal["finding"] = "finding"
+    id: Name
+    kind: FindingKind
+    passages: Annotated[tuple[Passage, ...], Field(min_length=1)]
+    score: Share
+    sure: bool
+    method: Name
+    subject: Name | None = None
+
+
+class FindingClosed(BaseEvent):
+    type: Literal["closed"] = "closed"
+    id: Name
+    status: Literal["resolved", "dismissed"]
+
+
+Event = Annotated[
+    SessionOpened
+    | GoalSet
+    | RecursionConfigured
+    | BranchOpened
+    | BranchFocused
+    | BranchStateSet
+    | ThoughtRecorded
+    | StepRetried
+    | LinkAdded
+    | FindingRaised
+    | FindingClosed,
+    Field(discriminator="type"),
+]
+EVENT: TypeAdapter[Event] = TypeAdapter(Event)

@@ -1,0 +1,169 @@
+"""What a session is made of, as read back from the store."""
+
+import hashlib
+import secrets
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from typing import Any, Literal
+
+MAIN = "main"
+DEFAULT_KIND = "analysis"
+DEFAULT_CONFIDENCE = 1.0
+_ID_PREFIX = "tl_"
+
+ToolKind = Literal["sequential", "rat", "recursive", "branch"]
+BranchState = Literal["active", "suspended", "completed", "dead_end"]
+LinkKind = Literal["builds_upon", "contradictory", "complementary", "alternative", "supports"]
+StopReason = Literal["confident", "max_depth", "max_iterations", "stalled"]
+FindingKind = Literal["contradiction", "repeat", "loop", "circular", "stale", "reference"]
+FindingStatus = Literal["open", "resolved", "dismissed"]
+
+
+@dataclass(frozen=True, slots=True)
+class Caller:
+    """Who is asking. Calls without a session id are routed within one caller, never across callers."""
+
+    id: str
+    project: str = "default"
+    workspace: str = "local"
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    id: str
+    workspace: str
+    project: str
+    tool: ToolKind
+    created_at: int
+    updated_at: int
+    goal: str | None = None
+    thought_count: int = 0
+    last_number: int = 0
+    total: int = 0
+    finished: bool = False
+    stop_reason: StopReason | None = None
+    active_branch: str | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Branch:
+    name: str
+    parent: str | None = None
+    forks_from: str | None = None
+    state: BranchState = "active"
+    state_reason: str | None = None
+    state_is_automatic: bool = False
+    thought_count: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Thought:
+    id: str
+    position: int
+    """Order of arrival in the session, from 1. `number` is what the agent called the step, and may repeat."""
+    number: int
+    text: str
+    branch: str = MAIN
+    tool: ToolKind = "sequential"
+    kind: str | None = None
+    confidence: float | None = None
+    key_points: tuple[str, ...] = ()
+    is_revision: bool = False
+    revises: str | None = None
+    superseded: bool = False
+    forks_from: str | None = None
+    concludes: bool = False
+    session_guessed: bool = False
+    retries: int = 0
+    created_at: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A cross-reference from a thought to a branch, which need not exist."""
+
+    thought: str
+    from_branch: str
+    to_branch: str
+    kind: LinkKind
+    reason: str
+    strength: float
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A stretch of a thought's text. Findings point at text and never copy it."""
+
+    thought: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    id: str
+    kind: FindingKind
+    passages: tuple[Passage, ...]
+    """In the order they were said; the last is in the thought that raised the finding."""
+    score: float
+    sure: bool
+    method: str
+    subject: str | None = None
+    """For a `reference`, the step number or branch name that was not found."""
+    status: FindingStatus = "open"
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    """How a thought stands to the ones before it. Similarities run from 0 to 1."""
+
+    closeness: float | None
+    """To the closest of the few thoughts it follows; None when it follows nothing."""
+    nearest: float
+    """To the closest earlier thought in the session."""
+    new_terms: float
+    """The share of its terms that those thoughts lack."""
+    change: float | None = None
+    """For a revision, how far it moved from its target."""
+
+
+def new_session_id() -> str:
+    # No look-alike characters: models and people copy these by eye.
+    return _ID_PREFIX + "".join(secrets.choice("abcdefghjkmnpqrstuvwxyz23456789") for _ in range(11))
+
+
+def looks_like_session_id(name: str) -> bool:
+    """Such a name, if unknown, is a mistyped id or one from another store, and not a new alias."""
+    return name.startswith(_ID_PREFIX) and 12 <= len(name) <= 16
+
+
+def thought_id(position: int, text: str) -> str:
+    return hashlib.sha256(f"{position}:{text}".encode()).hexdigest()[:16]
+
+
+def new_finding(
+    kind: FindingKind,
+    passages: tuple[Passage, ...],
+    *,
+    method: str,
+    score: float = 1.0,
+    sure: bool = True,
+    subject: str | None = None,
+) -> Finding:
+    """The id follows from the evidence, so two processes that find the same thing store it once."""
+    evidence = [kind, subject, [(passage.thought, passage.start) for passage in passages]]
+    identity = hashlib.sha256(repr(evidence).encode()).hexdigest()[:10]
+    return Finding(identity, kind, passages, round(score, 3), sure, method, subject)
+
+
+def now() -> int:
+    """Milliseconds since the epoch."""
+    return time.time_ns() // 1_000_000
+
+
+def iso_time(milliseconds: int) -> str:
+    moment = datetime.fromtimestamp(0, UTC) + timedelta(milliseconds=milliseconds)
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")

@@ -1,0 +1,109 @@
+"""Settings, from flags, then the environment, then config.toml in the data folder."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, cast, get_args
+
+import platformdirs
+
+from thoughtline.errors import InputError, listed, shown
+
+CheckMode = Literal["on", "wait", "off"]
+MEMORY_STORE = "memory"
+
+_VARIABLES = {
+    "store": "THOUGHTLINE_STORE",
+    "models": "THOUGHTLINE_MODELS",
+    "project": "THOUGHTLINE_PROJECT",
+    "checks": "THOUGHTLINE_CHECKS",
+    "tools": "THOUGHTLINE_TOOLS",
+    "read_only_hint": "THOUGHTLINE_READ_ONLY_HINT",
+    "disable_thought_logging": "DISABLE_THOUGHT_LOGGING",
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    home: Path
+    store: str
+    models: Path
+    project: str = "default"
+    checks: CheckMode = "on"
+    tools: tuple[str, ...] = ()
+    read_only_hint: bool = False
+    disable_thought_logging: bool = False
+
+
+def load_settings(flags: Mapping[str, Any] | None = None, environ: Mapping[str, str] = os.environ) -> Settings:
+    flags = flags or {}
+    home = _path(
+        flags.get("home") or environ.get("THOUGHTLINE_HOME") or platformdirs.user_data_dir("thoughtline", False)
+    )
+    values = _read_config(home / "config.toml")
+    for name, variable in _VARIABLES.items():
+        if given := flags.get(name) or environ.get(variable, "").strip():
+            values[name] = given
+
+    checks = str(values.get("checks", "on")).lower()
+    if checks not in get_args(CheckMode):
+        raise InputError(f"The checks setting is {shown(checks)}. Use one of {listed(get_args(CheckMode))}.")
+    tools = values.get("tools", [])
+    names = tools if isinstance(tools, list) else str(tools).split(",")
+    return Settings(
+        home=home,
+        store=_store_location(str(values.get("store", home / "thoughtline.db"))),
+        models=_path(values.get("models") or platformdirs.user_cache_path("thoughtline", False) / "models"),
+        project=str(values.get("project") or _project_folder(environ)),
+        checks=cast(CheckMode, checks),
+        tools=tuple(str(name).strip() for name in names if str(name).strip()),
+        read_only_hint=_is_true(values.get("read_only_hint")),
+        disable_thought_logging=_is_true(values.get("disable_thought_logging")),
+    )
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read {path}: {error}. Mend the file, as UTF-8 TOML, or remove it.") from error
+    if unknown := sorted(values.keys() - _VARIABLES.keys()):
+        raise InputError(f"{path} has unknown settings: {listed(unknown)}. The settings are {listed(_VARIABLES)}.")
+    return values
+
+
+def _store_location(value: str) -> str:
+    if value == MEMORY_STORE:
+        return value
+    if "://" in value:
+        # A URL may hold a password, so only its scheme is repeated.
+        raise InputError(f'The store setting is a {value.partition("://")[0]}:// URL. Give a file path or "memory".')
+    return str(_path(value))
+
+
+def _project_folder(environ: Mapping[str, str]) -> str:
+    if folder := environ.get("CLAUDE_PROJECT_DIR"):
+        return _printable(folder)
+    try:
+        here = Path.cwd()
+        root = next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), None)
+    except OSError:
+        root = None
+    return _printable(str(root)) if root else "default"
+
+
+def _printable(path: str) -> str:
+    """Under a non-UTF-8 locale a path holds surrogates, which no database takes."""
+    return os.fsencode(path).decode("utf-8", "replace")
+
+
+def _path(value: object) -> Path:
+    return Path(str(value)).expanduser().absolute()
+
+
+def _is_true(value: object) -> bool:
+    return str(value).lower() in {"true", "1", "yes", "on"}

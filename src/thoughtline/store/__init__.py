@@ -1,0 +1,1 @@
+"""All SQL: the event log, the tables projected from it, and derived indexes."""

@@ -1,0 +1,58 @@
+"""The event log: the only way to change a session."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, get_args
+
+from sqlalchemy import Connection, bindparam, func, insert, select
+
+from thoughtline.graph.events import EVENT, Event, SessionOpened
+from thoughtline.store.projection import Projection
+from thoughtline.store.schema import events, sessions
+from thoughtline.store.texts import intern_text, read_texts
+
+_TEXT_FIELDS = {kind.model_fields["type"].default: kind.text_fields for kind in get_args(get_args(Event)[0])}
+_LAST = select(func.max(events.c.sequence)).where(events.c.session == bindparam("session"))
+_HEAD = select(sessions.c.workspace, _LAST.scalar_subquery()).where(sessions.c.id == bindparam("session"))
+_APPEND = insert(events)
+
+
+class EventLog:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def append(self, session: str, *new: Event) -> None:
+        """Add events and bring the read tables up to date, in the caller's transaction."""
+        if not new:
+            return
+        if isinstance(new[0], SessionOpened):
+            workspace, last = new[0].workspace, 0
+        else:
+            workspace, last = self._connection.execute(_HEAD, {"session": session}).one()
+        for sequence, event in enumerate(new, last + 1):
+            body = _swap_texts(event.model_dump(mode="json"), partial(intern_text, self._connection, workspace))
+            Projection(self._connection, session, sequence).apply(event, body)
+            compact = {key: value for key, value in body.items() if value is not None}
+            self._connection.execute(_APPEND, {"session": session, "sequence": sequence, "body": compact})
+
+    def length(self, session: str) -> int:
+        return self._connection.scalar(_LAST, {"session": session}) or 0
+
+    def read(self, session: str, through: int | None = None) -> list[Event]:
+        query = select(events.c.body).where(events.c.session == session).order_by(events.c.sequence).limit(through)
+        bodies = self._connection.scalars(query).all()
+        known = read_texts(self._connection, (text for body in bodies for text in _text_ids(body)))
+        return [EVENT.validate_python(_swap_texts(body, known.__getitem__)) for body in bodies]
+
+
+def _text_ids(body: dict[str, Any]) -> Iterator[int]:
+    for name in _TEXT_FIELDS[body["type"]]:
+        if (value := body.get(name)) is not None:
+            yield from value if isinstance(value, list) else [value]
+
+
+def _swap_texts(body: dict[str, Any], swap: Callable[[Any], Any]) -> dict[str, Any]:
+    for name in _TEXT_FIELDS[body["type"]]:
+        if (value := body.get(name)) is not None:
+            body[name] = [swap(item) for item in value] if isinstance(value, list) else swap(value)
+    return body

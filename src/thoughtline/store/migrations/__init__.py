@@ -1,0 +1,1 @@
+"""Alembic migrations. A revision's id is the store format it produces."""

@@ -1,0 +1,1 @@
+"""One module per store format. A released one is never edited."""

@@ -1,0 +1,190 @@
+"""Format 1: the first tables."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "1"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "texts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("digest", sa.LargeBinary(), nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("workspace", "digest", name="texts_by_digest"),
+    )
+    op.create_table(
+        "sessions",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("project", sa.Text(), nullable=False),
+        sa.Column("tool", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("updated_at", sa.BigInteger(), nullable=False),
+        sa.Column("goal_text", sa.Integer(), nullable=True),
+        sa.Column("thought_count", sa.Integer(), nullable=False),
+        sa.Column("last_number", sa.Integer(), nullable=False),
+        sa.Column("total", sa.Integer(), nullable=False),
+        sa.Column("finished", sa.Boolean(), nullable=False),
+        sa.Column("stop_reason", sa.Text(), nullable=True),
+        sa.Column("active_branch", sa.Text(), nullable=True),
+        sa.Column("options", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["goal_text"], ["texts.id"]),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("sessions_by_project", "sessions", ["workspace", "project", "updated_at"])
+    op.create_table(
+        "vectors",
+        sa.Column("text", sa.Integer(), nullable=False),
+        sa.Column("embedder", sa.Text(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["text"], ["texts.id"]),
+        sa.PrimaryKeyConstraint("text", "embedder"),
+    )
+    op.create_table(
+        "aliases",
+        sa.Column("workspace", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("session", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["session"], ["sessions.id"]),
+        sa.PrimaryKeyConstraint("workspace", "name"),
+    )
+    op.create_table(
+        "branches",
+        sa.Column("session", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("sequence", sa.Integer(), nullable=False),
+        sa.Column("parent", sa.Text(), nullable=True),
+        sa.Column("forks_from", sa.Text(), nullable=True),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("reason_text", sa.Integer(), nullable=True),
+        sa.Column("state_is_automatic", sa.Boolean(), nullable=False),
+        sa.Column("thought_count", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["reason_text"], ["texts.id"]),
+        sa.ForeignKeyConstraint(["session"], ["sessions.id"]),
+        sa.PrimaryKeyConstraint("session", "name"),
+    )
+    op.create_table(
+        "events",
+        sa.Column("session", sa.Text(), nullable=False),
+        sa.Column("sequence", sa.Integer(), nullable=False),
+        sa.Column("body", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["session"], ["sessions.id"]),
+        sa.PrimaryKeyConstraint("session", "sequence"),
+    )
+    op.create_table(
+        "finding_thoughts",
+        sa.Column("session", sa.Text(), nullable=False),
+        sa.Column("thought", sa.Text(), nullable=False),
+        sa.Column("finding", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["session"], ["sessions.id"]),
+        sa.PrimaryKeyConstraint("session", "thought", "finding"),
+    )
+    op.create_table(
+        "findings",
+        sa.Column("session", sa.Text(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("sequence", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("passages", sa.JSON(), nullable=False),
+        sa.Column("score", sa.Double(), nullable=False),
+        sa.Column("sure", sa.Boolean(), nullable=False),
+        sa.Column("method", sa.Text(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=True),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["session"], ["sessions.id"]),
+        sa.PrimaryKeyConstraint("session", "id"),
+    )
+    op.create_table(
+        "links",
+        sa.Column("session", sa.Text(), nullable=False),
+        sa.Column("sequence", sa.Integer(), nullable=False),
+        sa.Column("thought", sa.Text(), nullable=False),
+        sa.Column("from_branch", sa.Text(), nullable=False),
+        sa.Column("to_branch", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("reason_text", sa.Integer(), nullable=False),
+        sa.Column("strength", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["reason_text"], ["texts.id"]),
+        sa.ForeignKeyConstraint(["session"], ["sessions.id"]),
+        sa.PrimaryKeyConstraint("session", "sequence"),
+    )
+    op.create_table(
+        "pending",
+        sa.Column("session", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("stage", sa.Integer(), nullable=False),
+        sa.Column("index_only", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["session"], ["sessions.id"]),
+        sa.PrimaryKeyConstraint("session", "position"),
+    )
+    op.create_index("pending_by_stage", "pending", ["session", "stage", "position"])
+    op.create_table(
+        "relations",
+        sa.Column("session", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("closeness", sa.Double(), nullable=True),
+        sa.Column("nearest", sa.Double(), nullable=False),
+        sa.Column("new_terms", sa.Double(), nullable=False),
+        sa.Column("change", sa.Double(), nullable=True),
+        sa.ForeignKeyConstraint(["session"], ["sessions.id"]),
+        sa.PrimaryKeyConstraint("session", "position"),
+    )
+    op.create_table(
+        "routes",
+        sa.Column("caller", sa.Text(), nullable=False),
+        sa.Column("tool", sa.Text(), nullable=False),
+        sa.Column("session", sa.Text(), nullable=False),
+        sa.Column("turn", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["session"], ["sessions.id"]),
+        sa.PrimaryKeyConstraint("caller", "tool", "session"),
+    )
+    op.create_index("routes_by_turn", "routes", ["caller", "turn"])
+    op.create_table(
+        "similarities",
+        sa.Column("session", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("earlier", sa.Integer(), nullable=False),
+        sa.Column("similarity", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["session"], ["sessions.id"]),
+        sa.PrimaryKeyConstraint("session", "position", "earlier"),
+    )
+    op.create_table(
+        "thoughts",
+        sa.Column("session", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("text", sa.Integer(), nullable=False),
+        sa.Column("branch", sa.Text(), nullable=False),
+        sa.Column("tool", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=True),
+        sa.Column("confidence", sa.Double(), nullable=True),
+        sa.Column("key_points", sa.JSON(), nullable=False),
+        sa.Column("is_revision", sa.Boolean(), nullable=False),
+        sa.Column("revises", sa.Text(), nullable=True),
+        sa.Column("superseded", sa.Boolean(), nullable=False),
+        sa.Column("forks_from", sa.Text(), nullable=True),
+        sa.Column("concludes", sa.Boolean(), nullable=False),
+        sa.Column("session_guessed", sa.Boolean(), nullable=False),
+        sa.Column("retries", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["session"], ["sessions.id"]),
+        sa.ForeignKeyConstraint(["text"], ["texts.id"]),
+        sa.PrimaryKeyConstraint("session", "position"),
+    )
+    op.create_index("thoughts_by_branch", "thoughts", ["session", "branch", "position"])
+    op.create_index("thoughts_by_id", "thoughts", ["session", "id"], unique=True)
+    op.create_index("thoughts_by_number", "thoughts", ["session", "number", "position"])
+    op.create_index("thoughts_by_revision", "thoughts", ["session", "is_revision", "position"])
+    op.create_table(
+        "unsaid",
+        sa.Column("session", sa.Text(), nullable=False),
+        sa.Column("finding", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["session"], ["sessions.id"]),
+        sa.PrimaryKeyConstraint("session", "finding"),
+    )

@@ -1,0 +1,120 @@
+"""How each event changes the tables we read from."""
+
+from typing import Any, assert_never
+
+from sqlalchemy import Connection, Table, bindparam, insert, select, update
+
+from thoughtline.errors import InputError, shown
+from thoughtline.graph import events as ev
+from thoughtline.graph.model import MAIN
+from thoughtline.store.schema import branches, finding_thoughts, findings, links, sessions, thoughts
+
+_SESSION = sessions.c.id == bindparam("of")
+_BRANCH = (branches.c.session == bindparam("of")) & (branches.c.name == bindparam("key"))
+_THOUGHT = (thoughts.c.session == bindparam("of")) & (thoughts.c.id == bindparam("key"))
+_FINDING = (findings.c.session == bindparam("of")) & (findings.c.id == bindparam("key"))
+
+_SET_SESSION = update(sessions).where(_SESSION)
+_COUNT_IN_SESSION = _SET_SESSION.values(thought_count=sessions.c.thought_count + 1).returning(sessions.c.thought_count)
+_COUNT_IN_BRANCH = update(branches).where(_BRANCH).values(thought_count=branches.c.thought_count + 1)
+_ROWS = {"branch": (branches, _BRANCH), "thought": (thoughts, _THOUGHT), "finding": (findings, _FINDING)}
+_FIND = {noun: select(table).where(match) for noun, (table, match) in _ROWS.items()}
+_SET = {noun: update(table).where(match) for noun, (table, match) in _ROWS.items()}
+_ADD = {table: insert(table) for table in (sessions, branches, thoughts, links, findings, finding_thoughts)}
+
+
+class Projection:
+    """Applies one event. An event that does not fit the session, as in a tampered import, is refused."""
+
+    def __init__(self, connection: Connection, session: str, sequence: int) -> None:
+        self._connection = connection
+        self._session = session
+        self._sequence = sequence
+
+    def apply(self, event: ev.Event, stored: dict[str, Any]) -> None:
+        """`stored` is the event as logged, with text ids in place of text."""
+        match event:
+            case ev.SessionOpened():
+                self._add(sessions, stored, id=self._session, created_at=event.at, updated_at=event.at)
+                self._add(branches, {"name": MAIN})
+            case ev.GoalSet():
+                self._set_session(goal_text=stored["goal"], updated_at=event.at)
+            case ev.RecursionConfigured():
+                self._set_options(event.type, stored["options"])
+            case ev.BranchOpened():
+                self._require_new("branch", event.name)
+                self._require("branch", event.parent)
+                self._require("thought", event.forks_from)
+                self._add(branches, stored)
+            case ev.BranchFocused():
+                self._require("branch", event.name)
+                self._set_session(active_branch=event.name)
+            case ev.BranchStateSet():
+                reason, automatic = stored["reason"], event.automatic
+                self._set("branch", event.name, state=event.state, reason_text=reason, state_is_automatic=automatic)
+            case ev.ThoughtRecorded():
+                self._record_thought(event, stored)
+            case ev.StepRetried():
+                retries = self._require("thought", event.thought).retries + 1
+                self._set("thought", event.thought, retries=retries, concludes=event.concludes)
+                self._set_session(total=event.total, finished=event.concludes, updated_at=event.at)
+            case ev.LinkAdded():
+                source = self._require("thought", event.thought)
+                self._add(links, stored, from_branch=source.branch, reason_text=stored["reason"])
+            case ev.FindingRaised():
+                self._require_new("finding", event.id)
+                self._add(findings, stored)
+                for thought in dict.fromkeys(passage.thought for passage in event.passages):
+                    self._require("thought", thought)
+                    self._add(finding_thoughts, {"thought": thought, "finding": event.id})
+            case ev.FindingClosed():
+                self._set("finding", event.id, status=event.status)
+            case _:
+                assert_never(event)
+
+    def _record_thought(self, event: ev.ThoughtRecorded, stored: dict[str, Any]) -> None:
+        self._require_new("thought", event.id)
+        self._require("thought", event.forks_from)
+        if event.revises:
+            self._set("thought", event.revises, superseded=True)
+        if not self._connection.execute(_COUNT_IN_BRANCH, {"of": self._session, "key": event.branch}).rowcount:
+            self._require("branch", event.branch)
+        progress = {
+            "last_number": event.number,
+            "total": event.total or event.number,
+            "finished": event.concludes,
+            "stop_reason": event.stop_reason,
+            "active_branch": event.branch,
+            "updated_at": event.at,
+        }
+        position = self._connection.scalar(_COUNT_IN_SESSION, {"of": self._session, **progress})
+        self._add(thoughts, stored, position=position, created_at=event.at)
+
+    def _add(self, table: Table, stored: dict[str, Any], **more: object) -> None:
+        values = {"session": self._session, "sequence": self._sequence, **stored, **more}
+        self._connection.execute(_ADD[table], {name: value for name, value in values.items() if name in table.c})
+
+    def _set_session(self, **values: object) -> None:
+        self._connection.execute(_SET_SESSION, {"of": self._session, **values})
+
+    def _set_options(self, section: str, values: dict[str, Any]) -> None:
+        options = self._connection.execute(select(sessions.c.options).where(_SESSION), {"of": self._session})
+        self._set_session(options={**options.scalar_one(), section: values})
+
+    def _set(self, noun: str, key: str, **values: object) -> None:
+        if not self._connection.execute(_SET[noun], {"of": self._session, "key": key, **values}).rowcount:
+            self._require(noun, key)
+
+    def _find(self, noun: str, key: str) -> Any:
+        return self._connection.execute(_FIND[noun], {"of": self._session, "key": key}).first()
+
+    def _require(self, noun: str, key: str | None) -> Any:
+        if key is None:
+            return None
+        if (row := self._find(noun, key)) is None:
+            raise InputError(f"An event names the {noun} {shown(key)} before any event has made it.")
+        return row
+
+    def _require_new(self, noun: str, key: str) -> None:
+        if self._find(noun, key) is not None:
+            raise InputError(f"Two events make the {noun} {shown(key)}.")
