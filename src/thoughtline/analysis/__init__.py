@@ -1,0 +1,1 @@
+"""Pure scores and checks: plain values in, plain values out."""

@@ -1,0 +1,93 @@
+"""The rules of recursive refinement: what counts as a change, when to stop, and what to ask next."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from thoughtline.graph.model import StopReason
+from thoughtline.graph.options import RecursionOptions
+from thoughtline.language.confidence import without_confidence
+from thoughtline.language.sentences import sentences
+from thoughtline.language.words import clip, stem, word_set, words
+
+_STALLED_AFTER = 2
+_TASK_CHARS = 2_000
+_FILLER = word_set("a an the i i'm am my is now really just very")
+_ASKS = {
+    "approach": "Give your approach and its main risks.",
+    "weaknesses": "Find the weakest points of that answer, and give a version that mends them.",
+    "edge cases": "Try that answer on edge cases and failures, and give a version that handles them.",
+    "final": "Give the complete final answer, and say what is still unverified.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    text: str
+    confidence: float | None
+    """The latest one given for this answer, perhaps in a later response."""
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    answers: tuple[Answer, ...] = ()
+    """One for each response that changed the answer."""
+    iterations: int = 0
+    idle: int = 0
+    """Responses in a row that brought neither a change nor a missing confidence."""
+
+    @property
+    def depth(self) -> int:
+        return len(self.answers)
+
+    @property
+    def best(self) -> Answer | None:
+        """The most confident answer; of equals, the latest."""
+        ranked = sorted(self.answers, key=lambda answer: -1 if answer.confidence is None else answer.confidence)
+        return ranked[-1] if ranked else None
+
+    def changed_by(self, response: str) -> bool:
+        said = _substance(response)
+        return bool(said) and (not self.answers or said != _substance(self.answers[-1].text))
+
+    def after(self, response: str, confidence: float | None, *, changed: bool) -> "Progress":
+        if changed:
+            return Progress((*self.answers, Answer(response, confidence)), self.iterations + 1)
+        if not self.answers or confidence is None:
+            return Progress(self.answers, self.iterations + 1, self.idle + 1)
+        *earlier, last = self.answers
+        idle = self.idle + (last.confidence is not None)
+        return Progress((*earlier, Answer(last.text, confidence)), self.iterations + 1, idle)
+
+    def stop_reason(self, options: RecursionOptions) -> StopReason | None:
+        confidence = self.answers[-1].confidence if self.answers else None
+        if confidence is not None and confidence >= options.min_confidence:
+            return "confident"
+        if self.depth >= options.max_depth:
+            return "max_depth"
+        if self.iterations >= options.max_iterations:
+            return "max_iterations"
+        return "stalled" if self.idle >= _STALLED_AFTER else None
+
+
+def _substance(response: str) -> Sequence[str]:
+    """The response without its confidence and its least words. Operators stay: `<` for `<=` is a change."""
+    text = without_confidence(response)
+    said = [stem(word) for word in words(text) if word not in _FILLER]
+    return [*said, *(mark for mark in text if mark in "<>=+/%&|^-")] if said else []
+
+
+def prompt(task: str, progress: Progress, options: RecursionOptions) -> str:
+    last_chance = progress.depth + 1 >= options.max_depth or progress.iterations + 1 >= options.max_iterations
+    stages = list(_ASKS)
+    stage = "final" if last_chance else stages[min(progress.depth, len(stages) - 1)]
+    lines = [f"Task: {task if len(task) <= _TASK_CHARS else clip(task, _TASK_CHARS)}"]
+    if progress.answers:
+        lines.append(f"Your answer so far: {digest(progress.answers[-1].text, 300)}")
+    lines.append(f"{_ASKS[stage]} End with [confidence: 0 to 1].")
+    return "\n".join(lines)
+
+
+def digest(response: str, limit: int) -> str:
+    """The response's opening prose."""
+    prose = " ".join(sentence.text for sentence in sentences(response[:4_000]) if sentence.role != "code")
+    return clip(prose or response, limit)

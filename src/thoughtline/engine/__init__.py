@@ -1,0 +1,1 @@
+"""Use cases: each joins the store, the models and the analysis for one kind of request."""

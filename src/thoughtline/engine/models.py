@@ -1,0 +1,40 @@
+"""The process's models, and what to tell an agent while one is missing."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from thoughtline.language.catalogue import EMBEDDER
+from thoughtline.language.model_slot import ModelSlot
+
+if TYPE_CHECKING:
+    from thoughtline.language.embedder import Embedder
+
+_MEANWHILE = {"embedder": "search, scores and checks go by words"}
+
+
+def _load_embedder(folder: Path) -> "Embedder":
+    from thoughtline.language.embedder import Embedder
+
+    return Embedder(folder)
+
+
+class Models:
+    def __init__(self, cache: Path, on_change: Callable[[], None]) -> None:
+        self.embedder = ModelSlot(EMBEDDER, cache, _load_embedder, on_change)
+        self.slots: dict[str, ModelSlot[Any]] = {"embedder": self.embedder}
+
+    def start(self) -> None:
+        for slot in self.slots.values():
+            slot.start()
+
+    def ready(self, roles: Iterable[str]) -> bool:
+        return all(self.slots[role].status == "ready" for role in roles)
+
+    def explain(self, slot: ModelSlot[Any]) -> str:
+        fix = " (run `thoughtline models pull`)" if slot.status == "unavailable" else ""
+        return f"{slot.model.role} model {slot.status}{fix}: until it is ready, {_MEANWHILE[slot.model.role]}"
+
+    def close(self) -> None:
+        for slot in self.slots.values():
+            slot.close()

@@ -1,0 +1,87 @@
+"""Refining one answer over several iterations. Each response is a thought that revises the answer before it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from thoughtline.analysis.refinement import Progress
+from thoughtline.engine import findings, sessions
+from thoughtline.engine.engine import Engine
+from thoughtline.errors import InputError
+from thoughtline.graph.events import GoalSet, RecursionConfigured
+from thoughtline.graph.model import Caller, Session, Thought
+from thoughtline.graph.options import RecursionOptions
+from thoughtline.language.confidence import stated_confidence
+from thoughtline.store.store import Transaction
+
+_ANSWER, _RESTATEMENT = "answer", "restatement"
+_RESPONSES_READ = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Refinement:
+    session: Session
+    name: str
+    """The session's id, or the alias that the caller knows it by."""
+    task: str
+    options: RecursionOptions
+    progress: Progress
+    responses: list[Thought]
+
+
+def start(engine: Engine, caller: Caller, task: str, config: Mapping[str, Any], name: str | None) -> Refinement:
+    options = RecursionOptions(**config)
+    with engine.store.write() as tx:
+        alias = sessions.as_alias(name)
+        session = sessions.open_session(tx, caller, "recursive", alias)
+        tx.log.append(session.id, GoalSet(goal=task), RecursionConfigured(options=options))
+    return Refinement(session, alias or session.id, task, options, Progress(), [])
+
+
+def iterate(
+    engine: Engine, caller: Caller, response: str, confidence: float | None, config: Mapping[str, Any], name: str | None
+) -> Refinement:
+    if confidence is None:
+        confidence = stated_confidence(response)
+    with engine.store.write() as tx:
+        session = sessions.named_session(tx, caller, name) if name else _latest_open_session(tx, caller)
+        stored = RecursionOptions.model_validate(session.options.get("recursion", {}))
+        options = stored.model_copy(update=config)
+        if options != stored:
+            tx.log.append(session.id, RecursionConfigured(options=options))
+
+        responses = [each for each in tx.graph.recent_thoughts(session.id, _RESPONSES_READ) if each.tool == "recursive"]
+        progress = Progress()
+        for each in responses:
+            progress = progress.after(each.text, each.confidence, changed=each.kind == _ANSWER)
+        changed = progress.changed_by(response)
+        progress = progress.after(response, confidence, changed=changed)
+        stop_reason = progress.stop_reason(options)
+        replaced = next((each.id for each in reversed(responses) if each.kind == _ANSWER), None) if changed else None
+        thought = sessions.add_thought(
+            tx,
+            caller,
+            session,
+            tool="recursive",
+            text=response,
+            number=session.thought_count + 1,
+            kind=_ANSWER if changed else _RESTATEMENT,
+            confidence=confidence,
+            is_revision=replaced is not None,
+            revises=replaced,
+            concludes=stop_reason is not None,
+            stop_reason=stop_reason,
+        )
+        if replaced:
+            findings.resolve_findings_about(tx, session.id, replaced)
+        task = session.goal or sessions.title(tx, session, 2_000)
+        return Refinement(
+            tx.graph.session(session.id), name or session.id, task, options, progress, [*responses, thought]
+        )
+
+
+def _latest_open_session(tx: Transaction, caller: Caller) -> Session:
+    recent = [route.session for route in tx.routes.recent(caller, 8, "recursive")]
+    if not recent:
+        raise InputError('sessionId is missing. Send the one that action "start" returned, or start with a task.')
+    return next((session for session in recent if not session.finished), recent[0])

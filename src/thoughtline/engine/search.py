@@ -1,0 +1,56 @@
+"""Finding a session's thoughts by meaning, or by words while there are no vectors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from thoughtline.analysis.relation import word_similarity
+from thoughtline.engine.engine import Engine
+from thoughtline.graph.model import Session, Thought
+from thoughtline.language.catalogue import EMBEDDER
+from thoughtline.language.sentences import sentences
+from thoughtline.language.words import terms
+
+_BATCH = 2_000
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    thought: Thought
+    similarity: float
+
+
+def find_similar(engine: Engine, session: Session, query: str, limit: int) -> list[Match]:
+    scores = similarities(engine, session, query, range(1, session.thought_count + 1))
+    best = sorted((position for position, score in scores.items() if score > 0), key=lambda at: -scores[at])[:limit]
+    with engine.store.read() as tx:
+        found = {thought.position: thought for thought in tx.graph.thoughts_at(session.id, best)}
+    return [Match(found[position], scores[position]) for position in best]
+
+
+def similarities(engine: Engine, session: Session, text: str, positions: Sequence[int]) -> dict[int, float]:
+    """How like the text each of these thoughts is, judged by its closest passage."""
+    scores: dict[int, float] = {}
+    for start in range(0, len(positions), _BATCH):
+        batch = positions[start : start + _BATCH]
+        scores |= _by_meaning(engine, session, text, batch)
+        with engine.store.read() as tx:
+            unembedded = tx.graph.thoughts_at(session.id, [position for position in batch if position not in scores])
+        scores |= {thought.position: _by_words(text, thought.text) for thought in unembedded}
+    return scores
+
+
+def _by_meaning(engine: Engine, session: Session, text: str, positions: Sequence[int]) -> dict[int, float]:
+    embedder = engine.reviewer.models.embedder.loaded
+    if embedder is None:
+        return {}
+    from thoughtline.language.embedder import closest_passages
+
+    with engine.store.read() as tx:
+        stored = tx.index.session_vectors(session.id, EMBEDDER.name, positions)
+    return dict(zip(stored, closest_passages(embedder.embed_query(text), list(stored.values())), strict=True))
+
+
+def _by_words(query: str, text: str) -> float:
+    if terms(query).isdisjoint(terms(text)):
+        return 0.0
+    return max(word_similarity(query, part) for part in (text, *(sentence.text for sentence in sentences(text))))

@@ -1,0 +1,1 @@
+"""Reading text: words, sentences, and the local models."""

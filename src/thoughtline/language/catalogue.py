@@ -1,0 +1,53 @@
+"""The models we use, each pinned to a revision and to the checksums of its files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True, slots=True)
+class ModelFile:
+    path: str
+    size: int
+    sha256: str
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    role: str
+    name: str
+    """Names the prepared folder and the vectors made with it, so it changes whenever the outputs would."""
+    repository: str
+    revision: str
+    licence: str
+    files: tuple[ModelFile, ...]
+
+
+EMBEDDER = Model(
+    role="embedder",
+    name="all-MiniLM-L6-v2-751bff3",
+    repository="Xenova/all-MiniLM-L6-v2",
+    revision="751bff37182d3f1213fa05d7196b954e230abad9",
+    licence="Apache-2.0",
+    files=(
+        ModelFile("tokenizer.json", 711_661, "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0"),
+        ModelFile(
+            "onnx/model_quantized.onnx", 22_972_370, "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"
+        ),
+    ),
+)
+
+ADAPTER = Path(__file__).with_name("judge_adapter.npz")
+
+JUDGE = Model(
+    role="judge",
+    name="deberta-v3-base-6f5cf0a-adapter-00000000",
+    repository="MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+    revision="6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+    licence="MIT",
+    files=(
+        ModelFile("tokenizer.json", 8_656_646, "05402ffae6dd382a8491b1d29bfc139bec5d332662e86a026f433ce54c25c202"),
+        ModelFile("model.safetensors", 368_877_646, "06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707"),
+    ),
+)
+
+MODELS = {model.role: model for model in (EMBEDDER,)}

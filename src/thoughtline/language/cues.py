@@ -1,0 +1,74 @@
+"""The English phrases by which a writer marks a sentence as a plan, a guess, a correction and so on."""
+
+import re
+
+from thoughtline.language.words import word_set
+
+
+def _cue(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern.replace("'", "['’]"), re.IGNORECASE)
+
+
+_FILLERS = r"(?:(?:ok(?:ay)?|so|now|next|then|first|second|finally|but|and|also|actually|wait|instead|however)[,:]? )*"
+
+PLAN = _cue(
+    rf"{_FILLERS}(?:let me|let's|let us|time to|(?:plan|todo|next steps?):|need to|i should|i must"
+    r"|(?:i|we)(?:'ll|'d like|'m going|'re going| will| shall| could| (?:\w+ )?(?:need|want|plan) to"
+    r"| (?:am|are) going)|(?:my|the) (?:plan|goal|next step) is)(?!\w)"
+)
+COMMAND_VERBS = word_set(
+    "add adjust analyze apply avoid bump call change check combine commit compare confirm consider convert create "
+    "define delete disable drop enable ensure examine extract find fix focus generate identify implement improve "
+    "inline inspect investigate keep look make measure merge modify move optimize precompute read reduce refactor "
+    "remove rename replace rerun review rewrite run search set simplify skip start switch test try update upgrade use "
+    "verify write"
+)
+HYPOTHESIS = _cue(
+    r"\b(?:maybe|perhaps|possibly|might|could be|may be|hypothes[ie]s|suppose|supposing|what if|(?:i|we) "
+    r"(?:\w+ )?(?:suspect|guess|wonder)|(?:my|a|first|one) (?:\w+ )?(?:guess|hunch|theory|possibility|suspicion))\b"
+    r"|^(?:assume|assuming|option \w+|alternative(?:ly| \w+:)|(?:one|another|a second) (?:option|approach|way))\b"
+)
+CONSEQUENCE = _cue(r", so |; |(?<=,) (?=which )")
+OPENS_ON_REASON = _cue(r"(?:because|since|given|as) ")
+HEDGE = _cue(
+    r"\b(?:maybe|perhaps|possibly|probably|likely|presumably|apparently|might|could be|may be|seems?|appears? to"
+    r"|not (?:sure|certain|clear)|unsure|unclear|uncertain|no idea|i (?:think|guess|suspect|believe|assume))\b"
+)
+EVIDENCE = _cue(
+    r"\b(?:confirm(?:s|ed)|verified|measured|reproduced|observed|tested|prove[sdn]|show(?:s|ed|n)?|passe[sd]"
+    r"|according to|(?:i|we) (?:checked|ran|found|saw))\b"
+)
+REASONING = _cue(
+    r"\b(?:because|since|therefore|thus|hence|consequently|so|however|although|whereas|but|unless|if|otherwise"
+    r"|due to|as a result|given that|(?:which|this|that) (?:means|shows|suggests|implies|explains|rules out|causes))\b"
+)
+FACT_INSIDE = _cue(r"\b(?:because|since|given|now that|which|whose|as (?:the|it|there|they|we))\b|[;:] \w")
+CORRECTION = _cue(
+    r"\b(?:(?:i|we) (?:was|were|had it|had that|got (?:it|that|this)|'ve been|have been) (?:wrong|mistaken|backwards)"
+    r"|(?:i|we)(?:'d| had|'ve| have)? mis(?:read|counted|understood|remembered|took|spoke|judged|calculated|stated)"
+    r"|my (?:mistake|error|bad)|(?:scratch|strike|ignore|disregard|forget) (?:that|what i|my)"
+    r"|i (?:retract|take .{0,12}back)"
+    r"|i stand corrected|on second thought|(?:let me|i (?:need to|must|should|have to)) (?:correct|retract|revise)"
+    r"|contrary to (?:what i|my)|contradicts? (?:what i|my)|(?:than|not what|not as) i (?:thought|said|assumed|wrote)"
+    r"|(?:earlier|previous|first|initial|original|my|that) .{0,60}(?:was|is|were) (?:\w+ )?"
+    r"(?:wrong|incorrect|mistaken|a mistake|false)|that(?:'s| was| is) (?:wrong|not right|incorrect|a mistake))\b"
+    r"|^(?:correction|correcting|revision|revising)\b"
+)
+SECOND_LOOK = _cue(
+    r"^(?:(?:but|oh|ah|hmm+|no),? )?(?:wait|actually|hold on|oops|in fact|on closer)\b"
+    r"|\b(?:turns out|turned out|after all|i (?:now )?realis?z?e|earlier i|i (?:had )?(?:said|thought|assumed))\b"
+)
+CHANGE = _cue(
+    r"\b(?:(?:i|we)(?:'ve| have| just| then| now)* \w+ed|after \w+ing|now|no longer|anymore|i'll|let me"
+    r"|(?:chang|fix|add|remov|replac|updat|switch|appli|patch|deploy|restart|upgrad|revert|enabl|disabl)(?:ed|ing))\b"
+)
+ABANDONED = _cue(
+    r"\b(?:dead[ -]end|rule[sd]? (?:\w+ ){0,3}out|abandon(?:ed|ing)?|giv(?:e|ing) up|refuted|disproved|rejected"
+    r"|(?:does|did|will|wo|can)(?: not|n't|not) work|not (?:the (?:cause|problem|culprit)|viable|feasible)"
+    r"|(?:hypothesis|theory|approach|idea|attempt) (?:is |was |has )?(?:wrong|fail(?:s|ed)))\b"
+)
+SUMMARY = _cue(
+    r"\b(?:in summary|to summari[sz]e|summari[sz]ing|let me summari[sz]e|to sum up|summing up|in conclusion|to conclude"
+    r"|recap|final answer|in short|bottom line|the answer is)\b|^\W*(?:summary|conclusion|overall)\b"
+)
+POINTS_BACK = _cue(rf"{_FILLERS}(?:it|its|it's|they|their|this|that|these|those|he|she|his|her|both|each one)\b")

@@ -1,0 +1,74 @@
+"""Sentence embeddings on onnxruntime."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from thoughtline.language.runtime import open_session
+from thoughtline.language.sentences import sentences
+
+Vectors = NDArray[np.float32]
+"""One unit-length row per text."""
+
+DIMENSIONS = 384
+_PASSAGE_CHARS = 400
+_MAX_TOKENS = 256
+
+
+class Embedder:
+    def __init__(self, folder: Path) -> None:
+        self._tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
+        self._session = open_session(folder / "model_quantized.onnx")
+        self.embed_query = lru_cache(maxsize=32)(lambda text: centre(self.embed_passages(text)))
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        # One at a time: the model quantizes its activations per batch, so batch-mates would change a vector.
+        return np.array([self._embed(text) for text in texts], dtype=np.float32).reshape(-1, DIMENSIONS)
+
+    def embed_passages(self, text: str) -> Vectors:
+        """A row for each few sentences, so that the end of a long text counts as much as its start."""
+        passages = [""]
+        for sentence in sentences(text):
+            if passages[-1] and len(passages[-1]) + len(sentence.text) > _PASSAGE_CHARS:
+                passages.append("")
+            passages[-1] += sentence.text + " "
+        if len(passages) > 1 and len(passages[-1]) < _PASSAGE_CHARS // 8:
+            passages[-2:] = ["".join(passages[-2:])]
+        return self.embed(passages)
+
+    def _embed(self, text: str) -> Vectors:
+        # The published tokenizer pads and truncates to 128 tokens unless told not to.
+        first, *body, last = self._tokenizer.encode(text, padding=None, truncation=None).ids
+        states = []
+        for start in range(0, max(len(body), 1), _MAX_TOKENS):
+            ids = np.array([[first, *body[start : start + _MAX_TOKENS], last]], dtype=np.int64)
+            feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+            states.append(self._session.run(None, feed)[0][0])
+        return centre(np.concatenate(states))
+
+
+def centre(rows: Vectors) -> Vectors:
+    """The unit vector that stands for all the rows."""
+    mean: Vectors = rows.mean(axis=0)
+    return mean / max(float(np.linalg.norm(mean)), 1e-9)
+
+
+def closest_passages(query: Vectors, packed: Sequence[bytes]) -> list[float]:
+    """For each text's packed passages, the similarity of the one nearest the query."""
+    if not packed:
+        return []
+    starts = np.cumsum([0, *(len(data) // (2 * DIMENSIONS) for data in packed[:-1])])
+    best = np.maximum.reduceat(unpack(b"".join(packed)) @ query, starts)
+    return [round(similarity, 4) for similarity in np.clip(best, 0, 1).tolist()]
+
+
+def pack(rows: Vectors) -> bytes:
+    return rows.astype("<f2").tobytes()
+
+
+def unpack(data: bytes) -> Vectors:
+    return np.frombuffer(data, dtype="<f2").astype(np.float32).reshape(-1, DIMENSIONS)

@@ -1,0 +1,83 @@
+"""Words and terms: what is left of meaning when no model is at hand."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Set
+from functools import lru_cache
+
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]+|[^\W{_UNSPACED}]+(?:(?:['’]|(?<=\d)[.,](?=\d))[^\W{_UNSPACED}]+)*")
+_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]")
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+DETERMINERS = word_set("a an the my our your their its every")
+PREPOSITIONS = word_set("of to in on at by for with from into onto over under about between through during per via")
+AUXILIARIES = word_set(
+    "is are was were be been being am has have had do does did will would can could should may might must shall"
+)
+NEGATIONS = word_set(
+    "not no never none nothing nobody neither nor without cannot isn't aren't wasn't weren't doesn't don't didn't "
+    "hasn't haven't hadn't won't can't couldn't shouldn't wouldn't"
+)
+FUNCTION_WORDS = (
+    DETERMINERS
+    | PREPOSITIONS
+    | AUXILIARIES
+    | NEGATIONS
+    | word_set(
+        "i we you he she it they me us him her his them this that these those there here which who whom whose what "
+        "when where why how and or but if then than as so because since therefore thus hence however consequently "
+        "while although though also too very just only any some all each both such more most other up out off "
+        "after before again now still already yet let let's i'll i'm i've we'll we're we've it's that's there's"
+    )
+)
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words. Scripts written without spaces give overlapping pairs of characters."""
+    found: list[str] = []
+    for word in _WORD.findall(unicodedata.normalize("NFKC", text).casefold().replace("’", "'")):
+        if len(word) > 2 and _UNSPACED_RUN.match(word):
+            found += (word[at : at + 2] for at in range(len(word) - 1))
+        else:
+            found.append(word)
+    return found
+
+
+def stem(word: str) -> str:
+    """Enough stemming to match "caches", "cached" and "caching"."""
+    word = word.removesuffix("'s")
+    if len(word) <= 3 or not word.isalpha():
+        return word
+    if word.endswith(("ies", "ied")):
+        return word[:-3] + "y"
+    for suffix in ("ing", "ed", "es", "s", "e"):
+        if word.endswith(suffix) and len(word) - len(suffix) >= 3 and not word.endswith("ss"):
+            word = word.removesuffix(suffix)
+            break
+    return word[:-1] if word[-1] == word[-2] else word
+
+
+@lru_cache(maxsize=256)
+def terms(text: str) -> frozenset[str]:
+    return frozenset(stem(word) for word in words(text) if word not in FUNCTION_WORDS)
+
+
+def overlap(first: Set[str], second: Set[str]) -> float:
+    """The cosine of two sets of terms."""
+    return len(first & second) / math.sqrt(len(first) * len(second)) if first and second else 0.0
+
+
+def same_wording(first: str, second: str) -> bool:
+    return first.casefold().split() == second.casefold().split()
+
+
+def clip(text: str, limit: int) -> str:
+    """One line of at most `limit` characters."""
+    line = " ".join(text[: limit * 8].split())
+    return line if len(line) <= limit and len(text) <= limit * 8 else line[: limit - 1].rstrip() + "…"
