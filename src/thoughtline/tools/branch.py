@@ -1,0 +1,94 @@
+"""branch-thinking: thoughts on named branches, and commands on any session."""
+
+from thoughtline.engine import branching, feedback, scoring, sessions
+from thoughtline.engine.branching import BranchThought, CrossReference
+from thoughtline.errors import InputError
+from thoughtline.graph.model import Session, Thought
+from thoughtline.tools.commands.evaluation import evaluation
+from thoughtline.tools.commands.request import Request
+from thoughtline.tools.commands.table import COMMANDS, CommandEntry, find_command
+from thoughtline.tools.definitions import BranchArguments
+from thoughtline.tools.replies import Call, Finish, Reply, present, rounded, with_feedback
+
+_RESUMABLE = 5
+
+
+def begin(call: Call, arguments: BranchArguments) -> Finish:
+    if arguments.content is None and arguments.command is None:
+        raise InputError(
+            'content and command are both missing or blank. Send a thought, or a command like {"type":"list"}.',
+            availableCommands=list(COMMANDS),
+        )
+    entry = find_command(arguments.command.type) if arguments.command else None
+    store, name = call.engine.store, arguments.session_id
+    thought = answer = None
+    # One transaction, so that a mistake in the command leaves no thought behind.
+    with store.write() if arguments.content or (entry and entry.access != "reads") else store.read() as tx:
+        if arguments.content or (entry and entry.access == "writes"):
+            session: Session | None = branching.session_to_write(tx, call.caller, name)
+        else:
+            session = None if entry and entry.access == "opens" else branching.session_to_read(tx, call.caller, name)
+        if session and arguments.content:
+            thought = branching.record_thought(tx, call.caller, session, _thought(arguments, arguments.content))
+            session = tx.graph.session(session.id)
+        request = Request(call, tx, session, arguments)
+        if entry:
+            answer = entry.run(request)
+    if thought:
+        call.show(thought, 0, None)
+    return lambda: _finish(request, session, thought, entry, answer)
+
+
+def _thought(arguments: BranchArguments, content: str) -> BranchThought:
+    return BranchThought(
+        text=content,
+        kind=arguments.type,
+        confidence=arguments.confidence,
+        key_points=tuple(arguments.key_points),
+        branch=arguments.branch_id,
+        parent=arguments.parent_branch_id,
+        references=tuple(CrossReference(r.to_branch, r.type, r.reason, r.strength) for r in arguments.cross_refs),
+    )
+
+
+def _finish(
+    request: Request,
+    written: Session | None,
+    thought: Thought | None,
+    entry: CommandEntry | None,
+    answer: Finish | None,
+) -> Reply:
+    engine, session = request.engine, request.session
+    if not request.has_session:
+        return (answer() if answer else {}) | _no_session(request)
+    needs_embedder = bool(session.goal) or bool(entry and entry.needs_embedder)
+    heard = feedback.collect(engine, session.id, needs_embedder=needs_embedder)
+    reply = _added(request, written, thought) if written and thought else {}
+    reply |= answer() if answer else {}
+    return with_feedback(reply | {"sessionId": request.session_name}, heard)
+
+
+def _added(request: Request, session: Session, thought: Thought) -> Reply:
+    engine = request.engine
+    assessment = scoring.assess(engine, session, thought.branch)
+    with engine.store.read() as tx:
+        branch = branching.named_branch(tx, session, thought.branch)
+        active = tx.graph.session(session.id).active_branch
+    reply = {
+        "thoughtId": thought.id,
+        "branchId": branch.name,
+        "branchState": branch.state,
+        "branchPriority": rounded(scoring.priority(engine, session, branch, assessment)),
+        "numThoughts": branch.thought_count,
+        "activeBranch": active,
+    }
+    return reply | ({"evaluation": evaluation(assessment)} if engine.evaluation.enabled else {})
+
+
+def _no_session(request: Request) -> Reply:
+    caller = request.call.caller
+    with request.engine.store.read() as tx:
+        latest = tx.graph.latest_sessions(caller.workspace, caller.project, _RESUMABLE)
+        resumable = [{"sessionId": session.id, "title": sessions.title(tx, session)} for session in latest]
+    note = "No session is open. Add a thought" + (", or send a resumable sessionId." if resumable else ".")
+    return {"sessionId": None, "note": note} | present({"resumable": resumable})

@@ -1,0 +1,51 @@
+"""The statistics command."""
+
+from typing import get_args
+
+from thoughtline.analysis.relation import SIMILARITY_FLOOR
+from thoughtline.analysis.similarity_graph import SimilarityGraph
+from thoughtline.engine.statistics import statistics as count
+from thoughtline.graph.model import BranchState
+from thoughtline.tools.commands.request import Request
+from thoughtline.tools.replies import Finish, Reply, rounded
+
+_BYTES_PER_EDGE = 16
+
+
+def statistics(request: Request) -> Finish:
+    session = request.session
+
+    def finish() -> Reply:
+        counted = count(request.engine, session)
+        branches, clusters = counted.branch_states.total(), counted.graph.clusters()
+        return {
+            "totalBranches": branches,
+            "totalThoughts": session.thought_count,
+            "totalEvents": counted.events,
+            # The original reports "exploring", though no branch is ever in that state.
+            "branchStates": {state: counted.branch_states[state] for state in (*get_args(BranchState), "exploring")},
+            "avgThoughtsPerBranch": rounded(session.thought_count / branches),
+            "avgConfidence": rounded(counted.mean_confidence),
+            "activeBranchId": session.active_branch,
+            "phase4Stats": {
+                "similarityMatrix": _matrix(counted.graph),
+                "thoughtClusters": len(clusters),
+                "largestCluster": len(clusters[0]) if clusters else 0,
+            },
+        }
+
+    return finish
+
+
+def _matrix(graph: SimilarityGraph) -> Reply:
+    cells = 2 * graph.edge_count
+    return {
+        "rows": graph.size,
+        "cols": graph.size,
+        "nonZeroElements": cells,
+        "sparsity": rounded(1 - cells / graph.size**2 if graph.size else 1),
+        "threshold": SIMILARITY_FLOOR,
+        "memoryUsage": graph.edge_count * _BYTES_PER_EDGE,
+        "numThoughts": graph.size,
+        "averageConnectionsPerThought": rounded(cells / graph.size if graph.size else 0),
+    }

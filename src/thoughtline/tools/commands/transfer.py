@@ -1,0 +1,52 @@
+"""The export and import commands."""
+
+from typing import Annotated, Literal
+
+from thoughtline.engine import archive, transfer
+from thoughtline.tools.arguments import AnyCase, Arguments
+from thoughtline.tools.commands.request import Request
+from thoughtline.tools.replies import Finish, Reply, size
+
+# An export is worth a longer reply than a page, up to where clients start cutting.
+_REPLY_BYTES = 9_000
+_SMALLEST_THOUGHT_BYTES = 60
+_TOO_LARGE = "Too large for one reply. The import command and `thoughtline export` take this exportId."
+_PARTIAL = (
+    "entities holds only branches and thoughts. The import command and `thoughtline export` get all from exportId."
+)
+
+
+class _Form(Arguments):
+    format: Annotated[Literal["thoughtline", "entities"], AnyCase] | None = None
+
+
+def export(request: Request) -> Finish:
+    engine, session, form = request.engine, request.session, request.parse(_Form).format
+
+    def finish() -> Reply:
+        if not request.has_session:
+            return transfer.export_entities(engine, session)
+        reference = {"exportId": transfer.export_id(engine, session)}
+        if session.thought_count * _SMALLEST_THOUGHT_BYTES > _REPLY_BYTES:
+            return reference | {"note": _TOO_LARGE}
+        entities = {} if form == "thoughtline" else transfer.export_entities(engine, session)
+        whole = {} if form == "entities" else transfer.export_archive(engine, session)
+        if size(entities | whole) <= _REPLY_BYTES:
+            return entities | whole
+        if entities and size(entities) <= _REPLY_BYTES:
+            return entities | reference | {"note": _PARTIAL}
+        return reference | {"note": _TOO_LARGE}
+
+    return finish
+
+
+def import_(request: Request) -> Finish:
+    command = request.arguments.command
+    data = request.data or (command and command.model_extra) or {}
+    session, whole = transfer.import_session(request.engine, request.call.caller, data)
+    request.switch_to(session)
+    count = len(request.tx.graph.branches(session.id))
+    message = f"Imported {session.thought_count} thoughts into a new session."
+    if not whole:
+        message += f" The entities form has no cross-references or revisions; the {archive.KEY} form does."
+    return lambda: {"status": "success", "message": message, "branchCount": count}

@@ -1,0 +1,161 @@
+"""The tools as clients see them: names, descriptions and arguments. This is all that the handshake loads."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import ConfigDict, Field, model_validator
+
+from thoughtline import limits
+from thoughtline.errors import InputError, listed, shown
+from thoughtline.graph.model import LinkKind, ToolKind
+from thoughtline.tools.arguments import AnyCase, Arguments, IsNumber, Name, Share, Text, Whole, is_blank, spelling_free
+
+_SESSION_ID = "From the last reply. Omit for a new problem."
+
+
+class StepArguments(Arguments):
+    thought: Text = Field(description="This step's reasoning.")
+    thought_number: Whole = Field(0, description="From 1.")
+    total_thoughts: Whole = Field(0, description="Current estimate; may change.")
+    next_thought_needed: bool = Field(True, description="false on the concluding step.")
+    session_id: Name | None = Field(None, description=_SESSION_ID)
+    is_revision: bool | None = None
+    revises_thought: Whole = Field(0, description="Number of the step this replaces.")
+    branch_from_thought: Whole = Field(0, description="Number of the step a new branch leaves from.")
+    branch_id: Name | None = Field(None, description="Branch name; omit for the main line.")
+    needs_more_thoughts: bool = False
+
+
+class RecursionConfig(Arguments):
+    max_depth: Annotated[int, Field(ge=1, le=10), IsNumber] | None = Field(None, description="1-10, default 5.")
+    min_confidence: Share | None = Field(None, description="0-1, default 0.85.")
+    max_iterations: Annotated[int, Field(ge=1, le=20), IsNumber] | None = Field(None, description="1-20, default 8.")
+
+
+class RecursiveArguments(Arguments):
+    action: Annotated[Literal["start", "iterate"], AnyCase]
+    task: Text | None = Field(None, description="For start.")
+    response: Text | None = Field(None, description="For iterate: your whole current answer.")
+    confidence: Share | None = Field(None, description="For iterate: 0-1.")
+    session_id: Name | None = Field(None, description="From start.")
+    config: RecursionConfig | None = None
+
+
+class CrossRef(Arguments):
+    to_branch: Name
+    type: Annotated[LinkKind, AnyCase]
+    reason: Text
+    strength: Share = Field(description="0-1.")
+
+
+class Command(Arguments):
+    model_config = ConfigDict(extra="allow")
+
+    type: Name
+    branch_id: Name | None = Field(None, description="Default: the active branch.")
+    goal: Text | None = None
+    query: Text | None = None
+    data: dict[str, Any] | None = Field(None, description="The command's other arguments.")
+
+
+class BranchArguments(Arguments):
+    content: Text | None = Field(None, description="A thought to add.")
+    type: Name | None = Field(None, description="analysis, hypothesis, observation, validation, synthesis…")
+    branch_id: Name | None = Field(None, description="Created if new. Default: the active branch.")
+    parent_branch_id: Name | None = Field(None, description="Starts a branch under this one.")
+    confidence: Share | None = Field(None, description="0-1.")
+    key_points: list[Text] = Field([], max_length=limits.ITEMS_PER_THOUGHT)
+    cross_refs: list[CrossRef] = Field([], max_length=limits.ITEMS_PER_THOUGHT)
+    command: Command | None = None
+    session_id: Name | None = Field(None, description="From the last reply.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _lenient_shapes(cls, raw: Any) -> Any:
+        if not isinstance(raw, Mapping):
+            return raw
+        meant = dict(raw)
+        command = meant.get("command")
+        if isinstance(command, str) and command.strip().isidentifier():
+            meant["command"] = {"type": command}
+        # A strict client fills in a number for every cross-reference, even one that it leaves blank.
+        if isinstance(references := meant.get("crossRefs"), list):
+            meant["crossRefs"] = [each for each in references if not _is_filler(each)]
+        return meant
+
+
+def _is_filler(reference: object) -> bool:
+    return (
+        isinstance(reference, Mapping)
+        and all(is_blank(value) for key, value in reference.items() if key not in {"type", "strength"})
+        and len(reference) > 2
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Definition:
+    kind: ToolKind
+    names: tuple[str, ...]
+    """The name we list first, then the name the original server really used, if that differs."""
+    title: str
+    description: str
+    arguments: type[Arguments]
+
+
+DEFINITIONS = (
+    Definition(
+        "sequential",
+        ("sequential_thinking", "sequentialthinking"),
+        "Sequential thinking",
+        "Think through a problem one numbered step per call. The default choice for planning, debugging and analysis. "
+        "You may change the total, revise an earlier step or branch from one. Steps are saved: send sessionId back "
+        "each time. Act on any `warnings` in the reply.",
+        StepArguments,
+    ),
+    Definition(
+        "rat",
+        ("rat",),
+        "Scored thinking",
+        "Think one numbered step per call, with revisions and branches, and get each step scored from 0 to 1 for "
+        "depth, quality and impact. Pick it when you want feedback on how specific and well reasoned your steps are. "
+        "Send sessionId back each time. Act on any `warnings` in the reply.",
+        StepArguments,
+    ),
+    Definition(
+        "recursive",
+        ("recursive_thinking",),
+        "Recursive refinement",
+        "Improve one answer through rounds of self-critique. Pick it when you can draft the whole answer at once. "
+        "Call start with the task, then answer each prompt with iterate (sessionId, response, confidence) until "
+        'isComplete. Only stopReason "confident" means success.',
+        RecursiveArguments,
+    ),
+    Definition(
+        "branch",
+        ("branch-thinking",),
+        "Branch thinking",
+        "Explore rival hypotheses or designs on named, scored branches. Pick it to compare alternatives. Send content "
+        "to add a thought, or command to run one; send sessionId back each time. Commands work on any session. "
+        "command.type, with its arguments: newSession; setGoal(goal); list; focus(branchId); history; evaluate; "
+        "statistics; findSimilar(query, data.limit); export; import(data: what export returned).",
+        BranchArguments,
+    ),
+)
+_BY_NAME = {name: definition for definition in DEFINITIONS for name in definition.names}
+
+
+def find_definition(name: str) -> Definition | None:
+    return _BY_NAME.get(name)
+
+
+def select_tools(names: Sequence[str]) -> dict[str, Definition]:
+    """The tools to list, each under the name it was asked for by; all of them if none is named."""
+    known = {spelling_free(name): definition.names[0] for name, definition in _BY_NAME.items()}
+    chosen = {}
+    for asked in names or [definition.names[0] for definition in DEFINITIONS]:
+        name = asked if asked in _BY_NAME else known.get(spelling_free(asked))
+        if name is None:
+            raise InputError(f"The tools setting names {shown(asked)}. The tools are {listed(_BY_NAME)}.")
+        chosen[name] = _BY_NAME[name]
+    return chosen

@@ -1,0 +1,72 @@
+"""recursive_thinking: one answer, refined until it is good enough or stops improving."""
+
+from thoughtline.analysis import refinement
+from thoughtline.engine import feedback, recursion
+from thoughtline.engine.recursion import Refinement
+from thoughtline.errors import InputError
+from thoughtline.tools.definitions import RecursiveArguments
+from thoughtline.tools.replies import Call, Finish, Reply, with_feedback
+
+_DIGEST_CHARS = 100
+_DIGESTS = 20
+_GO_ON = "Answer the prompt with action iterate."
+_ASK_CONFIDENCE = "No confidence from 0 to 1 was given. Send it as confidence with your next iterate."
+_WHY_STOPPED = {
+    "max_depth": "maxDepth was reached",
+    "max_iterations": "maxIterations was reached",
+    "stalled": "the answer stopped changing",
+}
+
+
+def begin(call: Call, arguments: RecursiveArguments) -> Finish:
+    config = arguments.config.model_dump(exclude_none=True) if arguments.config else {}
+    name = arguments.session_id
+    if arguments.action == "start":
+        if arguments.task is None:
+            raise InputError('task is missing or blank. Action "start" needs the task to work on.')
+        state = recursion.start(call.engine, call.caller, arguments.task, config, name)
+    else:
+        if arguments.response is None and arguments.confidence is None:
+            raise InputError('response is missing or blank. Action "iterate" needs your answer to the last prompt.')
+        response = arguments.response or f"Confidence: {arguments.confidence:f}".rstrip("0").rstrip(".")
+        state = recursion.iterate(call.engine, call.caller, response, arguments.confidence, config, name)
+        call.show(state.responses[-1], state.options.max_iterations, None)
+
+    def finish() -> Reply:
+        reply = {"sessionId": state.name} | (_final(state) if state.session.stop_reason else _next_round(state))
+        return with_feedback(reply, feedback.collect(call.engine, state.session.id, concluding=state.session.finished))
+
+    return finish
+
+
+def _next_round(state: Refinement) -> Reply:
+    progress = state.progress
+    reply = {"prompt": refinement.prompt(state.task, progress, state.options), "depth": progress.depth}
+    if not progress.iterations:
+        return reply | {"isComplete": False, "instruction": _GO_ON}
+    confidence = progress.answers[-1].confidence if progress.answers else None
+    instruction = _ASK_CONFIDENCE if confidence is None else _GO_ON
+    if progress.idle:
+        instruction = f"That response changed nothing; one more like it ends the session. {instruction}"
+    return reply | {"confidence": confidence, "isComplete": False, "instruction": instruction}
+
+
+def _final(state: Refinement) -> Reply:
+    reason, threshold = state.session.stop_reason, state.options.min_confidence
+    best = state.progress.answers[-1] if reason == "confident" else state.progress.best
+    if reason == "confident":
+        instruction = f"Your stated confidence meets {threshold:g}. Use finalSolution."
+    else:
+        instruction = (
+            f"Stopped short of confidence {threshold:g}: {_WHY_STOPPED[str(reason)]}. "
+            "finalSolution is the best response so far; say what is still uncertain."
+        )
+    return {
+        "isComplete": True,
+        "stopReason": reason,
+        "depth": state.progress.depth,
+        "confidence": best.confidence if best else None,
+        "iterations": [refinement.digest(each.text, _DIGEST_CHARS) for each in state.responses[-_DIGESTS:]],
+        "finalSolution": best.text if best else state.responses[-1].text,
+        "instruction": instruction,
+    }

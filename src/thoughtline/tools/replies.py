@@ -1,0 +1,66 @@
+"""What all replies share: compact JSON, pages, and warnings."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from pydantic.alias_generators import to_camel
+
+from thoughtline import limits
+from thoughtline.engine.engine import Engine
+from thoughtline.engine.feedback import Feedback
+from thoughtline.graph.model import Caller, Thought
+from thoughtline.tools.warnings import warning
+
+Reply = dict[str, Any]
+Finish = Callable[[], Reply]
+"""The part of a call that may wait for checks. It runs after the call's writes, and holds up no other call."""
+Show = Callable[[Thought, int, int | None], None]
+"""Shows a thought to the person watching, with the expected total and the step it revises or branches from."""
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    engine: Engine
+    caller: Caller
+    show: Show
+
+
+def encode(reply: object) -> str:
+    return json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
+
+
+def size(reply: object) -> int:
+    return len(encode(reply).encode())
+
+
+def figures(values: Any) -> Reply:
+    """A dataclass of scores, with the wire's key names and no more digits than mean anything."""
+    return {to_camel(name): rounded(value) for name, value in asdict(values).items()}
+
+
+def rounded(value: float) -> float:
+    short = round(float(value), 3)
+    return int(short) if short.is_integer() else short
+
+
+def present(values: Mapping[str, Any]) -> Reply:
+    """Optional keys are left out when empty."""
+    return {key: value for key, value in values.items() if value is not None and value not in ("", [], (), {})}
+
+
+def fill_page(items: Iterable[Reply], budget: int = limits.PAGE_BYTES) -> list[Reply]:
+    """As many of the items as fit, and at least one."""
+    page: list[Reply] = []
+    for item in items:
+        budget -= size(item) + 1
+        if page and budget < 0:
+            break
+        page.append(item)
+    return page
+
+
+def with_feedback(reply: Reply, feedback: Feedback) -> Reply:
+    warnings = [warning(finding, feedback.quoted) for finding in feedback.warnings]
+    return reply | present({"warnings": warnings, "checks": feedback.checks})

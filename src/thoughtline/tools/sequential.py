@@ -1,0 +1,51 @@
+"""sequential_thinking: numbered steps."""
+
+from thoughtline.engine import feedback
+from thoughtline.engine.steps import RecordedStep, Step, record_step
+from thoughtline.graph.model import MAIN, ToolKind
+from thoughtline.tools.definitions import StepArguments
+from thoughtline.tools.replies import Call, Finish, Reply, with_feedback
+
+_BRANCHES_NAMED = 50
+_ASK_FOR_ID = "Parallel chains fit this step, so its session is a guess. Send your own sessionId with each step."
+
+
+def begin(call: Call, arguments: StepArguments) -> Finish:
+    recorded = record(call, arguments, "sequential")
+    return lambda: reply(call, arguments, recorded)
+
+
+def record(call: Call, arguments: StepArguments, tool: ToolKind) -> RecordedStep:
+    # A strict client may fill in revisesThought on every step; isRevision false then says it means nothing.
+    is_revision = bool(arguments.revises_thought) if arguments.is_revision is None else arguments.is_revision
+    step = Step(
+        tool=tool,
+        text=arguments.thought,
+        number=arguments.thought_number or None,
+        total=arguments.total_thoughts or None,
+        next_needed=arguments.next_thought_needed,
+        needs_more=arguments.needs_more_thoughts,
+        is_revision=is_revision,
+        revises=(arguments.revises_thought or None) if is_revision else None,
+        branch=arguments.branch_id or MAIN,
+        forks_from=arguments.branch_from_thought or None,
+        session=arguments.session_id,
+    )
+    recorded = record_step(call.engine, call.caller, step)
+    call.show(recorded.thought, recorded.session.total, step.revises or step.forks_from)
+    return recorded
+
+
+def reply(call: Call, arguments: StepArguments, recorded: RecordedStep) -> Reply:
+    session, thought = recorded.session, recorded.thought
+    answer = {
+        "thoughtNumber": thought.number,
+        "totalThoughts": session.total,
+        "nextThoughtNeeded": not session.finished,
+        "branches": recorded.side_branches[-_BRANCHES_NAMED:],
+        "thoughtHistoryLength": session.thought_count,
+        "sessionId": arguments.session_id or session.id,
+    }
+    if thought.session_guessed and not arguments.session_id:
+        answer["note"] = _ASK_FOR_ID
+    return with_feedback(answer, feedback.collect(call.engine, session.id, concluding=session.finished))

@@ -1,0 +1,81 @@
+"""Running a tool by name. The engine opens on the first call, so that listing tools costs nothing."""
+
+import logging
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from thoughtline.engine.engine import Engine
+from thoughtline.errors import InputError, ThoughtlineError, listed, shown
+from thoughtline.graph.model import Caller, ToolKind
+from thoughtline.settings import Settings
+from thoughtline.tools import branch, rat, recursive, sequential
+from thoughtline.tools.arguments import check_size
+from thoughtline.tools.definitions import find_definition, select_tools
+from thoughtline.tools.replies import Call, Finish, Show, encode
+
+_HANDLERS: dict[ToolKind, Callable[[Call, Any], Finish]] = {
+    "sequential": sequential.begin,
+    "rat": rat.begin,
+    "recursive": recursive.begin,
+    "branch": branch.begin,
+}
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    text: str
+    failed: bool = False
+
+
+class Toolbox:
+    def __init__(self, settings: Settings, show: Show = lambda *_: None) -> None:
+        self._settings = settings
+        self._show = show
+        self._listed = select_tools(settings.tools)
+        self._engine: Engine | None = None
+        self._opening = threading.Lock()
+
+    @property
+    def engine(self) -> Engine:
+        """A store that cannot be opened fails this call only: it may be mended before the next."""
+        with self._opening:
+            self._engine = self._engine or Engine(self._settings)
+            return self._engine
+
+    def begin(self, caller: Caller, name: str, raw: Mapping[str, Any]) -> Callable[[], Result]:
+        """Make the call's changes now. The function returned waits for checks and gives the reply."""
+        try:
+            definition = find_definition(name)
+            if definition is None or definition not in self._listed.values():
+                raise InputError(f"There is no tool {shown(name)} here. Use {listed(self._listed)}.")
+            check_size(raw)
+            arguments = definition.arguments.parse(raw)
+            finish = _HANDLERS[definition.kind](Call(self.engine, caller, self._show), arguments)
+        except Exception as error:  # noqa: BLE001 - every failure becomes a reply
+            failure = _failure(error)
+            return lambda: failure
+
+        def result() -> Result:
+            try:
+                return Result(encode(finish()))
+            except Exception as error:  # noqa: BLE001
+                return _failure(error)
+
+        return result
+
+    def close(self) -> None:
+        if self._engine:
+            self._engine.close()
+
+
+def _failure(error: Exception) -> Result:
+    if isinstance(error, ThoughtlineError):
+        return Result(encode({"error": str(error), "status": "failed", **error.details}), failed=True)
+    _log.error("A call failed", exc_info=error)
+    message = (
+        f"Thoughtline hit a bug ({type(error).__name__}); its log on stderr has the details. Earlier thoughts are safe."
+    )
+    return Result(encode({"error": message, "status": "failed"}), failed=True)

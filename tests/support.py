@@ -1,0 +1,111 @@
+"""Ways to reach the tools besides the official client, and what many tests say."""
+
+import json
+import subprocess
+import uuid
+from contextlib import contextmanager
+
+import pytest
+
+from evaluation.client import CallFailedError, Tools, environment, executable
+from thoughtline.graph.model import Caller
+
+B = {"thought": "a step", "thoughtNumber": 1, "totalThoughts": 3, "nextThoughtNeeded": True}
+
+LATENCY = [
+    "Checkout latency rose from 200 ms to 4 s right after deploy 812.",
+    "The slow checkout requests all wait on the inventory database, according to the traces.",
+    "Deploy 812 dropped the index on inventory.sku, so each checkout scans the whole inventory table.",
+    "Recreating that index on a replica brings the checkout query back to 3 ms.",
+]
+GARDEN = [
+    "The tomato seedlings in the greenhouse have yellow lower leaves.",
+    "Yellow lower leaves on tomato seedlings usually mean that the compost is short of nitrogen.",
+    "A diluted seaweed feed twice a week would supply the seedlings with nitrogen.",
+    "After ten days of feeding, the new tomato leaves in the greenhouse are dark green.",
+]
+
+
+def error_of(call, *arguments, **keywords):
+    with pytest.raises(CallFailedError) as caught:
+        call(*arguments, **keywords)
+    assert caught.value.reply["status"] == "failed"
+    return str(caught.value)
+
+
+def kinds(reply):
+    return [warning["kind"] for warning in reply.get("warnings", [])]
+
+
+def contents(tools, session, branch="main"):
+    found, cursor = [], None
+    while True:
+        page = tools.command("history", session, branchId=branch, data={"cursor": cursor})
+        found += [thought["content"] for thought in page["thoughts"]]
+        if not (cursor := page.get("nextCursor")):
+            return found
+
+
+class InProcess(Tools):
+    """The real tools and store without the transport, as a caller that has sent nothing yet."""
+
+    def __init__(self, toolbox, **who):
+        self.toolbox = toolbox
+        self.caller = Caller(uuid.uuid4().hex, **{"project": uuid.uuid4().hex} | who)
+
+    def send(self, tool, arguments):
+        result = self.toolbox.begin(self.caller, tool, json.loads(json.dumps(arguments)))()
+        return result.text, result.failed
+
+
+class Wire(Tools):
+    """A server process spoken to line by line, for what the official client cannot do: pipelining, kills, faults."""
+
+    def __init__(self, process):
+        self.process = process
+        self._sent = 0
+
+    def greet(self):
+        client = {"name": "test", "version": "1"}
+        self.request("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
+        assert "result" in self.receive()
+        self._write({"method": "notifications/initialized"})
+
+    def request(self, method, **parameters):
+        self._sent += 1
+        self._write({"id": self._sent, "method": method, "params": parameters})
+
+    def receive(self):
+        line = self.process.stdout.readline()
+        return json.loads(line) if line.endswith(b"\n") else None
+
+    def send(self, tool, arguments):
+        self.request("tools/call", name=tool, arguments=arguments)
+        result = self.receive()["result"]
+        return result["content"][0]["text"], result.get("isError", False)
+
+    def _write(self, message):
+        self.process.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        self.process.stdin.flush()
+
+
+@contextmanager
+def wire(home, *, stderr=subprocess.DEVNULL, greet=True, **variables):
+    env = environment(home, **{"THOUGHTLINE_CHECKS": "off"} | variables)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": stderr}
+    with subprocess.Popen([executable(), "serve"], env=env, **pipes) as process:
+        try:
+            server = Wire(process)
+            if greet:
+                server.greet()
+            yield server
+        finally:
+            process.kill()
+
+
+def run_command(home, *arguments, name="thoughtline", **variables):
+    env = environment(home, **{"PYTHONIOENCODING": "utf-8"} | variables)
+    command = [executable(name), *map(str, arguments)]
+    return subprocess.run(
+        command, env=env, capture_output=True, encoding="utf-8", check=False, stdin=subprocess.DEVNULL
+    )

@@ -1,0 +1,119 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from evaluation.client import environment, serving
+from tests.support import LATENCY, B, contents, error_of, wire
+
+NAMES = ["sequential_thinking", "rat", "recursive_thinking", "branch-thinking"]
+REFUSED_KEYWORDS = {"oneOf", "anyOf", "allOf", "$ref", "$schema", "$defs", "default", "minimum"}
+
+
+@pytest.mark.parametrize(("mode", "revision"), [("legacy", "2025-11-25"), ("auto", "2026-07-28")])
+def test_all_four_tools_work_on_each_revision(tmp_path, mode, revision):
+    with serving(tmp_path, mode=mode, THOUGHTLINE_CHECKS="off") as server:
+        assert server.client.protocol_version == revision
+        assert [tool.name for tool in server.list_tools()] == NAMES
+        assert server.call("sequentialthinking", **B)["thoughtHistoryLength"] == 1
+        assert server.call("rat", **B)["metrics"].keys() == {"complexity", "depth", "quality", "impact"}
+        assert "Name a cat" in server.call("recursive_thinking", action="start", task="Name a cat")["prompt"]
+        assert server.add("a thought")["branchId"] == "main"
+        assert "thought is missing" in error_of(server.call, "rat")
+
+
+def schemas_within(schema):
+    yield schema
+    for child in [*schema.get("properties", {}).values(), *filter(None, [schema.get("items")])]:
+        yield from schemas_within(child)
+
+
+def test_no_client_would_refuse_the_tool_list(server):
+    for tool in server.list_tools():
+        assert len(tool.description) <= 1024
+        assert "sessionId" in tool.description
+        hints = tool.annotations.model_dump(exclude_none=True)
+        assert hints == dict.fromkeys(
+            ["read_only_hint", "destructive_hint", "idempotent_hint", "open_world_hint"], False
+        )
+        assert tool.output_schema is None
+        for schema in schemas_within(tool.input_schema):
+            assert isinstance(schema["type"], str)
+            assert REFUSED_KEYWORDS.isdisjoint(schema)
+            assert schema["type"] != "array" or "type" in schema["items"]
+
+
+def test_the_description_names_exactly_the_commands_that_exist(server):
+    description = server.list_tools()[3].description
+    text, _ = server.send("branch-thinking", {"command": {"type": "nope"}})
+    assert [name for name in json.loads(text)["availableCommands"] if name not in description] == []
+
+
+@pytest.mark.parametrize(
+    ("command", "tool"),
+    [
+        ("mcp-server-sequential-thinking", "sequentialthinking"),
+        ("mcp-server-retrieval-augmented-thinking", "rat"),
+        ("recursive-thinking-mcp", "recursive_thinking"),
+        ("branch-thinking-mcp", "branch-thinking"),
+    ],
+)
+def test_an_originals_command_lists_its_tool_and_ignores_npx_arguments(tmp_path, command, tool):
+    with serving(tmp_path, command, "-y", "@scope/some-package@latest", "--quiet") as server:
+        assert [listed.name for listed in server.list_tools()] == [tool]
+
+
+def test_chosen_tools_are_the_only_ones_listed_or_named(tmp_path):
+    flags = "--tools", "sequentialthinking", "--read-only-hint", "--checks", "off"
+    with serving(tmp_path, "thoughtline", "serve", *flags) as server:
+        (tool,) = server.list_tools()
+        assert (tool.name, tool.annotations.read_only_hint) == ("sequentialthinking", True)
+        assert server.call("sequential_thinking", **B)["thoughtNumber"] == 1
+        assert error_of(server.call, "nope") == 'There is no tool "nope" here. Use "sequentialthinking".'
+
+
+def test_calls_sent_together_are_recorded_in_order(tmp_path):
+    with wire(tmp_path) as server:
+        for number, thought in enumerate(LATENCY, 1):
+            server.request("tools/call", name="rat", arguments={"thought": thought, "thoughtNumber": number})
+        (session,) = {json.loads(server.receive()["result"]["content"][0]["text"])["sessionId"] for _ in LATENCY}
+        assert contents(server, session) == LATENCY
+
+
+def test_the_server_exits_when_stdin_closes_even_while_models_load(tmp_path, models):
+    with wire(tmp_path, THOUGHTLINE_CHECKS="on") as server:
+        server.call("sequential_thinking", **B)
+        server.process.stdin.close()
+        assert server.process.wait(timeout=30) == 0
+
+
+def test_a_client_that_never_reads_stderr_is_still_answered(tmp_path):
+    with wire(tmp_path, stderr=subprocess.PIPE) as server:
+        for number in range(1, 61):
+            assert server.step(f"{number} " + "long line " * 380, number)["thoughtHistoryLength"] == number
+
+
+HEAVY = ["sqlalchemy", "alembic", "numpy", "onnxruntime", "tokenizers", "huggingface_hub"]
+
+
+def test_the_handshake_loads_nothing_heavy_and_touches_no_file(tmp_path):
+    with (
+        (tmp_path / "imports").open("w") as log,
+        wire(tmp_path / "home", stderr=log, PYTHONPROFILEIMPORTTIME=1) as server,
+    ):
+        server.request("tools/list")
+        assert len(server.receive()["result"]["tools"]) == len(NAMES)
+    imported = {line.rpartition("|")[2].strip() for line in (tmp_path / "imports").read_text().splitlines()}
+    assert "mcp" in imported
+    assert imported.isdisjoint(HEAVY)
+    assert not (tmp_path / "home").exists()
+
+
+def test_help_loads_not_even_the_sdk(tmp_path):
+    command = [sys.executable, "-X", "importtime", "-m", "thoughtline", "--help"]
+    result = subprocess.run(command, env=environment(tmp_path), capture_output=True, text=True, check=True)
+    assert "serve" in result.stdout
+    assert {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}.isdisjoint(
+        [*HEAVY, "mcp", "pydantic"]
+    )
