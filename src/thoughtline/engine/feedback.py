@@ -4,36 +4,58 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from thoughtline.engine.engine import Engine
+from thoughtline.engine.findings import open_findings
 from thoughtline.errors import StoreError
-from thoughtline.graph.model import Finding, Thought
+from thoughtline.graph.model import Finding, FindingKind, Thought
+from thoughtline.language.statements import MAX_STATEMENTS, statements
 from thoughtline.store.store import Transaction
 
 _WARNINGS_PER_REPLY = 3
+_OPEN_NAMED = 10
+_OUTLAST_A_STEP: list[FindingKind] = ["contradiction", "circular", "stale"]
 _URGENCY = ["loop", "contradiction", "circular", "stale", "reference", "repeat"]
 
 
 @dataclass(frozen=True, slots=True)
 class Feedback:
     warnings: Sequence[Finding] = ()
+    still_open: Sequence[Finding] = ()
+    """On a concluding step: what was said earlier and has not been settled."""
     quoted: Mapping[str, Thought] = field(default_factory=dict)
     checks: str | None = None
 
 
-def collect(engine: Engine, session: str, *, concluding: bool = False, needs_embedder: bool = False) -> Feedback:
+def collect(engine: Engine, session: str, thought: Thought | None = None, *, needs_embedder: bool = False) -> Feedback:
     """Wait for the review as long as the settings allow, and take the warnings not yet said."""
     if engine.settings.checks == "off":
         return Feedback()
-    checks = engine.reviewer.settle(session, concluding=concluding, needs_embedder=needs_embedder)
-    with engine.store.read() as tx:
-        if not tx.work.unsaid(session):
-            return Feedback(checks=checks)
+    concluding = thought is not None and thought.concludes
+    waiting = engine.reviewer.settle(session, concluding=concluding, needs_embedder=needs_embedder)
+    notes = [waiting, _unchecked_text(thought) if thought else None]
+    warnings: list[Finding] = []
     try:
-        with engine.store.write(durable=False) as tx:
-            warnings = _take_warnings(tx, session)
-            return Feedback(warnings, quoted_thoughts(tx, session, warnings), checks)
+        with engine.store.read() as tx:
+            has_news = bool(tx.work.unsaid(session))
+        if has_news:
+            with engine.store.write(durable=False) as tx:
+                warnings = _take_warnings(tx, session)
     except StoreError:
         # The thought itself is committed, so the call must not look as if it had failed.
-        return Feedback(checks="pending: the store cannot be written")
+        warnings, notes[0] = [], "pending: the store cannot be written"
+    with engine.store.read() as tx:
+        unsettled = open_findings(tx, session, _OUTLAST_A_STEP) if concluding else []
+        still_open = [finding for finding in unsettled if finding.sure and finding not in warnings][-_OPEN_NAMED:]
+        quoted = quoted_thoughts(tx, session, [*warnings, *still_open])
+    return Feedback(warnings, still_open, quoted, "; ".join(filter(None, notes)) or None)
+
+
+def _unchecked_text(thought: Thought) -> str | None:
+    said = statements(thought.text)
+    if any(statement.mood == "foreign" for statement in said):
+        return "text in a language other than English was not judged, and is checked only for exact repeats"
+    if len(said) >= MAX_STATEMENTS:
+        return f"only the first and last {MAX_STATEMENTS // 2:,} sentences were checked"
+    return None
 
 
 def _take_warnings(tx: Transaction, session: str) -> list[Finding]:

@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from thoughtline.analysis import ledger, reading
+from thoughtline.analysis.reading import Reading
 from thoughtline.analysis.rows import GrowingRows
 from thoughtline.graph.model import Session, Thought
 from thoughtline.language.catalogue import EMBEDDER
@@ -16,6 +18,7 @@ REACH = 4_000
 
 _SESSIONS_KEPT = 8
 _BATCH = 200
+_PARTS = f"{EMBEDDER.name}/parts-{reading.VERSION}"
 
 
 class Memory:
@@ -24,7 +27,14 @@ class Memory:
     def __init__(self, first: int) -> None:
         self.first = first
         self.last = first - 1
+        self.reading = Reading()
         self._centres = GrowingRows()
+
+    def reaches(self, position: int) -> bool:
+        """False when a backlog has left the position far behind what is held, or far ahead of it."""
+        entries = self.reading.ledger.entries
+        dropped = position < self.last and len(entries) >= ledger.CAPACITY and entries[0].position >= position
+        return self.first <= max(1, position - REACH // 2) and position - REACH <= self.last + 1 and not dropped
 
     def similarities(self, position: int) -> Vectors:
         """Of a thought to each earlier one, starting at `first`."""
@@ -32,11 +42,18 @@ class Memory:
         similarities: Vectors = self._centres.rows[:row] @ self._centres.rows[row]
         return similarities
 
-    def add(self, thought: Thought, passages: Vectors) -> None:
+    def nearest(self, position: int, count: int) -> list[tuple[int, float]]:
+        """The positions of the earlier thoughts most like this one, with their similarities."""
+        similarities = np.clip(self.similarities(position), 0, 1)
+        best = np.argsort(-similarities, kind="stable")[:count].tolist()
+        return [(self.first + row, round(float(similarities[row]), 4)) for row in best]
+
+    def add(self, thought: Thought, passages: Vectors, parts: Vectors) -> None:
         if self.last - self.first >= REACH * 5 // 4:
             self._centres.drop_first(REACH // 4)
             self.first += REACH // 4
         self._centres.extend(centre(passages)[np.newaxis])
+        self.reading.add(thought.position, thought.id, thought.text, parts)
         self.last = thought.position
 
 
@@ -50,13 +67,14 @@ class Memories:
         """The session's memory, read from the store or embedded as far as `position`."""
         first = max(1, position - REACH)
         memory = self._kept.pop(session.id, None)
-        if memory is None or memory.first > max(1, position - REACH // 2) or memory.last < first - 1:
+        if memory is None or not memory.reaches(position):
             memory = Memory(first)
         while memory.last < position:
             with self._store.read() as tx:
                 thoughts = tx.graph.thoughts_at(session.id, range(memory.last + 1, position + 1)[:_BATCH])
             passages = self._vectors(session, thoughts, EMBEDDER.name, self._embedder.embed_passages)
-            for each in zip(thoughts, passages, strict=True):
+            parts = self._vectors(session, thoughts, _PARTS, lambda text: self._embedder.embed(reading.parts(text)))
+            for each in zip(thoughts, passages, parts, strict=True):
                 memory.add(*each)
         self._kept[session.id] = memory
         if len(self._kept) > _SESSIONS_KEPT:

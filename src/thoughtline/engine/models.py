@@ -4,13 +4,17 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from thoughtline.language.catalogue import EMBEDDER
+from thoughtline.language.catalogue import EMBEDDER, JUDGE
 from thoughtline.language.model_slot import ModelSlot
 
 if TYPE_CHECKING:
     from thoughtline.language.embedder import Embedder
+    from thoughtline.language.judge import Judge
 
-_MEANWHILE = {"embedder": "search, scores and checks go by words"}
+_MEANWHILE = {
+    "embedder": "search, scores and checks go by words",
+    "judge": "only word-for-word repeats and conflicts are caught",
+}
 
 
 def _load_embedder(folder: Path) -> "Embedder":
@@ -19,10 +23,17 @@ def _load_embedder(folder: Path) -> "Embedder":
     return Embedder(folder)
 
 
+def _load_judge(folder: Path) -> "Judge":
+    from thoughtline.language.judge import Judge
+
+    return Judge(folder)
+
+
 class Models:
     def __init__(self, cache: Path, on_change: Callable[[], None]) -> None:
         self.embedder = ModelSlot(EMBEDDER, cache, _load_embedder, on_change)
-        self.slots: dict[str, ModelSlot[Any]] = {"embedder": self.embedder}
+        self.judge = ModelSlot(JUDGE, cache, _load_judge, on_change)
+        self.slots: dict[str, ModelSlot[Any]] = {"embedder": self.embedder, "judge": self.judge}
 
     def start(self) -> None:
         for slot in self.slots.values():

@@ -14,8 +14,7 @@ _NEIGHBOURS = 5
 
 def relate(store: Store, memory: Memory, session: Session, thought: Thought) -> Callable[[Transaction], None]:
     similarities = np.clip(memory.similarities(thought.position), 0, 1)
-    best = np.argsort(-similarities, kind="stable")[:_NEIGHBOURS].tolist()
-    neighbours = [(memory.first + row, round(float(similarities[row]), 4)) for row in best]
+    neighbours = memory.nearest(thought.position, _NEIGHBOURS)
 
     with store.read() as tx:
         followed = _followed(tx, session, thought)

@@ -1,59 +1,108 @@
-"""Reviewing one thought, in stages ordered by the models they need. Each stage commits by itself."""
+"""Reviewing one thought, in stages ordered by the models they need. Each stage commits by itself.
 
+Modules that import numpy are imported by the stage that needs them, so that a server without models stays small.
+"""
+
+from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from thoughtline.analysis.screen import Screen, marks
+from thoughtline.engine.checks import circularity, conflicts, repetition, stale
+from thoughtline.engine.checks.subject import Subject
+from thoughtline.engine.findings import whole
 from thoughtline.engine.models import Models
-from thoughtline.graph.model import Session, Thought
 from thoughtline.store.store import Store, Transaction
 from thoughtline.store.work import Job
 
 if TYPE_CHECKING:
     from thoughtline.engine.memory import Memories
 
+JUDGE_CALLS_PER_THOUGHT = 5
+_SCREENS_KEPT = 32
+
 Commit = Callable[[Transaction], None]
-"""A stage computes outside any transaction, and returns what to store."""
+"""A stage computes outside any transaction, and returns the derived data to store."""
+
+
+class Review:
+    def __init__(self, store: Store, models: Models) -> None:
+        self._store = store
+        self._models = models
+        self._screens: OrderedDict[str, tuple[Screen, int]] = OrderedDict()
+
+    def run(self, job: Job) -> None:
+        with self._store.read() as tx:
+            (thought,) = tx.graph.thoughts_at(job.session, [job.position])
+            subject = Subject(self._store, tx.graph.session(job.session), thought)
+        derived = STAGES[job.stage].run(self, subject, not job.index_only)
+        self._finish(job, *filter(None, [derived]), subject.commit)
+
+    def skip(self, job: Job) -> None:
+        self._finish(job)
+
+    def by_words(self, subject: Subject, checking: bool) -> Commit:
+        session, thought = subject.session, subject.thought
+        if checking:
+            repetition.by_wording(subject)
+            conflicts.by_fingerprint(subject, self._screen(session.id, before=thought.position))
+            circularity.by_links(subject)
+            with self._store.read() as tx:
+                target = tx.graph.thought(session.id, thought.revises)
+            if target and thought.tool != "recursive":
+                stale.check(subject, target, whole(target))
+        found = marks(thought.text)
+        return lambda tx: tx.index.add_marks(session.id, thought.position, found)
+
+    def by_vectors(self, subject: Subject, _: bool) -> Commit:
+        from thoughtline.engine.relating import relate
+
+        memory = self._memories.through(subject.session, subject.thought.position)
+        return relate(self._store, memory, subject.session, subject.thought)
+
+    def by_judge(self, subject: Subject, checking: bool) -> None:
+        if not checking or subject.thought.superseded:
+            return
+        memory = self._memories.through(subject.session, subject.thought.position)
+        judge = self._models.judge.require()
+        calls_before = judge.calls
+        circularity.by_judge(subject, memory.reading, judge)
+        if not subject.findings:
+            repetition.by_judge(subject, memory, judge)
+        conflicts.by_judge(subject, memory.reading.ledger, judge, JUDGE_CALLS_PER_THOUGHT - judge.calls + calls_before)
+
+    @cached_property
+    def _memories(self) -> "Memories":
+        from thoughtline.engine.memory import Memories
+
+        return Memories(self._store, self._models.embedder.require())
+
+    def _screen(self, session: str, before: int) -> Screen:
+        screen, reached = self._screens.pop(session) if session in self._screens else (Screen(), 0)
+        with self._store.read() as tx:
+            screen.add(tx.index.mark_keys(session, after=reached, before=before))
+        self._screens[session] = screen, max(reached, before - 1)
+        if len(self._screens) > _SCREENS_KEPT:
+            self._screens.popitem(last=False)
+        return screen
+
+    def _finish(self, job: Job, *commits: Commit) -> None:
+        with self._store.write(durable=False) as tx:
+            if tx.work.advance(job, finished=job.stage == len(STAGES) - 1):
+                for commit in commits:
+                    commit(tx)
 
 
 @dataclass(frozen=True, slots=True)
 class Stage:
     models: tuple[str, ...]
-    run: Callable[["Review", Session, Thought, Job], Commit]
+    run: Callable[[Review, Subject, bool], Commit | None]
 
 
-def _relate(review: "Review", session: Session, thought: Thought, job: Job) -> Commit:
-    # Stages that need a model import numpy only once they run.
-    from thoughtline.engine.relating import relate
-
-    return relate(review.store, review.memories.through(session, thought.position), session, thought)
-
-
-STAGES = (Stage(("embedder",), _relate),)
-
-
-class Review:
-    def __init__(self, store: Store, models: Models) -> None:
-        self.store = store
-        self.models = models
-
-    @cached_property
-    def memories(self) -> "Memories":
-        from thoughtline.engine.memory import Memories
-
-        return Memories(self.store, self.models.embedder.require())
-
-    def run(self, job: Job) -> None:
-        with self.store.read() as tx:
-            session = tx.graph.session(job.session)
-            (thought,) = tx.graph.thoughts_at(job.session, [job.position])
-        self._finish(job, STAGES[job.stage].run(self, session, thought, job))
-
-    def skip(self, job: Job) -> None:
-        self._finish(job, lambda tx: None)
-
-    def _finish(self, job: Job, commit: Commit) -> None:
-        with self.store.write(durable=False) as tx:
-            if tx.work.advance(job, finished=job.stage == len(STAGES) - 1):
-                commit(tx)
+STAGES = (
+    Stage((), Review.by_words),
+    Stage(("embedder",), Review.by_vectors),
+    Stage(("embedder", "judge"), Review.by_judge),
+)

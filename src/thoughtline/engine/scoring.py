@@ -1,6 +1,6 @@
 """Scoring a branch or a whole chain from what is stored. Reading a score changes nothing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from thoughtline.analysis import rat
 from thoughtline.analysis.advice import Advice, advise
@@ -9,7 +9,8 @@ from thoughtline.analysis.scales import ramp
 from thoughtline.analysis.scores import WINDOW, BranchScore, ScoredThought, band, branch_priority, score_branch
 from thoughtline.engine import search
 from thoughtline.engine.engine import Engine
-from thoughtline.graph.model import MAIN, Branch, Session, Thought
+from thoughtline.engine.feedback import quoted_thoughts
+from thoughtline.graph.model import MAIN, RIVAL, Branch, Session, Thought
 from thoughtline.store.store import Transaction
 
 _BRANCHES_RATED = 20
@@ -27,15 +28,16 @@ def assess(engine: Engine, session: Session, branch: str | None) -> Assessment:
     """Score one branch, or with None the session's latest thoughts on every branch."""
     with engine.store.read() as tx:
         thoughts = tx.graph.recent_thoughts(session.id, WINDOW, branch=branch)
-    window = _scored(engine, session, thoughts)
-    with engine.store.read() as tx:
         ids = {thought.id for thought in thoughts}
-        faults = [
+        raised = [
             finding
-            for finding in tx.graph.findings(session.id, kinds=["contradiction", "circular"], about=ids)
-            if finding.status == "open" and finding.passages[-1].thought in ids
+            for finding in tx.graph.findings(session.id, about=ids)
+            if finding.status == "open" and finding.passages[-1].thought in ids and finding.method != RIVAL
         ]
-        quoted = tx.graph.thoughts_by_id(session.id, (each.thought for fault in faults for each in fault.passages))
+        faults = [finding for finding in raised if finding.kind in {"contradiction", "circular"}]
+        quoted = quoted_thoughts(tx, session.id, faults)
+    repeats = {finding.passages[-1].thought for finding in raised if finding.kind in {"repeat", "loop"}}
+    window = [replace(each, repeats=each.thought.id in repeats) for each in _scored(engine, session, thoughts)]
     options = engine.evaluation
     score = score_branch(window, faults, options)
     return Assessment(window, score, band(score.overall, options), advise(window, faults, quoted))

@@ -58,6 +58,7 @@ def record_step(engine: Engine, caller: Caller, step: Step) -> RecordedStep:
             tx.log.append(session.id, StepRetried(thought=repeated.id, total=total, concludes=concludes))
             tx.routes.touch(caller, step.tool, session.id)
             (thought,) = tx.graph.thoughts_at(session.id, [repeated.position])
+            findings.check_retry(tx, session.id, thought)
         else:
             thought = _add(tx, caller, session, step, number, total=total, concludes=concludes, session_guessed=guessed)
         branches = [branch.name for branch in tx.graph.branches(session.id) if branch.name != MAIN]
@@ -104,9 +105,9 @@ def _retried_thought(tx: Transaction, session: Session, step: Step) -> Thought |
 
 
 def _reopens(tx: Transaction, session: Session, step: Step) -> bool:
-    """Whether a step 1 only says again what this unfinished session opened with."""
+    """Whether a step 1 is a retry, or only says again what this unfinished session opened with."""
     if session.finished:
-        return False
+        return _retried_thought(tx, session, step) is not None
     openings = tx.graph.thoughts_at(session.id, [1, session.thought_count])
     return not openings or any(each.number == 1 and same_wording(each.text, step.text) for each in openings)
 

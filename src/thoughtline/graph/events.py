@@ -130,6 +130,14 @@ class FindingClosed(BaseEvent):
     status: Literal["resolved", "dismissed"]
 
 
+class ClaimWithdrawn(BaseEvent):
+    """The agent took a claim back in words, without revising the whole thought."""
+
+    type: Literal["withdrawn"] = "withdrawn"
+    passage: Passage
+    by: ThoughtId
+
+
 Event = Annotated[
     SessionOpened
     | GoalSet
@@ -141,7 +149,8 @@ Event = Annotated[
     | StepRetried
     | LinkAdded
     | FindingRaised
-    | FindingClosed,
+    | FindingClosed
+    | ClaimWithdrawn,
     Field(discriminator="type"),
 ]
 EVENT: TypeAdapter[Event] = TypeAdapter(Event)

@@ -9,6 +9,8 @@ from datetime import UTC, datetime, timedelta
 from typing import Any, Literal
 
 MAIN = "main"
+RIVAL = "rival"
+"""The method of a contradiction between branches, which is no mistake."""
 DEFAULT_KIND = "analysis"
 DEFAULT_CONFIDENCE = 1.0
 _ID_PREFIX = "tl_"
@@ -18,6 +20,7 @@ BranchState = Literal["active", "suspended", "completed", "dead_end"]
 LinkKind = Literal["builds_upon", "contradictory", "complementary", "alternative", "supports"]
 StopReason = Literal["confident", "max_depth", "max_iterations", "stalled"]
 FindingKind = Literal["contradiction", "repeat", "loop", "circular", "stale", "reference"]
+MarkKind = Literal["wording", "positive", "negative", "pair", "premise", "conclusion"]
 FindingStatus = Literal["open", "resolved", "dismissed"]
 
 
@@ -101,6 +104,9 @@ class Passage:
     start: int
     end: int
 
+    def overlaps(self, other: "Passage") -> bool:
+        return self.thought == other.thought and self.start < other.end and other.start < self.end
+
 
 @dataclass(frozen=True, slots=True)
 class Finding:
@@ -128,6 +134,16 @@ class Relation:
     """The share of its terms that those thoughts lack."""
     change: float | None = None
     """For a revision, how far it moved from its target."""
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """A fingerprint of something that a thought says, for finding it again without a model."""
+
+    kind: MarkKind
+    key: int
+    start: int
+    end: int
 
 
 def new_session_id() -> str:

@@ -1,5 +1,6 @@
 """The models we use, each pinned to a revision and to the checksums of its files."""
 
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,7 +41,7 @@ ADAPTER = Path(__file__).with_name("judge_adapter.npz")
 
 JUDGE = Model(
     role="judge",
-    name="deberta-v3-base-6f5cf0a-adapter-00000000",
+    name=f"deberta-v3-base-6f5cf0a-{hashlib.sha256(ADAPTER.read_bytes()).hexdigest()[:8]}",
     repository="MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
     revision="6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
     licence="MIT",
@@ -50,4 +51,4 @@ JUDGE = Model(
     ),
 )
 
-MODELS = {model.role: model for model in (EMBEDDER,)}
+MODELS = {model.role: model for model in (EMBEDDER, JUDGE)}

@@ -62,6 +62,12 @@ CHANGE = _cue(
     r"\b(?:(?:i|we)(?:'ve| have| just| then| now)* \w+ed|after \w+ing|now|no longer|anymore|i'll|let me"
     r"|(?:chang|fix|add|remov|replac|updat|switch|appli|patch|deploy|restart|upgrad|revert|enabl|disabl)(?:ed|ing))\b"
 )
+PAST_EVENT = _cue(r"\b(?:\w{3,}ed|ran|went|took|came|made|set|put|got|rebuilt|rewrote|sent|stepping|running)\b")
+SCOPE = _cue(r"(?:in|on|for|under|with|at|during|before|after|now|next|turning|moving|switching|checking)\b")
+FEEDBACK = _cue(
+    r"\b(?:feedback|vicious|virtuous|spiral|snowball|self-reinforcing|in turn|even (?:more|\w+er)"
+    r"|further|more|rises?|grows?|increases?|causes?|leads? to)\b"
+)
 ABANDONED = _cue(
     r"\b(?:dead[ -]end|rule[sd]? (?:\w+ ){0,3}out|abandon(?:ed|ing)?|giv(?:e|ing) up|refuted|disproved|rejected"
     r"|(?:does|did|will|wo|can)(?: not|n't|not) work|not (?:the (?:cause|problem|culprit)|viable|feasible)"

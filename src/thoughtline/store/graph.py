@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, Executable, bindparam, func, select, true
 
 from thoughtline.graph.model import Branch, Finding, FindingKind, Link, Passage, Session, Thought
-from thoughtline.store.schema import branches, finding_thoughts, findings, links, sessions, texts, thoughts
+from thoughtline.store.schema import branches, finding_thoughts, findings, links, sessions, texts, thoughts, withdrawals
 from thoughtline.store.texts import read_texts
 
 
@@ -96,12 +96,18 @@ class GraphReader:
         query = select(func.avg(func.coalesce(thoughts.c.confidence, default))).where(thoughts.c.session == session)
         return float(self._connection.scalar(query) or 0)
 
-    def links(self, session: str, to_branch: str | None = None) -> list[Link]:
+    def links(self, session: str, *, to_branch: str | None = None, thought: str | None = None) -> list[Link]:
         query = select(*_columns(links, "session", "sequence", "reason_text"), texts.c.body.label("reason"))
         query = query.select_from(links.join(texts)).where(links.c.session == session).order_by(links.c.sequence)
         if to_branch is not None:
             query = query.where(links.c.to_branch == to_branch)
+        if thought is not None:
+            query = query.where(links.c.thought == thought)
         return [Link(**row._mapping) for row in self._connection.execute(query)]
+
+    def withdrawn(self, session: str, among: Collection[str]) -> list[Passage]:
+        query = select(withdrawals).where(withdrawals.c.session == session, withdrawals.c.thought.in_(list(among)))
+        return [Passage(row.thought, row.start, row.end) for row in self._connection.execute(query)]
 
     def finding(self, session: str, finding: str) -> Finding | None:
         return next(iter(read_findings(self._connection, FINDINGS.where(findings.c.id == finding), session)), None)

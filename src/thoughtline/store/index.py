@@ -1,12 +1,12 @@
-"""Derived data: vectors, and how thoughts relate. All of it can be rebuilt from the log."""
+"""Derived data: fingerprints, vectors, and how thoughts relate. All of it can be rebuilt from the log."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import asdict
 
-from sqlalchemy import Connection, bindparam, insert, select
+from sqlalchemy import Connection, bindparam, func, insert, select
 
-from thoughtline.graph.model import Relation
-from thoughtline.store.schema import relations, similarities, thoughts, vectors
+from thoughtline.graph.model import Mark, MarkKind, Passage, Relation
+from thoughtline.store.schema import marks, relations, similarities, thoughts, vectors
 from thoughtline.store.texts import find_text
 
 _MADE_BY = vectors.c.embedder == bindparam("embedder")
@@ -16,11 +16,42 @@ _SESSION_VECTORS = (
     .select_from(thoughts.join(vectors, (vectors.c.text == thoughts.c.text) & _MADE_BY))
     .where(thoughts.c.session == bindparam("session"), thoughts.c.position.in_(bindparam("positions", expanding=True)))
 )
+_MARK_KEYS = select(marks.c.kind, marks.c.key).where(
+    marks.c.session == bindparam("session"),
+    marks.c.position > bindparam("after"),
+    marks.c.position < bindparam("before"),
+)
+_LATEST_MARK = (
+    select(thoughts.c.id, marks.c.start, marks.c.end)
+    .join_from(marks, thoughts, (marks.c.session == thoughts.c.session) & (marks.c.position == thoughts.c.position))
+    .where(
+        marks.c.session == bindparam("session"), marks.c.key == bindparam("key"), marks.c.position < bindparam("before")
+    )
+    .order_by(marks.c.position.desc())
+    .limit(1)
+)
 
 
 class Index:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
+
+    def add_marks(self, session: str, position: int, found: Iterable[Mark]) -> None:
+        self._connection.execute(
+            insert(marks), [{"session": session, "position": position} | asdict(each) for each in found]
+        )
+
+    def mark_keys(self, session: str, after: int, before: int) -> list[tuple[MarkKind, int]]:
+        rows = self._connection.execute(_MARK_KEYS, {"session": session, "after": after, "before": before})
+        return [(row.kind, row.key) for row in rows]
+
+    def latest_mark(self, session: str, key: int, before: int) -> Passage | None:
+        row = self._connection.execute(_LATEST_MARK, {"session": session, "key": key, "before": before}).first()
+        return Passage(*row) if row else None
+
+    def thoughts_marked(self, session: str, kind: MarkKind) -> int:
+        query = select(func.count(marks.c.position.distinct())).where(marks.c.session == session, marks.c.kind == kind)
+        return self._connection.scalar(query) or 0
 
     def add_vectors(self, workspace: str, body: str, embedder: str, data: bytes) -> None:
         key = {"text": find_text(self._connection, workspace, body), "embedder": embedder}

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Table, bindparam, insert, select, update
 from thoughtline.errors import InputError, shown
 from thoughtline.graph import events as ev
 from thoughtline.graph.model import MAIN
-from thoughtline.store.schema import branches, finding_thoughts, findings, links, sessions, thoughts
+from thoughtline.store.schema import branches, finding_thoughts, findings, links, sessions, thoughts, withdrawals
 
 _SESSION = sessions.c.id == bindparam("of")
 _BRANCH = (branches.c.session == bindparam("of")) & (branches.c.name == bindparam("key"))
@@ -20,7 +20,9 @@ _COUNT_IN_BRANCH = update(branches).where(_BRANCH).values(thought_count=branches
 _ROWS = {"branch": (branches, _BRANCH), "thought": (thoughts, _THOUGHT), "finding": (findings, _FINDING)}
 _FIND = {noun: select(table).where(match) for noun, (table, match) in _ROWS.items()}
 _SET = {noun: update(table).where(match) for noun, (table, match) in _ROWS.items()}
-_ADD = {table: insert(table) for table in (sessions, branches, thoughts, links, findings, finding_thoughts)}
+_ADD = {
+    table: insert(table) for table in (sessions, branches, thoughts, links, findings, finding_thoughts, withdrawals)
+}
 
 
 class Projection:
@@ -69,6 +71,10 @@ class Projection:
                     self._add(finding_thoughts, {"thought": thought, "finding": event.id})
             case ev.FindingClosed():
                 self._set("finding", event.id, status=event.status)
+            case ev.ClaimWithdrawn():
+                self._require("thought", event.passage.thought)
+                self._require("thought", event.by)
+                self._add(withdrawals, stored["passage"], by=event.by)
             case _:
                 assert_never(event)
 

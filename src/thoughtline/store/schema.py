@@ -119,6 +119,8 @@ links = Table(
     Column("kind", Text, nullable=False),
     _text("reason_text"),
     Column("strength", Double, nullable=False),
+    Index("links_by_thought", "session", "thought"),
+    Index("links_by_target", "session", "to_branch"),
 )
 findings = Table(
     "findings",
@@ -140,6 +142,17 @@ finding_thoughts = Table(
     _session(),
     Column("thought", Text, primary_key=True),
     Column("finding", Text, primary_key=True),
+)
+
+withdrawals = Table(
+    "withdrawals",
+    metadata,
+    _session(),
+    Column("thought", Text, primary_key=True),
+    Column("sequence", Integer, primary_key=True),
+    Column("start", Integer, nullable=False),
+    Column("end", Integer, nullable=False),
+    Column("by", Text, nullable=False),
 )
 
 # How calls find their session.
@@ -182,6 +195,17 @@ vectors = Table(
     _text("text", primary_key=True),
     Column("embedder", Text, primary_key=True),
     Column("data", LargeBinary, nullable=False),
+)
+marks = Table(
+    "marks",
+    metadata,
+    _session(),
+    Column("position", Integer, primary_key=True),
+    Column("key", BigInteger, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("start", Integer, nullable=False),
+    Column("end", Integer, nullable=False),
+    Index("marks_by_key", "session", "key", "position"),
 )
 relations = Table(
     "relations",

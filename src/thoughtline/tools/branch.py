@@ -62,7 +62,7 @@ def _finish(
     if not request.has_session:
         return (answer() if answer else {}) | _no_session(request)
     needs_embedder = bool(session.goal) or bool(entry and entry.needs_embedder)
-    heard = feedback.collect(engine, session.id, needs_embedder=needs_embedder)
+    heard = feedback.collect(engine, session.id, thought, needs_embedder=needs_embedder)
     reply = _added(request, written, thought) if written and thought else {}
     reply |= answer() if answer else {}
     return with_feedback(reply | {"sessionId": request.session_name}, heard)

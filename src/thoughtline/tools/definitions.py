@@ -110,7 +110,7 @@ DEFINITIONS = (
         "Sequential thinking",
         "Think through a problem one numbered step per call. The default choice for planning, debugging and analysis. "
         "You may change the total, revise an earlier step or branch from one. Steps are saved: send sessionId back "
-        "each time. Act on any `warnings` in the reply.",
+        "each time. `warnings` quote steps that contradict, repeat or argue in a circle: settle them first.",
         StepArguments,
     ),
     Definition(
@@ -138,7 +138,8 @@ DEFINITIONS = (
         "Explore rival hypotheses or designs on named, scored branches. Pick it to compare alternatives. Send content "
         "to add a thought, or command to run one; send sessionId back each time. Commands work on any session. "
         "command.type, with its arguments: newSession; setGoal(goal); list; focus(branchId); history; evaluate; "
-        "statistics; findSimilar(query, data.limit); export; import(data: what export returned).",
+        "statistics; findSimilar(query, data.limit); findContradictions; detectCircular; dismiss(data.id: a warning); "
+        "export; import(data: what export returned).",
         BranchArguments,
     ),
 )

@@ -34,7 +34,9 @@ def begin(call: Call, arguments: RecursiveArguments) -> Finish:
 
     def finish() -> Reply:
         reply = {"sessionId": state.name} | (_final(state) if state.session.stop_reason else _next_round(state))
-        return with_feedback(reply, feedback.collect(call.engine, state.session.id, concluding=state.session.finished))
+        return with_feedback(
+            reply, feedback.collect(call.engine, state.session.id, state.responses[-1] if state.responses else None)
+        )
 
     return finish
 

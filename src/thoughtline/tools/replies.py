@@ -11,7 +11,7 @@ from thoughtline import limits
 from thoughtline.engine.engine import Engine
 from thoughtline.engine.feedback import Feedback
 from thoughtline.graph.model import Caller, Thought
-from thoughtline.tools.warnings import warning
+from thoughtline.tools.warnings import message, warning
 
 Reply = dict[str, Any]
 Finish = Callable[[], Reply]
@@ -63,4 +63,8 @@ def fill_page(items: Iterable[Reply], budget: int = limits.PAGE_BYTES) -> list[R
 
 def with_feedback(reply: Reply, feedback: Feedback) -> Reply:
     warnings = [warning(finding, feedback.quoted) for finding in feedback.warnings]
-    return reply | present({"warnings": warnings, "checks": feedback.checks})
+    still_open = [
+        {"id": finding.id, "kind": finding.kind, "message": message(finding, feedback.quoted)}
+        for finding in feedback.still_open
+    ]
+    return reply | present({"warnings": warnings, "openFindings": still_open, "checks": feedback.checks})

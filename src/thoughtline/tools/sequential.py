@@ -48,4 +48,4 @@ def reply(call: Call, arguments: StepArguments, recorded: RecordedStep) -> Reply
     }
     if thought.session_guessed and not arguments.session_id:
         answer["note"] = _ASK_FOR_ID
-    return with_feedback(answer, feedback.collect(call.engine, session.id, concluding=session.finished))
+    return with_feedback(answer, feedback.collect(call.engine, session.id, thought))

@@ -2,8 +2,10 @@
 
 from typing import get_args
 
+from thoughtline.analysis.bloom import BloomFilter
 from thoughtline.analysis.relation import SIMILARITY_FLOOR
 from thoughtline.analysis.similarity_graph import SimilarityGraph
+from thoughtline.engine.statistics import Statistics
 from thoughtline.engine.statistics import statistics as count
 from thoughtline.graph.model import BranchState
 from thoughtline.tools.commands.request import Request
@@ -28,13 +30,41 @@ def statistics(request: Request) -> Finish:
             "avgConfidence": rounded(counted.mean_confidence),
             "activeBranchId": session.active_branch,
             "phase4Stats": {
+                "contradictionFilter": {
+                    "pairs" if kind == "pair" else kind: _filter(bloom)
+                    for kind, bloom in counted.screen.filters.items()
+                },
                 "similarityMatrix": _matrix(counted.graph),
+                "circularReasoning": _reasons(counted, session.thought_count),
                 "thoughtClusters": len(clusters),
                 "largestCluster": len(clusters[0]) if clusters else 0,
             },
         }
 
     return finish
+
+
+def _filter(bloom: BloomFilter) -> Reply:
+    return {
+        "size": bloom.size,
+        "hashFunctions": bloom.hashes,
+        "numElements": len(bloom),
+        "falsePositiveRate": float(f"{bloom.false_positive_rate:.3g}"),
+        "sizeInBytes": (bloom.size + 7) // 8,
+    }
+
+
+def _reasons(counted: Statistics, thoughts: int) -> Reply:
+    return {
+        "totalThoughts": thoughts,
+        "totalPremises": counted.premises,
+        "totalConclusions": counted.conclusions,
+        "thoughtsWithDependencies": counted.thoughts_with_reasons,
+        "totalDependencies": counted.supports,
+        "averageDependencies": rounded(counted.supports / thoughts if thoughts else 0),
+        "patternsChecked": counted.thoughts_checked,
+        "circularPatternsDetected": counted.circles,
+    }
 
 
 def _matrix(graph: SimilarityGraph) -> Reply:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from thoughtline.errors import InputError, shown
 from thoughtline.tools.arguments import spelling_free
-from thoughtline.tools.commands import branches, evaluation, navigation, session, statistics, transfer
+from thoughtline.tools.commands import branches, evaluation, findings, navigation, session, statistics, transfer
 from thoughtline.tools.commands.request import Request
 from thoughtline.tools.replies import Finish
 
@@ -28,6 +28,9 @@ COMMANDS = {
     "evaluate": CommandEntry(evaluation.evaluate),
     "statistics": CommandEntry(statistics.statistics),
     "findSimilar": CommandEntry(navigation.find_similar, needs_embedder=True),
+    "findContradictions": CommandEntry(findings.find_contradictions),
+    "detectCircular": CommandEntry(findings.detect_circular),
+    "dismiss": CommandEntry(findings.dismiss, "changes"),
     "export": CommandEntry(transfer.export),
     "import": CommandEntry(transfer.import_, "opens"),
 }

@@ -113,6 +113,20 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["session"], ["sessions.id"]),
         sa.PrimaryKeyConstraint("session", "sequence"),
     )
+    op.create_index("links_by_target", "links", ["session", "to_branch"])
+    op.create_index("links_by_thought", "links", ["session", "thought"])
+    op.create_table(
+        "marks",
+        sa.Column("session", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("key", sa.BigInteger(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("start", sa.Integer(), nullable=False),
+        sa.Column("end", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["session"], ["sessions.id"]),
+        sa.PrimaryKeyConstraint("session", "position", "key"),
+    )
+    op.create_index("marks_by_key", "marks", ["session", "key", "position"])
     op.create_table(
         "pending",
         sa.Column("session", sa.Text(), nullable=False),
@@ -187,4 +201,15 @@ def upgrade() -> None:
         sa.Column("finding", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["session"], ["sessions.id"]),
         sa.PrimaryKeyConstraint("session", "finding"),
+    )
+    op.create_table(
+        "withdrawals",
+        sa.Column("session", sa.Text(), nullable=False),
+        sa.Column("thought", sa.Text(), nullable=False),
+        sa.Column("sequence", sa.Integer(), nullable=False),
+        sa.Column("start", sa.Integer(), nullable=False),
+        sa.Column("end", sa.Integer(), nullable=False),
+        sa.Column("by", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["session"], ["sessions.id"]),
+        sa.PrimaryKeyConstraint("session", "thought", "sequence"),
     )

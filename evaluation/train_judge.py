@@ -1,0 +1,180 @@
+"""Train the judge's adapter: python -m evaluation.train_judge DATA_FOLDER
+
+Needs `pip install torch safetensors` beside the project. Low-rank updates to the inference model's upper layers teach
+it what a naive judge gets wrong about reasoning: another subject, a changed fact, a wish, a refuted guess.
+"""
+
+import argparse
+import math
+import random
+import time
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import torch
+from huggingface_hub import hf_hub_download
+from safetensors.torch import load_file
+from tokenizers import Tokenizer
+from torch.nn import functional
+
+from evaluation.judge_examples import Example, examples
+from thoughtline.language.catalogue import ADAPTER, EMBEDDER, JUDGE
+from thoughtline.language.embedder import Embedder
+from thoughtline.language.judge import CONTRADICTION, ENTAILMENT, encode_pair
+from thoughtline.language.model_cache import fetch
+from thoughtline.settings import load_settings
+
+LAYERS, FROZEN, HEADS, WIDTH, SPAN = 12, 4, 12, 768, 256
+RANK, BATCH, EPOCHS, LEARNING_RATE = 8, 16, 2, 8e-4
+ADAPTED = (
+    "attention.self.query_proj",
+    "attention.self.value_proj",
+    "attention.output.dense",
+    "intermediate.dense",
+    "output.dense",
+)
+
+
+class Model:
+    """DeBERTa-v3 for inputs of up to 128 tokens, where relative positions need no bucketing."""
+
+    def __init__(self, path: str) -> None:
+        self.weights = {name: tensor.float() for name, tensor in load_file(path).items()}
+        names = [f"deberta.encoder.layer.{layer}.{name}" for layer in range(FROZEN, LAYERS) for name in ADAPTED]
+        self.adapter = {}
+        for name in [*names, "pooler.dense", "classifier"]:
+            rows, columns = self.weights[f"{name}.weight"].shape
+            self.adapter[f"{name}.down"] = (torch.randn(RANK, columns) / math.sqrt(columns)).requires_grad_()
+            self.adapter[f"{name}.up"] = torch.zeros(rows, RANK, requires_grad=True)
+        head = {"circular.weight": torch.zeros(1, WIDTH), "circular.bias": torch.zeros(1)}
+        self.adapter |= {name: tensor.requires_grad_() for name, tensor in head.items()}
+        self.weights |= head
+        self.positions = self._norm(self.weights["deberta.encoder.rel_embeddings.weight"], "deberta.encoder")
+
+    @torch.no_grad()
+    def frozen_states(self, rows: list[list[int]]) -> list[torch.Tensor]:
+        ids, mask = _pad([torch.tensor(row) for row in rows])
+        states = self._norm(self.weights["deberta.embeddings.word_embeddings.weight"][ids], "deberta.embeddings")
+        for layer in range(FROZEN):
+            states = self._layer(states, mask, layer)
+        return [state[: len(row)].half() for state, row in zip(states, rows, strict=True)]
+
+    def log_odds(self, frozen: list[torch.Tensor]) -> torch.Tensor:
+        """Of a conflict, of the same point and of a circle, for each pair."""
+        states, mask = _pad([state.float() for state in frozen])
+        for layer in range(FROZEN, LAYERS):
+            states = self._layer(states, mask, layer)
+        pooled = functional.gelu(self._linear(states[:, 0], "pooler.dense"))
+        logits = self._linear(pooled, "classifier")
+        odds = [
+            logits[:, label] - logits[:, [other for other in range(3) if other != label]].logsumexp(1)
+            for label in (CONTRADICTION, ENTAILMENT)
+        ]
+        return torch.stack([*odds, self._linear(pooled, "circular")[:, 0]], 1)
+
+    def _linear(self, x: torch.Tensor, name: str) -> torch.Tensor:
+        y = functional.linear(x, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"])
+        if f"{name}.down" in self.adapter:
+            y = y + x @ self.adapter[f"{name}.down"].T @ self.adapter[f"{name}.up"].T
+        return y
+
+    def _norm(self, x: torch.Tensor, name: str) -> torch.Tensor:
+        weight, bias = self.weights[f"{name}.LayerNorm.weight"], self.weights[f"{name}.LayerNorm.bias"]
+        return functional.layer_norm(x, (WIDTH,), weight, bias, 1e-7)
+
+    def _layer(self, x: torch.Tensor, mask: torch.Tensor, layer: int) -> torch.Tensor:
+        at, length = f"deberta.encoder.layer.{layer}", x.shape[1]
+
+        def heads(y: torch.Tensor, name: str) -> torch.Tensor:
+            return self._linear(y, f"{at}.attention.self.{name}_proj").unflatten(-1, (HEADS, -1)).transpose(-2, -3)
+
+        query, key, value = heads(x, "query"), heads(x, "key"), heads(x, "value")
+        near = self.positions[SPAN - length + 1 : SPAN + length]
+        offsets = (torch.arange(length)[:, None] - torch.arange(length) + length - 1).expand(len(x), HEADS, -1, -1)
+        scores = query @ key.mT + (query @ heads(near, "key").mT).gather(-1, offsets)
+        scores = scores + (key @ heads(near, "query").mT).gather(-1, offsets.mT).mT
+        scores = (scores / math.sqrt(3 * WIDTH / HEADS)).masked_fill(~mask[:, None, None], -1e9)
+        attended = (scores.softmax(-1) @ value).transpose(1, 2).flatten(2)
+        if layer == LAYERS - 1:
+            x, attended = x[:, :1], attended[:, :1]
+        x = self._norm(x + self._linear(attended, f"{at}.attention.output.dense"), f"{at}.attention.output")
+        inner = functional.gelu(self._linear(x, f"{at}.intermediate.dense"))
+        return self._norm(x + self._linear(inner, f"{at}.output.dense"), f"{at}.output")
+
+
+def _pad(rows: list[torch.Tensor]) -> tuple[torch.Tensor, torch.Tensor]:
+    padded = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True)
+    return padded, torch.arange(padded.shape[1]) < torch.tensor([len(row) for row in rows])[:, None]
+
+
+class Batches:
+    """Examples with their frozen states, served in batches of like length."""
+
+    def __init__(self, found: list[Example], model: Model, tokenizer) -> None:
+        encoded = [(encode_pair(tokenizer, each.earlier, each.later), each) for each in found]
+        encoded.sort(key=lambda pair: len(pair[0]))
+        self.examples = [each for _, each in encoded]
+        self.states = []
+        for start in range(0, len(encoded), BATCH):
+            self.states += model.frozen_states([ids for ids, _ in encoded[start : start + BATCH]])
+        labels = [(each.conflict, each.same, each.circular) for each in self.examples]
+        self.labels = torch.tensor([[math.nan if label is None else float(label) for label in row] for row in labels])
+
+    def shuffled(self, rng: random.Random) -> list[list[int]]:
+        order = sorted(range(len(self.states)), key=lambda row: len(self.states[row]) * rng.uniform(0.9, 1.1))
+        batches = [order[start : start + BATCH] for start in range(0, len(order), BATCH)]
+        return rng.sample(batches, len(batches))
+
+
+@torch.no_grad()
+def report(model: Model, tune: Batches) -> None:
+    batches = [tune.states[start : start + BATCH] for start in range(0, len(tune.states), BATCH)]
+    scores = torch.cat([model.log_odds(batch) for batch in batches]).sigmoid().tolist()
+    groups = defaultdict(list)
+    for example, labels, row in zip(tune.examples, tune.labels.tolist(), scores, strict=True):
+        task = 1 if "repeats" in example.source else 2 if "circles" in example.source else 0
+        groups[example.source, bool(labels[task])].append(row[task])
+    for (source, label), found in sorted(groups.items()):
+        rates = "  ".join(f">{level}: {np.mean(np.array(found) > level):4.0%}" for level in (0.2, 0.5, 0.7, 0.8, 0.9))
+        print(f"  {source:20} {label!s:5} n={len(found):<4} {rates}", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="folder with sound-chains.jsonl and self-contradictions.jsonl")
+    parser.add_argument("--output", type=Path, default=ADAPTER)
+    arguments = parser.parse_args()
+    torch.manual_seed(0)
+    rng, started = random.Random(0), time.monotonic()
+
+    embedder = Embedder(fetch(EMBEDDER, load_settings().models))
+    weights, vocabulary = (
+        hf_hub_download(JUDGE.repository, name, revision=JUDGE.revision)
+        for name in ("model.safetensors", "tokenizer.json")
+    )
+    model, tokenizer = Model(weights), Tokenizer.from_file(vocabulary).compile()
+    train = Batches(examples(arguments.data, "train", embedder), model, tokenizer)
+    print(f"{len(train.examples)} examples, {sum(map(len, train.states))} tokens", flush=True)
+
+    batches = [batch for _ in range(EPOCHS) for batch in train.shuffled(rng)]
+    optimizer = torch.optim.AdamW(model.adapter.values(), lr=LEARNING_RATE)
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: min((step + 1) / 20, 1 - step / len(batches)))
+    for step, batch in enumerate(batches, 1):
+        labels = train.labels[batch]
+        known = ~labels.isnan()
+        odds = model.log_odds([train.states[row] for row in batch])
+        # Smoothed labels keep the scores spread out enough to set a threshold on.
+        functional.binary_cross_entropy_with_logits(odds[known], labels[known] * 0.99 + 0.005).backward()
+        torch.nn.utils.clip_grad_norm_(model.adapter.values(), 1.0)
+        optimizer.step()
+        schedule.step()
+        optimizer.zero_grad()
+        if step % 20 == 0:
+            print(f"step {step} of {len(batches)}, {time.monotonic() - started:.0f} s", flush=True)
+    np.savez(arguments.output, **{name: tensor.detach().half().numpy() for name, tensor in model.adapter.items()})
+    report(model, Batches(examples(arguments.data, "tune", embedder), model, tokenizer))
+
+
+if __name__ == "__main__":
+    main()

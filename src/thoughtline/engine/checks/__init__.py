@@ -1,0 +1,1 @@
+"""The checks, joined to the store: what to compare a thought with, and which findings follow."""

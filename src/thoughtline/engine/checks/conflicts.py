@@ -1,0 +1,130 @@
+"""Contradictions: by fingerprints first, then by the judge."""
+
+import re
+from typing import TYPE_CHECKING
+
+from thoughtline.analysis import screen
+from thoughtline.analysis.screen import Screen
+from thoughtline.engine.checks import stale
+from thoughtline.engine.checks.subject import Subject
+from thoughtline.graph.model import RIVAL, Passage, Thought, new_finding
+from thoughtline.language import cues
+from thoughtline.language.statements import Statement, statements
+from thoughtline.language.words import clip
+
+if TYPE_CHECKING:
+    from thoughtline.analysis.candidates import Candidate
+    from thoughtline.analysis.ledger import Ledger
+    from thoughtline.language.judge import Judge
+
+WARN_FROM = 0.9
+LIST_FROM = 0.25
+
+_WORDING_SCORE = 0.95
+_HITS_CONFIRMED = 5
+_THOUGHTS_BETWEEN = 200
+_NAMES_ITS_SUBJECT = 0.35
+_CITED_STEP = re.compile(r"\b(?:step|thought) #?(\d{1,9})\b", re.IGNORECASE)
+
+
+def by_fingerprint(subject: Subject, filters: Screen) -> None:
+    thought = subject.thought
+    if subject.corrects or thought.is_revision:
+        return
+    hits = [(claim, key) for claim in screen.plain_claims(thought.text) for key in filters.suspects(claim)]
+    for claim, key in hits[-_HITS_CONFIRMED:]:
+        with subject.store.read() as tx:
+            passage = tx.index.latest_mark(subject.session.id, key, before=thought.position)
+        earlier = subject.standing([passage]).get(passage) if passage else None
+        if not passage or not earlier:
+            continue
+        said = next((each for each in statements(earlier.text) if each.start == passage.start), None)
+        if not said or not screen.clash(said.text, claim.text):
+            continue
+        rival = not subject.on_its_line(earlier)
+        if rival or screen.undisturbed(said, claim, _between(subject, earlier, said, claim)):
+            _report(subject, earlier, passage, claim, _WORDING_SCORE, "wording")
+
+
+def _between(subject: Subject, earlier: Thought, first: Statement, last: Statement) -> list[Statement]:
+    thought = subject.thought
+    with subject.store.read() as tx:
+        thoughts = tx.graph.thoughts_at(
+            subject.session.id, range(earlier.position + 1, thought.position)[-_THOUGHTS_BETWEEN:]
+        )
+    return [
+        *(each for each in statements(earlier.text) if each.start > first.start),
+        *(each for other in thoughts for each in statements(other.text)),
+        *(each for each in statements(thought.text) if each.start < last.start),
+    ]
+
+
+def by_judge(subject: Subject, ledger: "Ledger", judge: "Judge", budget: int) -> None:
+    from thoughtline.analysis.candidates import candidates, question
+
+    found = candidates(ledger, subject.thought.position)
+    standing = subject.standing(candidate.earlier.passage for candidate in found)
+    found = [candidate for candidate in found if candidate.earlier.passage in standing]
+    own = [candidate for candidate in found if subject.on_its_line(standing[candidate.earlier.passage])]
+    rivals = [candidate for candidate in found if candidate not in own]
+    if subject.corrects:
+        _withdraw(subject, own, standing, judge, budget)
+        return
+    # A thought that sits on a rival branch's very subject gets one comparison with it, whatever else there is.
+    chosen = own[: budget - 1] + sorted([*own[budget - 1 :], *rivals], key=lambda each: -each.promise)
+    verdicts = []
+    for candidate in chosen[:budget]:
+        asked = question(ledger, candidate) if candidate in own else _bare(candidate)
+        verdicts.append((judge.compare(*asked).conflict, candidate))
+    for score, candidate in sorted(verdicts, key=lambda verdict: -verdict[0]):
+        if score >= LIST_FROM:
+            earlier = candidate.earlier.passage
+            _report(subject, standing[earlier], earlier, candidate.later.statement, score, "judge")
+
+
+def _bare(candidate: "Candidate") -> tuple[str, str]:
+    """Without the context, which would rightly tell the judge that this disagreement is no mistake."""
+    later = candidate.later.statement.standalone
+    cue = cues.CORRECTION.search(later)
+    after_cue = re.split(r"[:;,—]|\. ", later[cue.end() :], maxsplit=1)[-1] if cue else ""
+    return clip(candidate.earlier.statement.standalone, 320), clip((after_cue.strip(" .") and after_cue) or later, 320)
+
+
+def _report(subject: Subject, earlier: Thought, passage: Passage, claim: Statement, score: float, method: str) -> None:
+    thought = subject.thought
+    if thought.session_guessed or earlier.session_guessed:
+        return
+    later = Passage(thought.id, claim.start, claim.end)
+    known = [each for each in subject.findings_about(earlier.id) if each.kind in {"contradiction", "stale"}]
+    on_it = [each for each in known if any(map(passage.overlaps, each.passages))]
+    if any(each.status == "dismissed" and each.kind == "contradiction" for each in on_it):
+        return
+    rival = not subject.on_its_line(earlier)
+    said_already = any(each.sure and each.status == "open" for each in on_it) or any(
+        each.sure and each.kind == "contradiction" and each.passages[-1] == later for each in subject.findings
+    )
+    noticed = any(cues.SECOND_LOOK.search(text) for text in (claim.text, claim.context))
+    tentative = "hypothesis" in {(earlier.kind or "").lower(), (thought.kind or "").lower()} or claim.mood == "plan"
+    sure = score >= WARN_FROM and not (rival or said_already or noticed or tentative)
+    finding = new_finding("contradiction", (passage, later), method=RIVAL if rival else method, score=score, sure=sure)
+    subject.findings.append(finding)
+
+
+def _withdraw(
+    subject: Subject, found: list["Candidate"], standing: dict[Passage, Thought], judge: "Judge", budget: int
+) -> None:
+    """Find what "I was wrong" is about: the claims that the thought now denies, else the one it names."""
+    cited = {int(number) for number in _CITED_STEP.findall(subject.thought.text)}
+    found = [each for each in found if standing[each.earlier.passage].number in cited] or found
+    verdicts = [(each, judge.compare(*_bare(each))) for each in found[:budget]]
+    denied = [each for each, verdict in verdicts if verdict.conflict >= 0.5]
+    named = [
+        each
+        for each, verdict in verdicts
+        if cues.CORRECTION.search(each.later.statement.text)
+        and each.similarity >= _NAMES_ITS_SUBJECT
+        and verdict.same < 0.5
+    ]
+    for passage in dict.fromkeys(each.earlier.passage for each in denied or named[:1]):
+        subject.withdrawn.append(passage)
+        stale.check(subject, standing[passage], passage)

@@ -1,0 +1,51 @@
+"""The judge: an inference model, adapted to tell conflicts, repeats and circles in reasoning."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from tokenizers import CompiledTokenizer, Tokenizer, Truncation
+
+from thoughtline.language.runtime import open_session
+
+ENTAILMENT, CONTRADICTION = 0, 2
+GRAPH_FILE, WORDS_FILE = "judge.onnx", "words.npy"
+
+# Up to this length the model's relative positions are plain distances; the graph has no log-spaced buckets.
+MAX_TOKENS = 128
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    conflict: float
+    same: float
+    circular: float
+    """Meaningful only for the question that analysis.circles words."""
+
+
+def encode_pair(tokenizer: CompiledTokenizer, earlier: str, later: str) -> list[int]:
+    # Context comes before the claim, so a pair that is too long loses its beginnings.
+    truncation = Truncation(MAX_TOKENS, "longest_first", "left")
+    return tokenizer.encode((earlier, later), padding=None, truncation=truncation, encode_special_tokens=True).ids
+
+
+class Judge:
+    def __init__(self, folder: Path) -> None:
+        self._tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
+        # The word table is two thirds of the model, and a session touches little of it.
+        self._words = np.load(folder / WORDS_FILE, mmap_mode="r")
+        self._session = open_session(folder / GRAPH_FILE)
+        self.calls = 0
+
+    def compare(self, earlier: str, later: str) -> Verdict:
+        ids = encode_pair(self._tokenizer, earlier, later)
+        order = np.arange(len(ids), dtype=np.int64)
+        feed = {
+            "words": self._words[ids].astype(np.float32),
+            "offsets": order[:, None] - order + len(ids) - 1,
+            "first_position": np.array([MAX_TOKENS - len(ids)], dtype=np.int64),
+            "end_position": np.array([MAX_TOKENS + len(ids) - 1], dtype=np.int64),
+        }
+        relation, circular = self._session.run(None, feed)
+        self.calls += 1
+        return Verdict(float(relation[0, CONTRADICTION]), float(relation[0, ENTAILMENT]), float(circular[0, 0]))
