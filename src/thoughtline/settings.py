@@ -3,7 +3,7 @@
 import os
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, cast, get_args
 
@@ -14,6 +14,7 @@ from thoughtline.errors import InputError, listed, shown
 CheckMode = Literal["on", "wait", "off"]
 MEMORY_STORE = "memory"
 
+_CATALOGUE = "tool_catalogue"
 _VARIABLES = {
     "store": "THOUGHTLINE_STORE",
     "models": "THOUGHTLINE_MODELS",
@@ -35,6 +36,9 @@ class Settings:
     tools: tuple[str, ...] = ()
     read_only_hint: bool = False
     disable_thought_logging: bool = False
+    tool_catalogue: Mapping[str, str] = field(default_factory=dict)
+    branch_thinking: Mapping[str, str] = field(default_factory=dict)
+    """The environment variables of the original Branch Thinking server."""
 
 
 def load_settings(flags: Mapping[str, Any] | None = None, environ: Mapping[str, str] = os.environ) -> Settings:
@@ -61,6 +65,8 @@ def load_settings(flags: Mapping[str, Any] | None = None, environ: Mapping[str, 
         tools=tuple(str(name).strip() for name in names if str(name).strip()),
         read_only_hint=_is_true(values.get("read_only_hint")),
         disable_thought_logging=_is_true(values.get("disable_thought_logging")),
+        tool_catalogue=values.get(_CATALOGUE, {}),
+        branch_thinking={name: environ[name] for name in environ if name.startswith(("BT_", "BRANCH_THINKING_"))},
     )
 
 
@@ -71,8 +77,12 @@ def _read_config(path: Path) -> dict[str, Any]:
         return {}
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot read {path}: {error}. Mend the file, as UTF-8 TOML, or remove it.") from error
-    if unknown := sorted(values.keys() - _VARIABLES.keys()):
-        raise InputError(f"{path} has unknown settings: {listed(unknown)}. The settings are {listed(_VARIABLES)}.")
+    catalogue = values.get(_CATALOGUE, {})
+    if not isinstance(catalogue, dict) or not all(isinstance(text, str) for text in catalogue.values()):
+        raise InputError(f'{_CATALOGUE} in {path} must be a table of lines like name = "description".')
+    known = [*_VARIABLES, _CATALOGUE]
+    if unknown := sorted(values.keys() - known):
+        raise InputError(f"{path} has unknown settings: {listed(unknown)}. The settings are {listed(known)}.")
     return values
 
 

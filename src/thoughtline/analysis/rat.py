@@ -29,7 +29,7 @@ class Analytics:
 
 def metrics(scored: ScoredThought) -> Metrics:
     shape = scored.form
-    fit = (1 - 0.85 * scored.redundancy) * (0.35 + 0.65 * scored.relevance)
+    fit = (1 - 0.85 * scored.redundancy) * (0.25 + 0.75 * scored.belonging)
     return Metrics(
         complexity=shape.substance * shape.breadth,
         depth=shape.substance * (0.6 * shape.reasoning + 0.4 * shape.specificity),

@@ -47,12 +47,12 @@ class Progress:
 
     def changed_by(self, response: str) -> bool:
         said = _substance(response)
-        return bool(said) and (not self.answers or said != _substance(self.answers[-1].text))
+        return not self.answers or (bool(said) and said != _substance(self.answers[-1].text))
 
     def after(self, response: str, confidence: float | None, *, changed: bool) -> "Progress":
         if changed:
             return Progress((*self.answers, Answer(response, confidence)), self.iterations + 1)
-        if not self.answers or confidence is None:
+        if confidence is None or not self.answers:
             return Progress(self.answers, self.iterations + 1, self.idle + 1)
         *earlier, last = self.answers
         idle = self.idle + (last.confidence is not None)

@@ -36,19 +36,28 @@ class ScoredThought:
         return max(said_before * (0.5 if expected and self.relation.new_terms else 1), self.restates_goal, self.repeats)
 
     @property
+    def worth(self) -> float:
+        return self.form.substance * (1 - self.redundancy)
+
+    @property
     def relevance(self) -> float:
         return 1.0 if self.relation.closeness is None else ramp(self.relation.closeness, 0.1, 0.5)
 
     @property
+    def belonging(self) -> float:
+        """Whether it follows from the thoughts before it or, failing that, serves the goal."""
+        return max(self.relevance, 0.8 * (self.alignment or 0))
+
+    @property
     def coherence(self) -> float:
-        return self.relevance * self.form.substance * (1 - self.redundancy / 2)
+        return self.belonging * self.form.substance * (1 - self.redundancy / 2)
 
     @property
     def gain(self) -> float:
         """New words are no gain when they are noise or are about something else."""
         novelty = 0.3 + 0.7 * ramp(self.relation.new_terms, 0, 0.5)
         content = self.form.substance * (0.4 + 0.6 * self.form.richness)
-        return novelty * content * (1 - self.redundancy) * (0.3 + 0.7 * self.relevance)
+        return novelty * content * (1 - self.redundancy) * (0.15 + 0.85 * self.belonging)
 
     @property
     def alignment(self) -> float | None:
@@ -94,8 +103,8 @@ def score_branch(window: Sequence[ScoredThought], faults: Sequence[Finding], opt
     known = [(weight, value) for weight, value in parts if value is not None]
     total = sum(weight for weight, _ in known)
     blend = sum(weight * value for weight, value in known) / total if total else 0.5
-    # Noise and repetition contradict nothing, and would otherwise collect those points.
-    worth = mean(each.form.substance * (1 - each.redundancy) for each in standing)
+    # Noise, repetition and asides contradict nothing, and would otherwise collect those points.
+    worth = mean(each.worth * (0.4 + 0.6 * each.belonging) for each in standing)
     overall = blend * (0.25 + 0.75 * worth)
     return BranchScore(coherence, contradiction, gain, alignment, gradient, redundancy, overall)
 

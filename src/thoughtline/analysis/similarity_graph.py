@@ -1,9 +1,11 @@
 """The sparse graph that joins each thought to its nearest earlier ones."""
 
+import heapq
 from collections import defaultdict
 from collections.abc import Sequence
 
 _SAME_TOPIC = 0.5
+_STEP_COST = 0.03
 
 
 class SimilarityGraph:
@@ -15,6 +17,24 @@ class SimilarityGraph:
         self._neighbours: defaultdict[int, dict[int, float]] = defaultdict(dict)
         for first, second, similarity in edges:
             self._neighbours[first][second] = self._neighbours[second][first] = similarity
+
+    def path(self, start: int, end: int) -> list[tuple[int, float]]:
+        """Positions, each with its similarity to the one before. Small steps are preferred to one leap."""
+        came_from: dict[int, int] = {}
+        frontier = [(0.0, start, start)]
+        while frontier and end not in came_from:
+            cost, here, previous = heapq.heappop(frontier)
+            if here not in came_from:
+                came_from[here] = previous
+                for other, similarity in self._neighbours[here].items():
+                    heapq.heappush(frontier, (cost + _STEP_COST + (1 - similarity) ** 3, other, here))
+        if end not in came_from:
+            return []
+        way = []
+        while end != start:
+            way.append((end, self._neighbours[end][came_from[end]]))
+            end = came_from[end]
+        return [(start, 1.0), *reversed(way)]
 
     def clusters(self) -> list[set[int]]:
         """Groups of two or more thoughts on one topic, largest first."""

@@ -1,6 +1,7 @@
 """The graph of what supports what, in which claims are matched by meaning."""
 
 import heapq
+from bisect import bisect_left
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +14,8 @@ CAPACITY = 4_000
 WEAKEST_JOINT = 0.3
 
 _JOINTS_PER_EDGE = 4
-_EDGES_VISITED = 200
+_CLOSING_EDGES = 8
+_EDGES_VISITED = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,8 +51,8 @@ class SupportGraph:
 
     def strongest_cycle(self, position: int) -> Cycle | None:
         """Of the cycles that the thought at `position` closes, whatever their length."""
-        known = sum(edge.position <= position for edge in self._edges)
-        closing = [row for row in range(known) if self._edges[row].position == position][-20:]
+        first, end = (bisect_left(self._edges, at, key=lambda edge: edge.position) for at in (position, position + 1))
+        closing = range(first, end)[-_CLOSING_EDGES:]
         cycles = filter(None, (self._cycle_through(row, row + 1) for row in closing))
         return max(cycles, key=lambda cycle: cycle.strength, default=None)
 

@@ -9,9 +9,9 @@ _OBSERVATIONS: list[tuple[str, dict[str, Any]]] = [
     ("Since Tuesday about 40 customers a day get their invoice email twice. Nobody is charged twice.", {}),
     ("The billing job enqueues exactly one message per invoice. The queue's visibility timeout is 30 seconds.", {}),
     ("Every duplicated invoice has more than 200 line items, and its PDF takes about 45 seconds to render.", {}),
-    ("The queue keeps a message hidden for five minutes, so a 45-second render cannot cause a redelivery.", {}),
+    ("The visibility timeout on that queue is five minutes. Slow rendering looks like a coincidence, then.", {}),
     (
-        "I read the queue's settings again: five minutes is the retention of the dead-letter alarm. "
+        "I read the queue's settings again: five minutes is the delay on its alarm. "
         "The visibility timeout is 30 seconds, so a slow render does outlast it.",
         {"isRevision": True, "revisesThought": 4},
     ),
@@ -65,7 +65,8 @@ async def _investigate(stage: "Stage") -> str:
             "sequential_thinking", thought=thought, thoughtNumber=number, totalThoughts=6, sessionId=session, **more
         )
         session = reply["sessionId"]
-    stage.server_says(f"{reply['thoughtHistoryLength']} steps saved in session {session}")
+    found = await stage.call("branch-thinking", sessionId=session, command={"type": "findContradictions"})
+    stage.server_says(f"{found['count']} contradictions open; {reply['thoughtHistoryLength']} steps saved in {session}")
     return str(session)
 
 

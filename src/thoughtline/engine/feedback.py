@@ -25,12 +25,12 @@ class Feedback:
     checks: str | None = None
 
 
-def collect(engine: Engine, session: str, thought: Thought | None = None, *, needs_embedder: bool = False) -> Feedback:
+def collect(engine: Engine, session: str, thought: Thought | None = None, *, needs: Sequence[str] = ()) -> Feedback:
     """Wait for the review as long as the settings allow, and take the warnings not yet said."""
     if engine.settings.checks == "off":
         return Feedback()
     concluding = thought is not None and thought.concludes
-    waiting = engine.reviewer.settle(session, concluding=concluding, needs_embedder=needs_embedder)
+    waiting = engine.reviewer.settle(session, concluding=concluding, needs=needs)
     notes = [waiting, _unchecked_text(thought) if thought else None]
     warnings: list[Finding] = []
     try:

@@ -18,7 +18,7 @@ REACH = 4_000
 
 _SESSIONS_KEPT = 8
 _BATCH = 200
-_PARTS = f"{EMBEDDER.name}/parts-{reading.VERSION}"
+PARTS = f"{EMBEDDER.name}/parts-{reading.VERSION}"
 
 
 class Memory:
@@ -73,7 +73,7 @@ class Memories:
             with self._store.read() as tx:
                 thoughts = tx.graph.thoughts_at(session.id, range(memory.last + 1, position + 1)[:_BATCH])
             passages = self._vectors(session, thoughts, EMBEDDER.name, self._embedder.embed_passages)
-            parts = self._vectors(session, thoughts, _PARTS, lambda text: self._embedder.embed(reading.parts(text)))
+            parts = self._vectors(session, thoughts, PARTS, lambda text: self._embedder.embed(reading.parts(text)))
             for each in zip(thoughts, passages, parts, strict=True):
                 memory.add(*each)
         self._kept[session.id] = memory

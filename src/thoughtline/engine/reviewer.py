@@ -4,6 +4,7 @@ import logging
 import math
 import threading
 import time
+from collections.abc import Sequence
 from typing import Any
 
 from thoughtline.engine.models import Models
@@ -35,7 +36,7 @@ class Reviewer:
         self._closed = False
         self._worker: threading.Thread | None = None
 
-    def settle(self, session: str, *, concluding: bool = False, needs_embedder: bool = False) -> str | None:
+    def settle(self, session: str, *, concluding: bool = False, needs: Sequence[str] = ()) -> str | None:
         """Wait, as long as the settings allow, for the session's review. Returns what is still missing, if anything."""
         if self._mode == "off":
             return None
@@ -49,7 +50,7 @@ class Reviewer:
                     return trouble
                 with self._store.read() as tx:
                     stage = tx.work.lowest_stage(session)
-                awaited = self._awaited_model(stage, needs_embedder)
+                awaited = self._awaited_model(stage, needs)
                 if stage is None and awaited is None:
                     return None
                 remaining = deadline - time.monotonic()
@@ -67,11 +68,10 @@ class Reviewer:
             self._changed.notify_all()
         self.models.close()
 
-    def _awaited_model(self, stage: int | None, needs_embedder: bool) -> ModelSlot[Any] | None:
-        needed = [] if stage is None else [self.models.slots[role] for role in STAGES[stage].models]
-        if needs_embedder and (needed or stage is None):
-            needed.insert(0, self.models.embedder)
-        return next((slot for slot in needed if slot.status != "ready"), None)
+    def _awaited_model(self, stage: int | None, needs: Sequence[str]) -> ModelSlot[Any] | None:
+        """The model that holds up the next stage or, once the review is done, the caller's own command."""
+        slots = (self.models.slots[role] for role in (needs if stage is None else STAGES[stage].models))
+        return next((slot for slot in slots if slot.status != "ready"), None)
 
     def _worth_waiting_for(self, slot: ModelSlot[Any]) -> bool:
         return slot.status == "loading" or (slot.status == "downloading" and self._mode == "wait")

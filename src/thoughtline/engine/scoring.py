@@ -22,6 +22,7 @@ class Assessment:
     score: BranchScore
     band: str
     advice: list[Advice]
+    should_pivot: bool
 
 
 def assess(engine: Engine, session: Session, branch: str | None) -> Assessment:
@@ -38,9 +39,10 @@ def assess(engine: Engine, session: Session, branch: str | None) -> Assessment:
         quoted = quoted_thoughts(tx, session.id, faults)
     repeats = {finding.passages[-1].thought for finding in raised if finding.kind in {"repeat", "loop"}}
     window = [replace(each, repeats=each.thought.id in repeats) for each in _scored(engine, session, thoughts)]
-    options = engine.evaluation
+    options = engine.evaluation(session)
     score = score_branch(window, faults, options)
-    return Assessment(window, score, band(score.overall, options), advise(window, faults, quoted))
+    should_pivot = bool(window) and score.overall < options.suggest_pivot_threshold
+    return Assessment(window, score, band(score.overall, options), advise(window, faults, quoted), should_pivot)
 
 
 def priority(engine: Engine, session: Session, branch: Branch, assessment: Assessment | None = None) -> float:

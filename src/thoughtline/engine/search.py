@@ -11,6 +11,7 @@ from thoughtline.language.sentences import sentences
 from thoughtline.language.words import terms
 
 _BATCH = 2_000
+_QUERY_CHARS = 4_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,8 +20,10 @@ class Match:
     similarity: float
 
 
-def find_similar(engine: Engine, session: Session, query: str, limit: int) -> list[Match]:
-    scores = similarities(engine, session, query, range(1, session.thought_count + 1))
+def find_similar(engine: Engine, session: Session, query: str, limit: int, *, with_pruned: bool) -> list[Match]:
+    with engine.store.read() as tx:
+        positions = range(1, session.thought_count + 1) if with_pruned else tx.graph.unpruned_positions(session.id)
+    scores = similarities(engine, session, query, positions)
     best = sorted((position for position, score in scores.items() if score > 0), key=lambda at: -scores[at])[:limit]
     with engine.store.read() as tx:
         found = {thought.position: thought for thought in tx.graph.thoughts_at(session.id, best)}
@@ -47,7 +50,9 @@ def _by_meaning(engine: Engine, session: Session, text: str, positions: Sequence
 
     with engine.store.read() as tx:
         stored = tx.index.session_vectors(session.id, EMBEDDER.name, positions)
-    return dict(zip(stored, closest_passages(embedder.embed_query(text), list(stored.values())), strict=True))
+    return dict(
+        zip(stored, closest_passages(embedder.embed_query(text[:_QUERY_CHARS]), list(stored.values())), strict=True)
+    )
 
 
 def _by_words(query: str, text: str) -> float:

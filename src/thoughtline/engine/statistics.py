@@ -7,7 +7,7 @@ from thoughtline.analysis.screen import Screen
 from thoughtline.analysis.similarity_graph import SimilarityGraph
 from thoughtline.engine import branching, findings
 from thoughtline.engine.engine import Engine
-from thoughtline.graph.model import DEFAULT_CONFIDENCE, Session
+from thoughtline.graph.model import Session
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +41,6 @@ def statistics(engine: Engine, session: Session) -> Statistics:
             circles=len(findings.open_findings(tx, session.id, ["circular"])),
             branch_states=Counter(branch.state for branch in branching.branches(tx, session)),
             events=tx.log.length(session.id),
-            mean_confidence=tx.graph.mean_confidence(session.id, DEFAULT_CONFIDENCE),
+            mean_confidence=tx.graph.mean_confidence(session.id, engine.defaults.default_confidence),
             graph=SimilarityGraph(session.thought_count, tx.index.similarity_edges(session.id)),
         )

@@ -12,11 +12,12 @@ from thoughtline.graph.model import (
     FindingKind,
     LinkKind,
     Passage,
+    StateCause,
     StopReason,
     ToolKind,
     now,
 )
-from thoughtline.graph.options import RecursionOptions, Share
+from thoughtline.graph.options import EvaluationOptions, RecursionOptions, Share
 
 Text = Annotated[str, Field(min_length=1, max_length=limits.THOUGHT_CHARS)]
 Name = Annotated[str, Field(min_length=1, max_length=limits.NAME_CHARS)]
@@ -53,11 +54,24 @@ class RecursionConfigured(BaseEvent):
     options: RecursionOptions
 
 
+class EvaluationConfigured(BaseEvent):
+    type: Literal["evaluation"] = "evaluation"
+    options: EvaluationOptions
+
+
 class BranchOpened(BaseEvent):
+    text_fields = ("prompt",)
     type: Literal["branch"] = "branch"
     name: Name
     parent: Name | None = None
     forks_from: ThoughtId | None = None
+    prompt: Text | None = None
+
+
+class BranchesMerged(BaseEvent):
+    type: Literal["merge"] = "merge"
+    name: Name
+    into: Name
 
 
 class BranchFocused(BaseEvent):
@@ -71,7 +85,7 @@ class BranchStateSet(BaseEvent):
     name: Name
     state: BranchState
     reason: Text | None = None
-    automatic: bool = False
+    cause: StateCause = "agent"
 
 
 class ThoughtRecorded(BaseEvent):
@@ -142,7 +156,9 @@ Event = Annotated[
     SessionOpened
     | GoalSet
     | RecursionConfigured
+    | EvaluationConfigured
     | BranchOpened
+    | BranchesMerged
     | BranchFocused
     | BranchStateSet
     | ThoughtRecorded

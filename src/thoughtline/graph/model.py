@@ -17,6 +17,7 @@ _ID_PREFIX = "tl_"
 
 ToolKind = Literal["sequential", "rat", "recursive", "branch"]
 BranchState = Literal["active", "suspended", "completed", "dead_end"]
+StateCause = Literal["agent", "score", "prune"]
 LinkKind = Literal["builds_upon", "contradictory", "complementary", "alternative", "supports"]
 StopReason = Literal["confident", "max_depth", "max_iterations", "stalled"]
 FindingKind = Literal["contradiction", "repeat", "loop", "circular", "stale", "reference"]
@@ -58,8 +59,15 @@ class Branch:
     forks_from: str | None = None
     state: BranchState = "active"
     state_reason: str | None = None
-    state_is_automatic: bool = False
+    state_cause: StateCause = "agent"
+    merged_into: str | None = None
+    prompt: str | None = None
+    """Our own question, on a branch that a command opened."""
     thought_count: int = 0
+
+    @property
+    def pruned(self) -> bool:
+        return self.state_cause == "prune"
 
 
 @dataclass(frozen=True, slots=True)

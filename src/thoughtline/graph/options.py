@@ -1,6 +1,7 @@
 """What a session can be configured with."""
 
-from typing import Annotated, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
@@ -41,5 +42,20 @@ class Weights(Options):
 
 class EvaluationOptions(Options):
     enabled: bool = True
+    suggest_pivot_threshold: Share = 0.25
     thresholds: Bands = Bands()
     weights: Weights = Weights()
+
+
+Chosen = TypeVar("Chosen", bound=Options)
+
+
+def merged(options: Chosen, changes: Mapping[str, Any]) -> Chosen:
+    """The options with some values replaced, at any depth. Keys are the wire's."""
+
+    def merge(old: Any, new: Any) -> Any:
+        if isinstance(old, Mapping) and isinstance(new, Mapping):
+            return {key: merge(value, new[key]) if key in new else value for key, value in old.items()}
+        return new
+
+    return options.model_validate(merge(options.model_dump(by_alias=True), changes))

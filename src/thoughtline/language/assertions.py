@@ -57,3 +57,10 @@ def assertion(text: str) -> Assertion:
             kept.append(stem(word))
     frame = " ".join(kept)
     return Assertion(f"{frame} {quantities}", negations % 2 == 1, frame, tuple(quantities))
+
+
+def only_the_units_differ(first: str, second: str) -> bool:
+    """Whether two claims give the same amounts in other figures. The judge cannot convert units."""
+    one, other = assertion(first), assertion(second)
+    written = [{match[1].replace(",", "") for match in _QUANTITY.finditer(text)} for text in (first, second)]
+    return one.negative == other.negative and set(one.quantities) == set(other.quantities) and written[0] != written[1]

@@ -34,6 +34,14 @@ HEDGE = _cue(
     r"\b(?:maybe|perhaps|possibly|probably|likely|presumably|apparently|might|could be|may be|seems?|appears? to"
     r"|not (?:sure|certain|clear)|unsure|unclear|uncertain|no idea|i (?:think|guess|suspect|believe|assume))\b"
 )
+ASSUMPTION = _cue(
+    r"\b(?:assum(?:e|es|ing)|(?:the|my|our|an) (?:\w+ )?assumption(?: here)?(?: is)?|suppos(?:e|ing)|presuming"
+    r"|provided that|as long as|take it (?:as given|for granted))\b(?: that\b)?|^assumption\b"
+)
+VERDICT = _cue(
+    r"\b(?:obviously|clearly|definitely|certainly|surely|of course|must be|everyone knows|root cause|culprit|to blame"
+    r"|is the (?:cause|problem|bottleneck|best|only way)|caused by|(?:always|never) (?:fails?|works?))\b"
+)
 EVIDENCE = _cue(
     r"\b(?:confirm(?:s|ed)|verified|measured|reproduced|observed|tested|prove[sdn]|show(?:s|ed|n)?|passe[sd]"
     r"|according to|(?:i|we) (?:checked|ran|found|saw))\b"

@@ -23,7 +23,7 @@ class Embedder:
     def __init__(self, folder: Path) -> None:
         self._tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
         self._session = open_session(folder / "model_quantized.onnx")
-        self.embed_query = lru_cache(maxsize=32)(lambda text: centre(self.embed_passages(text)))
+        self.embed_query = lru_cache(maxsize=256)(lambda text: centre(self.embed_passages(text)))
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         # One at a time: the model quantizes its activations per batch, so batch-mates would change a vector.

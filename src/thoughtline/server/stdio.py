@@ -14,6 +14,7 @@ from mcp.server.stdio import stdio_server
 
 from thoughtline import __version__
 from thoughtline.graph.model import Caller, Thought
+from thoughtline.server.prompts import PromptHandlers
 from thoughtline.server.stderr import Stderr
 from thoughtline.settings import Settings
 from thoughtline.tools.arguments import flat_schema
@@ -30,8 +31,14 @@ class StdioServer:
         self._tools = select_tools(settings.tools)
         self._caller = Caller(secrets.token_hex(8), settings.project)
         self._in_order = anyio.Lock(fast_acquire=True)
+        self._prompts = PromptHandlers(self._tools)
         self._server = Server(
-            "thoughtline", version=__version__, on_list_tools=self._list_tools, on_call_tool=self._call_tool
+            "thoughtline",
+            version=__version__,
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+            on_list_prompts=self._prompts.list,
+            on_get_prompt=self._prompts.get,
         )
 
     async def run(self) -> None:

@@ -18,11 +18,11 @@ SESSIONS = select(*_columns(sessions, "goal_text"), texts.c.body.label("goal")).
 FINDINGS = select(*_columns(findings, "session", "sequence")).where(findings.c.session == bindparam("session"))
 
 _SESSION = SESSIONS.where(sessions.c.id == bindparam("id"))
-_BRANCHES = (
-    select(*_columns(branches, "session", "sequence", "reason_text"), texts.c.body.label("state_reason"))
-    .select_from(branches.outerjoin(texts))
-    .where(branches.c.session == bindparam("session"))
-)
+_BRANCHES = select(
+    *_columns(branches, "session", "sequence", "reason_text", "prompt_text"),
+    select(texts.c.body).where(texts.c.id == branches.c.reason_text).scalar_subquery().label("state_reason"),
+    select(texts.c.body).where(texts.c.id == branches.c.prompt_text).scalar_subquery().label("prompt"),
+).where(branches.c.session == bindparam("session"))
 _BRANCH = _BRANCHES.where(branches.c.name == bindparam("name"))
 _BRANCHES_IN_ORDER = _BRANCHES.order_by(branches.c.sequence)
 _THOUGHTS = (
@@ -91,6 +91,11 @@ class GraphReader:
     ) -> list[Thought]:
         query = _THOUGHTS if branch is None else _THOUGHTS.where(thoughts.c.branch == branch)
         return self._thoughts(query.order_by(thoughts.c.position).offset(skip).limit(count), session=session)
+
+    def unpruned_positions(self, session: str) -> list[int]:
+        pruned = select(branches.c.name).where(branches.c.session == session, branches.c.state_cause == "prune")
+        query = select(thoughts.c.position).where(thoughts.c.session == session, thoughts.c.branch.not_in(pruned))
+        return list(self._connection.scalars(query.order_by(thoughts.c.position)))
 
     def mean_confidence(self, session: str, default: float) -> float:
         query = select(func.avg(func.coalesce(thoughts.c.confidence, default))).where(thoughts.c.session == session)

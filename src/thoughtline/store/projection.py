@@ -41,19 +41,21 @@ class Projection:
                 self._add(branches, {"name": MAIN})
             case ev.GoalSet():
                 self._set_session(goal_text=stored["goal"], updated_at=event.at)
-            case ev.RecursionConfigured():
+            case ev.RecursionConfigured() | ev.EvaluationConfigured():
                 self._set_options(event.type, stored["options"])
             case ev.BranchOpened():
                 self._require_new("branch", event.name)
                 self._require("branch", event.parent)
                 self._require("thought", event.forks_from)
-                self._add(branches, stored)
+                self._add(branches, stored, prompt_text=stored["prompt"])
+            case ev.BranchesMerged():
+                self._require("branch", event.into)
+                self._set_state(event.name, "completed", merged_into=event.into)
             case ev.BranchFocused():
                 self._require("branch", event.name)
                 self._set_session(active_branch=event.name)
             case ev.BranchStateSet():
-                reason, automatic = stored["reason"], event.automatic
-                self._set("branch", event.name, state=event.state, reason_text=reason, state_is_automatic=automatic)
+                self._set_state(event.name, event.state, reason_text=stored["reason"], state_cause=event.cause)
             case ev.ThoughtRecorded():
                 self._record_thought(event, stored)
             case ev.StepRetried():
@@ -99,6 +101,10 @@ class Projection:
     def _add(self, table: Table, stored: dict[str, Any], **more: object) -> None:
         values = {"session": self._session, "sequence": self._sequence, **stored, **more}
         self._connection.execute(_ADD[table], {name: value for name, value in values.items() if name in table.c})
+
+    def _set_state(self, branch: str, state: str, **particulars: object) -> None:
+        cleared = {"reason_text": None, "state_cause": "agent", "merged_into": None}
+        self._set("branch", branch, state=state, **cleared | particulars)
 
     def _set_session(self, **values: object) -> None:
         self._connection.execute(_SET_SESSION, {"of": self._session, **values})

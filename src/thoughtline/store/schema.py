@@ -79,7 +79,9 @@ branches = Table(
     Column("forks_from", Text),
     Column("state", Text, nullable=False, default="active"),
     _text("reason_text", nullable=True),
-    Column("state_is_automatic", Boolean, nullable=False, default=False),
+    Column("state_cause", Text, nullable=False, default="agent"),
+    Column("merged_into", Text),
+    _text("prompt_text", nullable=True),
     Column("thought_count", Integer, nullable=False, default=0),
 )
 thoughts = Table(

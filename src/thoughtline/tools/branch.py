@@ -1,8 +1,10 @@
 """branch-thinking: thoughts on named branches, and commands on any session."""
 
-from thoughtline.engine import branching, feedback, scoring, sessions
+import contextlib
+
+from thoughtline.engine import branching, feedback, lifecycle, scoring, sessions
 from thoughtline.engine.branching import BranchThought, CrossReference
-from thoughtline.errors import InputError
+from thoughtline.errors import InputError, StoreError
 from thoughtline.graph.model import Session, Thought
 from thoughtline.tools.commands.evaluation import evaluation
 from thoughtline.tools.commands.request import Request
@@ -61,8 +63,8 @@ def _finish(
     engine, session = request.engine, request.session
     if not request.has_session:
         return (answer() if answer else {}) | _no_session(request)
-    needs_embedder = bool(session.goal) or bool(entry and entry.needs_embedder)
-    heard = feedback.collect(engine, session.id, thought, needs_embedder=needs_embedder)
+    needs = [*(["embedder"] if session.goal else []), *(entry.needs if entry else ())]
+    heard = feedback.collect(engine, session.id, thought, needs=needs)
     reply = _added(request, written, thought) if written and thought else {}
     reply |= answer() if answer else {}
     return with_feedback(reply | {"sessionId": request.session_name}, heard)
@@ -71,6 +73,11 @@ def _finish(
 def _added(request: Request, session: Session, thought: Thought) -> Reply:
     engine = request.engine
     assessment = scoring.assess(engine, session, thought.branch)
+    automatic = engine.evaluation(session).enabled
+    if automatic:
+        # The thought is committed; a state that cannot be stored now is worked out again with the next one.
+        with contextlib.suppress(StoreError):
+            lifecycle.follow_score(engine, session, thought.branch, assessment)
     with engine.store.read() as tx:
         branch = branching.named_branch(tx, session, thought.branch)
         active = tx.graph.session(session.id).active_branch
@@ -82,7 +89,7 @@ def _added(request: Request, session: Session, thought: Thought) -> Reply:
         "numThoughts": branch.thought_count,
         "activeBranch": active,
     }
-    return reply | ({"evaluation": evaluation(assessment)} if engine.evaluation.enabled else {})
+    return reply | ({"evaluation": evaluation(assessment)} if automatic else {})
 
 
 def _no_session(request: Request) -> Reply:

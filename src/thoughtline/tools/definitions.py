@@ -136,10 +136,14 @@ DEFINITIONS = (
         ("branch-thinking",),
         "Branch thinking",
         "Explore rival hypotheses or designs on named, scored branches. Pick it to compare alternatives. Send content "
-        "to add a thought, or command to run one; send sessionId back each time. Commands work on any session. "
-        "command.type, with its arguments: newSession; setGoal(goal); list; focus(branchId); history; evaluate; "
-        "statistics; findSimilar(query, data.limit); findContradictions; detectCircular; dismiss(data.id: a warning); "
-        "export; import(data: what export returned).",
+        "to add a thought, or command to run one on any tool's session; send sessionId back each time. command.type "
+        "(arguments go in command.data; most take branchId): newSession; setGoal(goal); list; focus; history; "
+        "setState(state: active|suspended|completed|dead_end, reason); merge(into); prune(threshold); evaluate; "
+        "statistics; findContradictions; detectCircular; dismiss(id of a warning); findSimilar(query, limit); "
+        "jumpToRelated(thoughtId); semanticPath(fromThoughtId, toThoughtId); findStrongestPaths(query); "
+        "compareProfiles; suggestMerges; detectDrift; detectKnowledgeGaps; generateCounterfactuals; "
+        "synthesizeDialectical(branch1Id, branch2Id); suggestTools(tools: [{name, description}]); toggleAutoEval; "
+        "configAutoEval(thresholds, weights); export; import(what export returned).",
         BranchArguments,
     ),
 )

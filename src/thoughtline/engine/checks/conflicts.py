@@ -9,6 +9,7 @@ from thoughtline.engine.checks import stale
 from thoughtline.engine.checks.subject import Subject
 from thoughtline.graph.model import RIVAL, Passage, Thought, new_finding
 from thoughtline.language import cues
+from thoughtline.language.assertions import only_the_units_differ
 from thoughtline.language.statements import Statement, statements
 from thoughtline.language.words import clip
 
@@ -77,7 +78,9 @@ def by_judge(subject: Subject, ledger: "Ledger", judge: "Judge", budget: int) ->
         asked = question(ledger, candidate) if candidate in own else _bare(candidate)
         verdicts.append((judge.compare(*asked).conflict, candidate))
     for score, candidate in sorted(verdicts, key=lambda verdict: -verdict[0]):
-        if score >= LIST_FROM:
+        if score >= LIST_FROM and not only_the_units_differ(
+            candidate.earlier.statement.text, candidate.later.statement.text
+        ):
             earlier = candidate.earlier.passage
             _report(subject, standing[earlier], earlier, candidate.later.statement, score, "judge")
 
@@ -125,6 +128,7 @@ def _withdraw(
         and each.similarity >= _NAMES_ITS_SUBJECT
         and verdict.same < 0.5
     ]
-    for passage in dict.fromkeys(each.earlier.passage for each in denied or named[:1]):
-        subject.withdrawn.append(passage)
-        stale.check(subject, standing[passage], passage)
+    subject.withdrawn += dict.fromkeys(each.earlier.passage for each in denied or named[:1])
+    if subject.withdrawn:
+        first = min(subject.withdrawn, key=lambda passage: standing[passage].position)
+        stale.check(subject, standing[first], first)

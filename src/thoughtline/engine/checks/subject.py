@@ -57,7 +57,11 @@ class Subject:
                 fork = tx.graph.thought(session, branch.forks_from)
                 line[branch.parent] = fork.position if fork else 0
                 branch = tx.graph.branch(session, branch.parent)
-        return line
+            merges = {each.name: each.merged_into for each in tx.graph.branches(session) if each.merged_into}
+        joined = {thought.branch}
+        while more := {name for name, into in merges.items() if into in joined} - joined:
+            joined |= more
+        return line | dict.fromkeys(joined - {thought.branch}, thought.position)
 
     def standing(self, passages: Iterable[Passage]) -> dict[Passage, Thought]:
         """Those of the passages that have been neither revised nor withdrawn, each with its thought."""

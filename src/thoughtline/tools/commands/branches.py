@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from thoughtline import limits
 from thoughtline.engine import branching, scoring
 from thoughtline.errors import InputError, shown
-from thoughtline.graph.model import DEFAULT_CONFIDENCE, DEFAULT_KIND, Branch, Link, Thought, iso_time
+from thoughtline.graph.model import DEFAULT_KIND, Branch, Link, Thought, iso_time
 from thoughtline.language.words import clip
 from thoughtline.tools.commands import paging
 from thoughtline.tools.commands.request import Request
@@ -17,7 +17,7 @@ _THOUGHTS_PER_PAGE = 60
 
 def list_branches(request: Request) -> Finish:
     engine, session = request.engine, request.session
-    skip, _ = paging.cursor(request)
+    (skip, _), with_pruned = paging.cursor(request), request.wants_all()
 
     def describe(branch: Branch) -> Reply:
         with engine.store.read() as tx:
@@ -29,17 +29,29 @@ def list_branches(request: Request) -> Finish:
             "thoughtCount": branch.thought_count,
             "lastThought": preview(last[0].text) if last else None,
             "priority": rounded(scoring.priority(engine, session, branch)),
-        } | present({"parentBranchId": branch.parent})
+        } | _particulars(branch)
 
     def finish() -> Reply:
         with engine.store.read() as tx:
             branches = branching.branches(tx, session)
-        reply = paging.page("branches", branches, skip, describe) | {"totalBranches": len(branches)}
+        visible = [branch for branch in branches if with_pruned or not branch.pruned]
+        reply = paging.page("branches", visible, skip, describe) | {"totalBranches": len(visible)}
+        if hidden := len(branches) - len(visible):
+            reply["hidden"] = f"{hidden} pruned; data.all shows them"
         return reply | present(
             {"activeBranchId": session.active_branch, "goal": session.goal and preview(session.goal)}
         )
 
     return finish
+
+
+def _particulars(branch: Branch) -> Reply:
+    reason = branch.state_reason and preview(branch.state_reason, 300)
+    return present({"parentBranchId": branch.parent, "stateReason": reason, "mergedInto": branch.merged_into})
+
+
+def cross_reference(link: Link) -> Reply:
+    return {"toBranch": link.to_branch, "type": link.kind, "reason": link.reason, "strength": link.strength}
 
 
 def preview(text: str, limit: int = _PREVIEW_CHARS) -> str:
@@ -51,9 +63,7 @@ def focus(request: Request) -> Finish:
     if name is None:
         raise InputError("command.branchId is missing or blank. Name the branch to focus on.")
     request.branch()
-    if not request.has_session:
-        raise InputError("No session is open. Add a thought first, or send a sessionId.")
-    request.session = branching.focus(request.tx, request.call.caller, request.session, name)
+    request.session = branching.focus(request.tx, request.call.caller, request.open_session(), name)
     return lambda: {"status": "success", "message": f"New thoughts go to {shown(name)}.", "activeBranch": name}
 
 
@@ -66,23 +76,27 @@ def history(request: Request) -> Finish:
             branch = branching.named_branch(tx, session, name)
             thoughts = tx.graph.thoughts(session.id, branch=name, skip=skip, count=_THOUGHTS_PER_PAGE)
             links = tx.graph.links(session.id)
-        entries = fill_page(_entry(index, thought, links) for index, thought in enumerate(thoughts, skip + 1))
+        entries = fill_page(_entry(request, index, thought, links) for index, thought in enumerate(thoughts, skip + 1))
         following = str(skip + len(entries)) if skip + len(entries) < branch.thought_count else None
         if entries and (start or size(entries[0]) > limits.PAGE_BYTES):
             entries, end = [entries[0]], _cut(entries[0], start)
             following = f"{skip}:{end}" if end else str(skip + 1) if skip + 1 < branch.thought_count else None
         reply = {"branchId": name, "state": branch.state, "thoughtCount": branch.thought_count, "thoughts": entries}
+        incoming = [
+            {"fromBranch": link.from_branch, "type": link.kind, "thoughtId": link.thought}
+            for link in links
+            if link.to_branch == name
+        ]
+        prompt = branch.prompt and {"content": branch.prompt, "generated": True}
+        if not (skip or start):
+            reply |= _particulars(branch) | present({"prompt": prompt, "referencedBy": incoming[-5:]})
         return reply | (paging.more(following) if following else {})
 
     return finish
 
 
-def _entry(index: int, thought: Thought, links: Sequence[Link]) -> Reply:
-    references = [
-        {"toBranch": link.to_branch, "type": link.kind, "reason": link.reason, "strength": link.strength}
-        for link in links
-        if link.thought == thought.id
-    ]
+def _entry(request: Request, index: int, thought: Thought, links: Sequence[Link]) -> Reply:
+    references = [cross_reference(link) for link in links if link.thought == thought.id]
     return {
         "index": index,
         "id": thought.id,
@@ -91,7 +105,7 @@ def _entry(index: int, thought: Thought, links: Sequence[Link]) -> Reply:
         "type": thought.kind or DEFAULT_KIND,
         "content": thought.text,
         "keyPoints": list(thought.key_points),
-        "confidence": DEFAULT_CONFIDENCE if thought.confidence is None else thought.confidence,
+        "confidence": request.confidence(thought),
     } | present({"crossRefs": references, "revises": thought.revises, "superseded": thought.superseded or None})
 
 

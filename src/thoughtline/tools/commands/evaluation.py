@@ -1,9 +1,20 @@
 """Commands that score branches."""
 
-from thoughtline.engine import scoring
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ValidationError
+
+from thoughtline.engine import branching, scoring
 from thoughtline.engine.scoring import Assessment
+from thoughtline.errors import InputError, listed, shown
+from thoughtline.graph.events import EvaluationConfigured
+from thoughtline.graph.options import EvaluationOptions, merged
+from thoughtline.tools.arguments import Arguments, Share, explain, is_blank
 from thoughtline.tools.commands.request import Request
-from thoughtline.tools.replies import Finish, Reply, rounded
+from thoughtline.tools.replies import Finish, Reply, present, rounded
+
+_PIVOT = "This branch scores under the pivot threshold: try another approach on a new branch."
 
 
 def evaluation(assessment: Assessment) -> Reply:
@@ -18,11 +29,16 @@ def evaluation(assessment: Assessment) -> Reply:
         "redundancyScore": score.redundancy,
         "overallScore": score.overall,
     }
-    return {key: rounded(value) for key, value in numbers.items()} | {
-        "quality": assessment.band,
-        "issues": [advice.issue for advice in assessment.advice],
-        "suggestions": [advice.suggestion for advice in assessment.advice],
-    }
+    return (
+        {key: rounded(value) for key, value in numbers.items()}
+        | {
+            "quality": assessment.band,
+            "issues": [advice.issue for advice in assessment.advice],
+            "suggestions": [advice.suggestion for advice in assessment.advice]
+            + ([_PIVOT] if assessment.should_pivot else []),
+        }
+        | present({"shouldPivot": assessment.should_pivot or None})
+    )
 
 
 def evaluate(request: Request) -> Finish:
@@ -38,3 +54,61 @@ def evaluate(request: Request) -> Finish:
         }
 
     return finish
+
+
+class _Bands(Arguments):
+    excellent: Share | None = None
+    good: Share | None = None
+    moderate: Share | None = None
+
+
+class _Weights(Arguments):
+    coherence: Share | None = None
+    contradiction: Share | None = None
+    information_gain: Share | None = None
+    goal_alignment: Share | None = None
+    confidence_gradient: Share | None = None
+    redundancy: Share | None = None
+
+
+class _Changes(Arguments):
+    enabled: bool | None = None
+    threshold: Share | None = None
+    suggest_pivot_threshold: Share | None = None
+    thresholds: _Bands | None = None
+    weights: _Weights | None = None
+
+
+def _config(options: EvaluationOptions) -> Reply:
+    # "threshold" is the original's older name for the pivot threshold.
+    return options.model_dump(by_alias=True) | {"threshold": options.suggest_pivot_threshold}
+
+
+def _configure(request: Request, changes: Mapping[str, Any]) -> EvaluationOptions:
+    try:
+        options = merged(request.engine.evaluation(request.session), changes)
+    except ValidationError as error:
+        raise explain(error, "command") from error
+    request.session = branching.change(
+        request.tx, request.call.caller, request.session, EvaluationConfigured(options=options)
+    )
+    return options
+
+
+def toggle_auto_eval(request: Request) -> Finish:
+    options = _configure(request, {"enabled": not request.engine.evaluation(request.session).enabled})
+    message = f"Adding a thought {'now' if options.enabled else 'no longer'} returns an evaluation in this session."
+    return lambda: {"status": "success", "message": message, "config": _config(options)}
+
+
+def config_auto_eval(request: Request) -> Finish:
+    changes = request.parse(_Changes).model_dump(by_alias=True, exclude_none=True)
+    if "threshold" in changes:
+        changes.setdefault("suggestPivotThreshold", changes.pop("threshold"))
+    if not changes:
+        if any(not is_blank(value) for value in request.data.values()):
+            settings = listed(_config(EvaluationOptions()))
+            raise InputError(f"command.data is {shown(request.data)}, which changes nothing. Its keys are {settings}.")
+        return lambda: {"status": "success", "currentConfig": _config(request.engine.evaluation(request.session))}
+    options = _configure(request, changes)
+    return lambda: {"status": "success", "message": "Saved with this session.", "config": _config(options)}

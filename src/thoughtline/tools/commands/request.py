@@ -3,7 +3,8 @@
 from typing import Any, TypeVar
 
 from thoughtline.engine import branching
-from thoughtline.graph.model import Branch, Session, now
+from thoughtline.errors import InputError
+from thoughtline.graph.model import Branch, Session, Thought, now
 from thoughtline.store.store import Transaction
 from thoughtline.tools.arguments import Arguments, Name, is_blank
 from thoughtline.tools.definitions import BranchArguments
@@ -14,6 +15,10 @@ Parsed = TypeVar("Parsed", bound=Arguments)
 
 class _OnBranch(Arguments):
     branch_id: Name | None = None
+
+
+class _View(Arguments):
+    all: bool = False
 
 
 class Request:
@@ -46,6 +51,18 @@ class Request:
 
     def branch(self) -> Branch:
         return branching.named_branch(self.tx, self.session, self.branch_name())
+
+    def wants_all(self) -> bool:
+        """Whether pruned branches are asked for too."""
+        return self.parse(_View).all
+
+    def open_session(self) -> Session:
+        if not self.has_session:
+            raise InputError("No session is open. Add a thought first, or send a sessionId.")
+        return self.session
+
+    def confidence(self, thought: Thought) -> float:
+        return self.engine.defaults.default_confidence if thought.confidence is None else thought.confidence
 
     def switch_to(self, session: Session, alias: str | None = None) -> None:
         self.session, self.session_name, self.has_session = session, alias or session.id, True

@@ -1,0 +1,58 @@
+"""Thoughts and their statements as points to compare, from the stored vectors where there are any."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from thoughtline.analysis.points import Point, Said
+from thoughtline.engine.engine import Engine
+from thoughtline.graph.model import Passage, Session, Thought
+from thoughtline.language.catalogue import EMBEDDER
+from thoughtline.language.statements import statements
+
+if TYPE_CHECKING:
+    from thoughtline.language.embedder import Vectors
+
+_STATEMENTS = 300
+
+
+def text_point(engine: Engine, text: str) -> Point:
+    embedder = engine.reviewer.models.embedder.loaded
+    return Point(text, embedder.embed_query(text[:4_000]) if embedder else None)
+
+
+def thought_points(engine: Engine, session: Session, thoughts: Sequence[Thought]) -> list[Point]:
+    if engine.settings.checks == "off":
+        return [Point(thought.text) for thought in thoughts]
+    from thoughtline.language.embedder import centre
+
+    stored = _stored(engine, session, thoughts, EMBEDDER.name)
+    return [Point(each.text, centre(stored[each.position]) if each.position in stored else None) for each in thoughts]
+
+
+def standing_statements(engine: Engine, session: Session, thoughts: Sequence[Thought]) -> list[Said]:
+    """The latest statements of these thoughts that have been neither revised nor withdrawn."""
+    thoughts = [thought for thought in thoughts if not thought.superseded]
+    stored = {}
+    if engine.settings.checks != "off":
+        from thoughtline.engine.memory import PARTS
+
+        stored = _stored(engine, session, thoughts, PARTS)
+    with engine.store.read() as tx:
+        withdrawn = tx.graph.withdrawn(session.id, [thought.id for thought in thoughts])
+    found = []
+    for thought in thoughts:
+        vectors = stored.get(thought.position)
+        for row, statement in enumerate(statements(thought.text)):
+            if not any(map(Passage(thought.id, statement.start, statement.end).overlaps, withdrawn)):
+                found.append(
+                    Said(thought, statement, Point(statement.standalone, None if vectors is None else vectors[row]))
+                )
+    return found[-_STATEMENTS:]
+
+
+def _stored(engine: Engine, session: Session, thoughts: Sequence[Thought], key: str) -> dict[int, "Vectors"]:
+    from thoughtline.language.embedder import unpack
+
+    with engine.store.read() as tx:
+        packed = tx.index.session_vectors(session.id, key, [thought.position for thought in thoughts])
+    return {position: unpack(data) for position, data in packed.items()}

@@ -1,0 +1,116 @@
+"""Commands that put a question back to the agent."""
+
+from typing import Any
+
+from pydantic import Field, model_validator
+
+from thoughtline.analysis.assumptions import Assumption
+from thoughtline.analysis.gaps import Gap, GapKind
+from thoughtline.analysis.tool_catalogue import WELL_KNOWN_TOOLS
+from thoughtline.engine import probing
+from thoughtline.language.words import clip
+from thoughtline.tools.arguments import Arguments, Name, Text
+from thoughtline.tools.commands.request import Request
+from thoughtline.tools.replies import Finish, Reply, rounded
+
+_SCENARIOS = 3
+_MOST_TOOLS = 500
+
+# Each kind's type in the original's vocabulary, what it is, and what to ask.
+_GAPS: dict[GapKind, tuple[str, str, str]] = {
+    "open_question": ("missing_data", "Unanswered", "Where can you find the answer, and does the conclusion need it?"),
+    "untested_hypothesis": ("missing_data", "Untested", "What would you observe if this were false?"),
+    "assumption": ("assumed_knowledge", "Assumed", "What is the quickest way to check this?"),
+    "hedged_claim": ("uncertain_claim", "Uncertain", "What would settle this either way?"),
+    "unsupported_claim": ("assumed_knowledge", "No evidence given", "What have you seen that shows this?"),
+}
+
+
+class _Tool(Arguments):
+    name: Name
+    description: Text = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_alone(cls, raw: Any) -> Any:
+        return {"name": raw} if isinstance(raw, str) else raw
+
+
+class _Catalogue(Arguments):
+    tools: list[_Tool] = Field([], max_length=_MOST_TOOLS)
+
+
+def detect_knowledge_gaps(request: Request) -> Finish:
+    branch = request.branch()
+
+    def describe(gap: Gap) -> Reply:
+        kind, label, question = _GAPS[gap.kind]
+        return {
+            "type": kind,
+            "kind": gap.kind,
+            "thoughtId": gap.said.thought.id,
+            "description": f'{label}, in thought {gap.said.thought.number}: "{gap.said.quote}"',
+            "suggestedAction": question,
+            "confidence": rounded(gap.confidence),
+        }
+
+    def finish() -> Reply:
+        found = probing.knowledge_gaps(request.engine, request.session, branch)
+        shown = found[: request.engine.defaults.top_results_count]
+        return {"branchId": branch.name, "gaps": list(map(describe, shown)), "totalGaps": len(found)}
+
+    return finish
+
+
+def generate_counterfactuals(request: Request) -> Finish:
+    engine, session, branch = request.engine, request.session, request.branch()
+
+    def describe(assumption: Assumption) -> Reply:
+        question = f'Suppose this is false: "{assumption.text}" (thought {assumption.thought.number}). '
+        if assumption.resting:
+            question += f'Does "{assumption.resting[-1][1]}" still hold, and how would you notice?'
+        else:
+            question += "What else would explain what you have seen?"
+        return {
+            "branchId": probing.open_prompted_branch(engine, session, f"{branch.name[:70]}-cf", branch.name, question),
+            "thoughtId": assumption.thought.id,
+            "assumption": assumption.text,
+            "restsOnIt": [{"id": each.id, "number": each.number, "quote": quote} for each, quote in assumption.resting],
+            "question": question,
+            "generated": True,
+        }
+
+    def finish() -> Reply:
+        found = [describe(each) for each in probing.branch_assumptions(engine, session, branch, _SCENARIOS)]
+        return {
+            "scenarios": [each["branchId"] for each in found],
+            "counterfactuals": found,
+            "message": "Answer each question with a thought on its branch."
+            if found
+            else "This branch states no assumption, hypothesis or premise. What does it take for granted?",
+        }
+
+    return finish
+
+
+def suggest_tools(request: Request) -> Finish:
+    branch = request.branch()
+    given = {tool.name: tool.description for tool in request.parse(_Catalogue).tools}
+    catalogue = given or request.engine.settings.tool_catalogue or WELL_KNOWN_TOOLS
+
+    def finish() -> Reply:
+        suggestions = [
+            {
+                "name": match.name,
+                "reason": f'Thought {match.said.thought.number} says "{clip(match.said.quote, 120)}", '
+                f"and this tool is for: {clip(catalogue[match.name] or match.name, 120)}",
+                "confidence": rounded(match.likeness),
+            }
+            for match in probing.matching_tools(request.engine, request.session, branch, catalogue)
+        ]
+        message = f"{len(suggestions)} of {len(catalogue)} tools bear on this branch's latest thoughts."
+        if catalogue is WELL_KNOWN_TOOLS:
+            message += " Send data.tools, as names and descriptions, to rank the ones you have."
+        return {"branchId": branch.name, "suggestions": suggestions, "message": message}
+
+    return finish
