@@ -1,4 +1,5 @@
 import os
+import uuid
 from contextlib import closing
 
 import pytest
@@ -35,7 +36,7 @@ def shared_server(tmp_path_factory, models):
 @pytest.fixture
 def server(shared_server):
     """A real server with its models, shared for speed. Each test starts in new sessions."""
-    shared_server.step("The previous test is over.", 1, nextThoughtNeeded=False)
+    shared_server.step(f"Test {uuid.uuid4()} begins.", 1, nextThoughtNeeded=False)
     shared_server.command("newSession")
     return shared_server
 

@@ -26,6 +26,10 @@ GARDEN = [
 ]
 
 
+def of_kind(reply, kind):
+    return [warning for warning in reply.get("warnings", []) if warning["kind"] == kind]
+
+
 def error_of(call, *arguments, **keywords):
     with pytest.raises(CallFailedError) as caught:
         call(*arguments, **keywords)

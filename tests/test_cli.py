@@ -14,6 +14,8 @@ def test_the_demo_uses_all_four_tools_on_a_scratch_store(tmp_path, models):
         "rat:",
         "confident at depth 3",
         "concluded with 9 steps",
+        "⚠ contradiction",
+        "0 contradictions open",
     ):
         assert expected in result.stdout
     assert list(tmp_path.iterdir()) == []

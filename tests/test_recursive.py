@@ -68,6 +68,11 @@ def test_a_missing_confidence_is_asked_for_and_then_counts_for_the_answer(tools,
     assert (final["stopReason"], final["depth"], final["finalSolution"]) == ("confident", 1, "Keys.")
 
 
+def test_a_first_response_counts_even_if_it_is_only_a_confidence(tools):
+    start(tools)
+    assert iterate(tools, '{"confidence": 0.4}')["confidence"] == 0.4
+
+
 def test_the_argument_wins_over_the_text(tools):
     start(tools)
     assert iterate(tools, "Keys. Confidence: 0.99", confidence="20%")["confidence"] == 0.2

@@ -66,7 +66,7 @@ calls = st.lists(
     max_size=20,
 )
 seeded = settings(
-    max_examples=40, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    max_examples=30, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 
 

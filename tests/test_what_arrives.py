@@ -1,16 +1,17 @@
 """The forms in which real clients send their arguments, through a real server."""
 
 import json
+import uuid
 
 import pytest
 
 from evaluation.client import serving
-from tests.support import GARDEN, LATENCY, B, contents, error_of
+from tests.support import GARDEN, LATENCY, B, contents, error_of, kinds
 
 
 @pytest.fixture(params=["sequential_thinking", "rat"])
 def think(request, server):
-    server.step("The previous test is over.", 1, request.param, nextThoughtNeeded=False)
+    server.step(f"Test {uuid.uuid4()} begins.", 1, request.param, nextThoughtNeeded=False)
     return lambda **arguments: server.call(request.param, **arguments)
 
 
@@ -90,6 +91,13 @@ def test_text_is_unchanged_under_a_non_utf8_locale(tmp_path):
     locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     with serving(tmp_path, THOUGHTLINE_CHECKS="off", **locale) as server:
         assert contents(server, server.step(text, 1)["sessionId"]) == [text]
+
+
+def test_the_same_call_again_and_again_is_told_to_stop_and_act(think):
+    replies = [think(**B) for _ in range(30)]
+    assert [kinds(reply) for reply in replies] == [[], [], *[["loop"]] * 28]
+    assert "stop thinking and act" in replies[-1]["warnings"][0]["message"]
+    assert replies[-1]["thoughtHistoryLength"] == 1
 
 
 @pytest.mark.parametrize("with_ids", [True, False])
