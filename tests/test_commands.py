@@ -352,3 +352,21 @@ def test_prompts_say_when_to_branch_test_and_revise_with_a_listed_tool(server, t
             assert "sequential" not in text
         with pytest.raises(MCPError, match="code_review"):
             alone.run(alone.client.get_prompt, "nope")
+
+
+def test_a_refuted_parent_is_no_merge_for_its_child(server):
+    server.add("The cache is enabled.", branchId="a", type="hypothesis")
+    server.add("The cache is not enabled.", branchId="b", parentBranchId="a")
+    assert server.command("suggestMerges")["suggestions"] == []
+
+
+def test_a_thought_added_to_a_pruned_branch_brings_it_back(tools):
+    tools.add(NOISE[0])
+    assert tools.command("prune", threshold=1)["pruned"] == ["main"]
+    assert tools.add(LATENCY[0])["branchState"] == "active"
+
+
+def test_reading_the_settings_opens_no_session_and_unknown_weights_are_refused(tools):
+    session = tools.step(LATENCY[0], 1)["sessionId"]
+    assert tools.command("configAutoEval")["sessionId"] == session
+    assert "informationGain" in error_of(tools.command, "configAutoEval", data={"weights": {"novelty": 1}})

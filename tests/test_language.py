@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from thoughtline.analysis.bloom import BloomFilter
 from thoughtline.analysis.form import form
 from thoughtline.analysis.screen import marks
+from thoughtline.language import cues
 from thoughtline.language.assertions import assertion
 from thoughtline.language.catalogue import EMBEDDER, JUDGE
 from thoughtline.language.confidence import stated_confidence
@@ -126,3 +127,22 @@ def test_the_embedder_matches_the_reference_implementation(models):
     for row in REFERENCE["embedder"]:
         first, second = embedder.embed(row["texts"])
         assert first @ second == pytest.approx(row["similarity"], abs=0.04), row
+
+
+@pytest.mark.parametrize(
+    ("text", "corrects"),
+    [
+        ("I was wrong about the pool.", True),
+        ("Correction: it is 100.", True),
+        ("Wait, scratch that.", True),
+        ("My earlier claim about the pool was incorrect.", True),
+        ("Step 2 is wrong.", True),
+        ("The log shows that the debug flag is false.", False),
+        ("The first argument is wrong.", False),
+        ("My error handler logs the exception.", False),
+        ("Revision 42 added the index.", False),
+        ("The parser will ignore that field.", False),
+    ],
+)
+def test_a_correction_is_about_what_the_agent_said(text, corrects):
+    assert bool(cues.CORRECTION.search(text)) is corrects

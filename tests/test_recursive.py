@@ -57,7 +57,14 @@ def test_anything_short_of_the_threshold_gives_its_true_reason_and_the_best_resp
 
 
 @pytest.mark.parametrize(
-    "follow_up", [{"response": "Confidence: 0.9"}, {"confidence": 0.9}, {"response": "Keys. [confidence: 0.9]"}]
+    "follow_up",
+    [
+        {"response": "Confidence: 0.9"},
+        {"confidence": 0.9},
+        {"response": "0.9"},
+        {"response": "I'd say 90%"},
+        {"response": "Keys. [confidence: 0.9]"},
+    ],
 )
 def test_a_missing_confidence_is_asked_for_and_then_counts_for_the_answer(tools, follow_up):
     start(tools)
@@ -107,7 +114,7 @@ def test_config_on_iterate_is_kept(tools):
     ("arguments", "message"),
     [
         ({"action": "start"}, "task is missing"),
-        ({"action": "iterate", "sessionId": "a"}, "response is missing"),
+        ({"action": "iterate", "response": "x", "confidence": 2}, "confidence is 2"),
         ({"action": "iterate", "response": "x"}, "sessionId is missing"),
         ({"action": "iterate", "response": "x", "sessionId": "gone"}, '"gone" is not a known session'),
         ({"action": "status"}, "action is \"status\". Use 'start' or 'iterate'."),
@@ -155,6 +162,15 @@ def test_mistakes(tools, arguments, message):
         ("Earlier confidence: 0.9 was wrong. New confidence: 0.2", 0.2),
         ("Confidence rose from 0.6 to 0.8", 0.8),
         ("Confidence: 0.6 → 0.8", 0.8),
+        ("Confidence: 0.4. I am not 100% sure it works.", 0.4),
+        ("Confidence: 0.3\nminConfidence is 0.85", 0.3),
+        ("Confidence: 0.5. We need 95% confidence to ship.", 0.5),
+        ("Confidence: 0.7\n```python\nconfidence = 0.99\n```", 0.7),
+        ('```json\n{"confidence": 0.7}\n```', 0.7),
+        ("Confidence that this works: 0.9", 0.9),
+        ("Confidence: 85 based on tests", 0.85),
+        ("My confidence in this answer is high, about 0.9", 0.9),
+        ("## Confidence\n1. risks are low", None),
         ("I have low confidence. Needs work", None),
         ("I have low confidence. 1. Add tests", None),
         ("The 95% confidence interval is 0.9 to 1.1", None),
@@ -171,3 +187,25 @@ def test_mistakes(tools, arguments, message):
 )
 def test_confidence_as_models_write_it(text, expected):
     assert stated_confidence(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("if (ready) run()", "if (!ready) run()"), ("Answer: A", "Answer: I"), ("a*b", "a**b")]
+)
+def test_a_small_change_is_the_new_answer(tools, first, second):
+    start(tools)
+    iterate(tools, first, confidence=0.5)
+    assert iterate(tools, second, confidence=0.9)["finalSolution"] == second
+
+
+def test_a_confidence_needs_an_answer(tools):
+    start(tools)
+    assert "response is missing" in error_of(iterate, tools, confidence=0.9)
+
+
+def test_neither_an_abandoned_nor_an_imported_session_takes_a_stray_response(tools):
+    start(tools, task="Abandoned")
+    exported = tools.command("export")
+    session = start(tools)["sessionId"]
+    tools.command("import", data=exported)
+    assert [iterate(tools, "Keys.", confidence=0.9)["sessionId"] for _ in range(2)] == [session] * 2

@@ -163,3 +163,21 @@ def test_boxes_wrap_by_terminal_cells_and_are_coloured_by_kind():
     variants = {34: {}, 33: {"is_revision": True}, 32: {"branch": "side"}}
     for code, fields in variants.items():
         assert box(Thought("0" * 16, 1, 1, "text", **fields), 3, None, colour=True).startswith(f"\x1b[{code}m")
+
+
+def test_an_unnumbered_conclusion_can_be_retried(tools):
+    session = tools.call("sequential_thinking", thought="start")["sessionId"]
+    replies = [tools.call("sequential_thinking", thought="done", nextThoughtNeeded=False) for _ in range(2)]
+    assert [(reply["sessionId"], reply["thoughtNumber"]) for reply in replies] == [(session, 2)] * 2
+
+
+def test_a_branch_may_count_from_one_again(tools):
+    session = tools.step("start", 1)["sessionId"]
+    assert tools.step("another way", 1, branchId="alt")["sessionId"] == session
+
+
+def test_a_mistyped_alias_opens_nothing(tools):
+    tools.step("start", 1, sessionId="mine")
+    tools.add("start", sessionId="ours")
+    assert "not a known session" in error_of(tools.call, "sequential_thinking", thought="more", sessionId="mien")
+    assert "not a known session" in error_of(tools.add, "more", sessionId="uors")

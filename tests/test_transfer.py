@@ -94,6 +94,9 @@ def test_a_large_session_exports_as_an_id_that_pins_its_state(toolbox):
     assert "not known in this store" in error_of(InProcess(toolbox, workspace="other").command, "import", data=exported)
 
 
+OUT_OF_BOUNDS = {"type": "withdrawn", "by": "0" * 16, "passage": {"thought": "0" * 16, "start": 0, "end": 10**30}}
+
+
 def damaged(change):
     data = copy.deepcopy(ENTITIES)
     change(data["entities"])
@@ -114,6 +117,7 @@ def damaged(change):
         ({"thoughtline": {"version": 99}}, "newer than this"),
         ({"thoughtline": {"version": 1, "tool": "rat", "events": [{"type": "thought"}]}}, "thoughtline.events.0"),
         ({"thoughtline": {"version": 1, "tool": "rat", "events": [{"type": "focus", "name": "x"}]}}, 'the branch "x"'),
+        ({"thoughtline": {"version": 1, "tool": "rat", "events": [OUT_OF_BOUNDS]}}, "quotes text"),
         (json.dumps(ENTITIES)[:200], "not whole JSON"),
     ],
     ids=lambda value: value[:25] if isinstance(value, str) else "",

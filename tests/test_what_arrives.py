@@ -66,7 +66,8 @@ def test_a_strict_client_fills_in_every_field(server):
     blank_reference = {"toBranch": "", "type": "supports", "reason": "", "strength": 0}
     blanks = {"type": "", "branchId": "", "parentBranchId": "", "keyPoints": [], "crossRefs": [blank_reference]}
     assert server.add("a thought", command=blank_command, **blanks)["numThoughts"] == 1
-    assert server.add("", command=blank_command | {"type": "list"}, **blanks)["branches"][0]["thoughtCount"] == 1
+    assert server.add("more", cross_refs=json.dumps([blank_reference]))["numThoughts"] == 2
+    assert server.add("", command=blank_command | {"type": "list"}, **blanks)["branches"][0]["thoughtCount"] == 2
 
 
 def test_unknown_keys_are_ignored(think):

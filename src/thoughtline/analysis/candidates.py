@@ -1,5 +1,6 @@
 """Choosing the few pairs of claims worth the judge's time, and wording the question it is asked."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,6 +28,11 @@ class Candidate:
     rows: tuple[int, int]
     similarity: float
     promise: float
+
+    def weigh(self, conflict: float) -> float:
+        """The judge assumes a common subject, so its odds count for less the less alike the claims are."""
+        odds = conflict * math.exp(4 * (min(self.similarity, 0.75) - 0.6))
+        return odds / (odds + 1 - conflict)
 
 
 def candidates(ledger: Ledger, position: int) -> list[Candidate]:

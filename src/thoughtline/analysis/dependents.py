@@ -14,7 +14,11 @@ def dependents(target: Thought, withdrawn: str, replacement: str, later: Sequenc
     """The sentence of each thought in `later` that leans on the withdrawn text, directly or through another of them."""
     kept = set(assertion(replacement[:4_000]).quantities)
     figures = set(assertion(withdrawn[:4_000]).quantities) - kept
-    grounds, resting, found = [terms(withdrawn)], {target.position}, []
+    said_again = {assertion(statement.text) for statement in statements(replacement)}
+    dropped = [statement.text for statement in statements(withdrawn) if assertion(statement.text) not in said_again]
+    if not dropped:
+        return []
+    grounds, resting, found = [terms(" ".join(dropped))], {target.position}, []
     for thought in later:
         leaning = _leaning(thought, target, grounds, figures, follows=thought.position - 1 in resting)
         if part := next(leaning, None):

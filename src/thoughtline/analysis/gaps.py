@@ -32,13 +32,26 @@ class Gap:
 
 def gaps(own: Sequence[Said], everything: Sequence[Said]) -> list[Gap]:
     """The gaps in `own` that nothing later in `everything` closes, the surest first."""
+    firm = [said for said in everything if _is_firm(said)]
+    evidence = {said for said in firm if _is_evidence(said)}
+    grounded = {said.thought.id for said in own if said in evidence or assertion(said.statement.text).quantities}
+    openings = {said.thought.id: said for said in reversed(own)}
     found = []
     for said in own:
-        if kind := _kind(said, own):
-            later = [each for each in everything if _order(each) > _order(said)]
-            closest = max((_closure(said, each, kind) for each in later), default=0.0)
-            if closest < 1:
-                found.append(Gap(kind, said, _WEIGHT[kind] * (1 - 0.3 * closest)))
+        kind = _kind(said, opens_thought=openings[said.thought.id] is said, grounded=said.thought.id in grounded)
+        if kind is None:
+            continue
+        # A plain claim answers a question; the rest takes evidence, which for a verdict may have come before it.
+        closure = max(
+            (
+                said.point.likeness(other.point) / (_ADDRESSED_BY_EVIDENCE if other in evidence else _ADDRESSED)
+                for other in (firm if kind == "open_question" else evidence)
+                if _order(other) > _order(said) or kind == "unsupported_claim"
+            ),
+            default=0.0,
+        )
+        if closure < 1:
+            found.append(Gap(kind, said, _WEIGHT[kind] * (1 - 0.3 * closure)))
     return sorted(found, key=lambda gap: -gap.confidence)
 
 
@@ -46,43 +59,31 @@ def _order(said: Said) -> tuple[int, int]:
     return said.thought.position, said.statement.start
 
 
-def _kind(said: Said, own: Sequence[Said]) -> GapKind | None:
-    text, mood, kind = said.statement.text, said.statement.mood, (said.thought.kind or "").lower()
+def _label(said: Said) -> str:
+    return (said.thought.kind or "").lower()
+
+
+def _kind(said: Said, *, opens_thought: bool, grounded: bool) -> GapKind | None:
+    text, mood = said.statement.text, said.statement.mood
     if mood == "question":
         return "open_question"
     if cues.ASSUMPTION.search(text) and mood != "plan":
         return "assumption"
-    opens_thought = not any(each.thought is said.thought and _order(each) < _order(said) for each in own)
-    if mood == "hypothesis" or (mood == "claim" and kind == "hypothesis" and opens_thought):
+    if mood == "hypothesis" or (mood == "claim" and _label(said) == "hypothesis" and opens_thought):
         return "untested_hypothesis"
     if mood != "claim":
         return None
     if cues.HEDGE.search(text):
         return "hedged_claim"
-    if cues.VERDICT.search(text) and not reasons_given(text) and not _has_evidence(said.thought.text, kind):
-        earlier = [each for each in own if _order(each) < _order(said)]
-        backed = any(_is_evidence(each) and each.point.likeness(said.point) >= _ADDRESSED for each in earlier)
-        return None if backed else "unsupported_claim"
-    return None
+    return "unsupported_claim" if cues.VERDICT.search(text) and not grounded and not reasons_given(text) else None
 
 
-def _has_evidence(text: str, kind: str) -> bool:
-    return kind in _FINDINGS or bool(cues.EVIDENCE.search(text) or assertion(text[:2_000]).quantities)
-
-
-def _is_evidence(said: Said) -> bool:
-    kind = (said.thought.kind or "").lower()
-    return kind in _FINDINGS or bool(
-        cues.EVIDENCE.search(said.statement.text) or cues.ABANDONED.search(said.statement.text)
+def _is_firm(said: Said) -> bool:
+    return (
+        said.statement.mood == "claim" and _label(said) != "hypothesis" and not cues.HEDGE.search(said.statement.text)
     )
 
 
-def _closure(gap: Said, later: Said, kind: GapKind) -> float:
-    """1 or more if the later statement settles the gap. A plain claim answers a question; the rest takes evidence."""
-    text = later.statement.text
-    if later.statement.mood != "claim" or cues.HEDGE.search(text) or (later.thought.kind or "").lower() == "hypothesis":
-        return 0.0
-    likeness = gap.point.likeness(later.point)
-    if _is_evidence(later):
-        return likeness / _ADDRESSED_BY_EVIDENCE
-    return likeness / _ADDRESSED if kind == "open_question" else 0.0
+def _is_evidence(said: Said) -> bool:
+    text = said.statement.text
+    return _label(said) in _FINDINGS or bool(cues.EVIDENCE.search(text) or cues.ABANDONED.search(text))

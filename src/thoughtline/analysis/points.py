@@ -2,25 +2,30 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
-from thoughtline.analysis.relation import word_similarity
+from thoughtline.analysis.relation import term_similarity
 from thoughtline.graph.model import Thought
 from thoughtline.language.statements import Statement
-from thoughtline.language.words import clip
+from thoughtline.language.words import clip, terms
 
 if TYPE_CHECKING:
     from thoughtline.language.embedder import Vectors
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Point:
     text: str
     vector: "Vectors | None" = None
 
+    @cached_property
+    def _terms(self) -> frozenset[str]:
+        return terms(self.text)
+
     def likeness(self, other: "Point") -> float:
         if self.vector is None or other.vector is None:
-            return word_similarity(self.text, other.text)
+            return term_similarity(self._terms, other._terms)
         return min(1.0, max(0.0, float(self.vector @ other.vector)))
 
 

@@ -9,6 +9,8 @@ from thoughtline.analysis.scales import mean, ramp
 from thoughtline.graph.model import Branch, Thought
 from thoughtline.language.words import FUNCTION_WORDS, stem, words
 
+_LONGEST_CONCEPT = 40
+
 
 @dataclass(frozen=True, slots=True)
 class Profile:
@@ -20,7 +22,11 @@ class Profile:
 def shared_concepts(first: Profile, second: Profile, shortest: int) -> list[str]:
     """The words both use most, as the first spells them."""
     own, other = (
-        [word for word in words(profile.point.text) if word not in FUNCTION_WORDS and len(word) >= shortest]
+        [
+            word
+            for word in words(profile.point.text)
+            if word not in FUNCTION_WORDS and shortest <= len(word) <= _LONGEST_CONCEPT
+        ]
         for profile in (first, second)
     )
     spelling = {stem(word): word for word in reversed(own)}

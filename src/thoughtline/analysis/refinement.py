@@ -1,5 +1,6 @@
 """The rules of recursive refinement: what counts as a change, when to stop, and what to ask next."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,11 +8,12 @@ from thoughtline.graph.model import StopReason
 from thoughtline.graph.options import RecursionOptions
 from thoughtline.language.confidence import without_confidence
 from thoughtline.language.sentences import sentences
-from thoughtline.language.words import clip, stem, word_set, words
+from thoughtline.language.words import clip, stem, word_set
 
 _STALLED_AFTER = 2
 _TASK_CHARS = 2_000
-_FILLER = word_set("a an the i i'm am my is now really just very")
+_TOKEN = re.compile(r"\w+|[<>=+/%&|^~()-]|!(?=\S)|(?<=\w)\*+(?=\w)")
+_AROUND_A_CONFIDENCE = word_set("i m am my is it s now about say d would ( ) -")
 _ASKS = {
     "approach": "Give your approach and its main risks.",
     "weaknesses": "Find the weakest points of that answer, and give a version that mends them.",
@@ -45,6 +47,10 @@ class Progress:
         ranked = sorted(self.answers, key=lambda answer: -1 if answer.confidence is None else answer.confidence)
         return ranked[-1] if ranked else None
 
+    @property
+    def awaits_confidence(self) -> bool:
+        return bool(self.answers) and self.answers[-1].confidence is None
+
     def changed_by(self, response: str) -> bool:
         said = _substance(response)
         return not self.answers or (bool(said) and said != _substance(self.answers[-1].text))
@@ -70,10 +76,11 @@ class Progress:
 
 
 def _substance(response: str) -> Sequence[str]:
-    """The response without its confidence and its least words. Operators stay: `<` for `<=` is a change."""
-    text = without_confidence(response)
-    said = [stem(word) for word in words(text) if word not in _FILLER]
-    return [*said, *(mark for mark in text if mark in "<>=+/%&|^-")] if said else []
+    """The response without its confidence and its punctuation. Operators stay: `<` for `<=` is a change."""
+    said = _TOKEN.findall(without_confidence(response).casefold())
+    if _AROUND_A_CONFIDENCE.issuperset(said):
+        return []
+    return [stem(token) for token in said if token != "the"]
 
 
 def prompt(task: str, progress: Progress, options: RecursionOptions) -> str:

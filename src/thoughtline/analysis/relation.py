@@ -11,9 +11,13 @@ PREDECESSORS = 4
 SIMILARITY_FLOOR = 0.3
 
 
-def word_similarity(first: str, second: str) -> float:
+def term_similarity(first: frozenset[str], second: frozenset[str]) -> float:
     """Term overlap, bent to lie roughly where the embedder's similarities do."""
-    return float(overlap(terms(first), terms(second)) ** 0.6)
+    return float(overlap(first, second) ** 0.6)
+
+
+def word_similarity(first: str, second: str) -> float:
+    return term_similarity(terms(first), terms(second))
 
 
 def new_terms(text: str, earlier: Sequence[str]) -> float:

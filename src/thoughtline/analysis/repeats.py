@@ -5,9 +5,10 @@ import re
 import numpy as np
 
 from thoughtline.analysis.ledger import Ledger
+from thoughtline.analysis.scales import ramp
 from thoughtline.language.assertions import assertion
 
-NEAR_ENOUGH = 0.3
+NEAR_ENOUGH = 0.25
 JUDGED_CHARS = 480
 
 _SAME_SENTENCE = 0.72
@@ -23,6 +24,11 @@ def names_another_thing(earlier: str, later: str) -> bool:
     same_amounts = assertion(earlier[:2_000]).quantities == assertion(later[:2_000]).quantities
     swapped = {each for each in after - before if not (same_amounts and each[0].isdecimal())}
     return bool(swapped and before - after)
+
+
+def needed_score(similarity: float) -> float:
+    """A repeat in nearly the same words leaves the judge in no doubt. Doubt there means that something differs."""
+    return 0.4 + 0.4 * ramp(similarity, 0.72, 0.85)
 
 
 def restated_share(ledger: Ledger, earlier: int, later: int) -> float | None:

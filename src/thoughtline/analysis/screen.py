@@ -106,6 +106,11 @@ def undisturbed(earlier: Statement, later: Statement, between: Sequence[Statemen
     for distance, statement in enumerate(reversed(between)):
         text = statement.text
         acts = cues.CHANGE.search(text) or cues.CORRECTION.search(text) or cues.PAST_EVENT.search(text)
-        if acts and (distance < 3 or len(between) - distance <= 3 or not subject.isdisjoint(terms(text))):
+        restates = assertion(text).frame == assertion(later.text).frame
+        if (
+            acts
+            and not restates
+            and (distance < 3 or len(between) - distance <= 3 or not subject.isdisjoint(terms(text)))
+        ):
             return False
     return True

@@ -11,7 +11,7 @@ from thoughtline.graph.model import Passage
 from thoughtline.language.embedder import Vectors
 
 CAPACITY = 4_000
-WEAKEST_JOINT = 0.3
+WEAKEST_JOINT = 0.2
 
 _JOINTS_PER_EDGE = 4
 _CLOSING_EDGES = 8
@@ -51,10 +51,13 @@ class SupportGraph:
 
     def strongest_cycle(self, position: int) -> Cycle | None:
         """Of the cycles that the thought at `position` closes, whatever their length."""
-        first, end = (bisect_left(self._edges, at, key=lambda edge: edge.position) for at in (position, position + 1))
-        closing = range(first, end)[-_CLOSING_EDGES:]
+        closing = self._rows_of(position)
         cycles = filter(None, (self._cycle_through(row, row + 1) for row in closing))
         return max(cycles, key=lambda cycle: cycle.strength, default=None)
+
+    def _rows_of(self, position: int) -> range:
+        first, end = (bisect_left(self._edges, at, key=lambda edge: edge.position) for at in (position, position + 1))
+        return range(first, end)[-_CLOSING_EDGES:]
 
     def _cycle_through(self, start: int, known: int) -> Cycle | None:
         """A widest-path search from the edge back to itself."""

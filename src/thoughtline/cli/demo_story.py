@@ -7,8 +7,8 @@ if TYPE_CHECKING:
 
 _OBSERVATIONS: list[tuple[str, dict[str, Any]]] = [
     ("Since Tuesday about 40 customers a day get their invoice email twice. Nobody is charged twice.", {}),
-    ("The billing job enqueues exactly one message per invoice. The queue's visibility timeout is 30 seconds.", {}),
-    ("Every duplicated invoice has more than 200 line items, and its PDF takes about 45 seconds to render.", {}),
+    ("Workers take invoices from a queue. The queue's visibility timeout is 30 seconds.", {}),
+    ("The duplicated invoices are all long ones, whose PDFs take about 45 seconds to render.", {}),
     ("The visibility timeout on that queue is five minutes. Slow rendering looks like a coincidence, then.", {}),
     (
         "I read the queue's settings again: five minutes is the delay on its alarm. "
@@ -66,7 +66,8 @@ async def _investigate(stage: "Stage") -> str:
         )
         session = reply["sessionId"]
     found = await stage.call("branch-thinking", sessionId=session, command={"type": "findContradictions"})
-    stage.server_says(f"{found['count']} contradictions open; {reply['thoughtHistoryLength']} steps saved in {session}")
+    sure = sum(each["sure"] for each in found["contradictions"])
+    stage.server_says(f"{sure} contradictions open; {reply['thoughtHistoryLength']} steps saved in {session}")
     return str(session)
 
 

@@ -1,11 +1,21 @@
 """Our export format: a session's event log with its text written in. It loses nothing."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from pydantic import Field, ValidationError
 
+from thoughtline import limits
 from thoughtline.errors import InputError, shown
-from thoughtline.graph.events import BaseEvent, Count, Event, SessionOpened
+from thoughtline.graph.events import (
+    BaseEvent,
+    ClaimWithdrawn,
+    Count,
+    Event,
+    FindingRaised,
+    SessionOpened,
+    ThoughtRecorded,
+)
 from thoughtline.graph.model import ToolKind
 
 VERSION = 1
@@ -42,8 +52,24 @@ def read_archive(body: object) -> Archive:
         archive = Archive.model_validate(body)
     except ValidationError as error:
         first = error.errors()[0]
-        place = ".".join(map(str, (KEY, *first["loc"])))
+        place = ".".join(map(str, (KEY, *first["loc"])))[:120]
         raise InputError(f"{place}: {first['msg'][:200]}. Send what export returned, unchanged.") from error
-    if any(isinstance(event, SessionOpened) for event in archive.events):
-        raise InputError(f"{KEY}.events opens a second session. Send what export returned, unchanged.")
+    if problem := next(_problems(archive.events), None):
+        raise InputError(f"{KEY}.events {problem}. Send what export returned, unchanged.")
     return archive
+
+
+def _problems(events: list[Event]) -> Iterator[str]:
+    """What each event's own shape cannot show. The store refuses references to what does not exist."""
+    lengths = {event.id: len(event.text) for event in events if isinstance(event, ThoughtRecorded)}
+    for event in events:
+        passages = event.passages if isinstance(event, FindingRaised) else ()
+        for passage in (event.passage,) if isinstance(event, ClaimWithdrawn) else passages:
+            if not 0 <= passage.start <= passage.end <= lengths.get(passage.thought, 0):
+                yield f"quotes text that thought {shown(passage.thought)} does not have"
+        if isinstance(event, FindingRaised) and event.kind in {"stale", "contradiction"} and len(passages) < 2:
+            yield f"has a {event.kind} finding with one passage"
+        if isinstance(event, ThoughtRecorded) and event.number > limits.STEP_NUMBER + limits.SESSION_THOUGHTS:
+            yield f"has the step number {event.number}"
+        if isinstance(event, SessionOpened):
+            yield "opens a second session"

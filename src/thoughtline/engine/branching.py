@@ -33,7 +33,8 @@ def session_to_write(tx: Transaction, caller: Caller, name: str | None) -> Sessi
     found = tx.routes.find(caller.workspace, name) if name else sessions.latest_session(tx, caller, "branch")
     if found:
         return found
-    if name and looks_like_session_id(name):
+    # Once the caller has a session only newSession opens another, so an unknown name is a mistake.
+    if name and (looks_like_session_id(name) or sessions.latest_session(tx, caller, "branch")):
         return sessions.named_session(tx, caller, name)
     return sessions.open_session(tx, caller, "branch", name)
 
@@ -87,6 +88,9 @@ def record_thought(tx: Transaction, caller: Caller, session: Session, new: Branc
         confidence=new.confidence,
         key_points=new.key_points,
     )
+    if named_branch(tx, session, name).pruned:
+        # A new thought must not be hidden.
+        tx.log.append(session.id, BranchStateSet(name=name, state="active"))
     for each in new.references:
         link = LinkAdded(
             thought=thought.id, to_branch=each.to_branch, kind=each.kind, reason=each.reason, strength=each.strength

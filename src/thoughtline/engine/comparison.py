@@ -6,9 +6,9 @@ from itertools import combinations
 from thoughtline.analysis.points import Said, blend
 from thoughtline.analysis.profiles import Profile, drift
 from thoughtline.analysis.scores import WINDOW
-from thoughtline.engine import points
+from thoughtline.engine import findings, points
 from thoughtline.engine.engine import Engine
-from thoughtline.graph.model import RIVAL, Branch, Link, Session, Thought
+from thoughtline.graph.model import Branch, Link, Session, Thought
 from thoughtline.language.assertions import assertion
 from thoughtline.language.words import clip, overlap, terms
 
@@ -87,7 +87,7 @@ def debate(engine: Engine, session: Session, first: Profile, second: Profile) ->
         one, other = (next((said for said in sides if said in side), None) for side in (ours, theirs))
         if one and other:
             settled.add((one, other))
-            if finding.status == "open" and (finding.method == RIVAL or finding.sure):
+            if finding.status == "open":
                 meetings.append(Meeting(one, other, finding.score, 0.0))
     near = [
         (one.point.likeness(other.point), one, other) for one in ours for other in theirs if (one, other) not in settled
@@ -118,9 +118,11 @@ def mergeable(engine: Engine, session: Session) -> list[tuple[Profile, Profile, 
     live = [
         each for each in profiles(engine, session) if each.branch.state != "dead_end" and not each.branch.merged_into
     ]
+    with engine.store.read() as tx:
+        clashing = [names for _, names in findings.between_branches(tx, session.id)]
     found = []
     for first, second, likeness in pairs_by_likeness(live)[:_MERGES_WEIGHED]:
-        if likeness >= _MERGEABLE:
+        if likeness >= _MERGEABLE and {first.branch.name, second.branch.name} not in clashing:
             heard = debate(engine, session, first, second)
             if not heard.objections and all(meeting.conflict < _DOUBT for meeting in heard.meetings):
                 found.append((first, second, likeness))

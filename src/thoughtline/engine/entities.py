@@ -83,7 +83,9 @@ def read_entities(entities: object) -> Archive:
         raise InputError('entities needs one entity of entityType "BRANCH" for each branch. Send what export returned.')
     state = next((entity.facts for entity, kind in read if kind == "SESSION"), {})
     if state.get("Total branches", "").isdecimal() and int(state["Total branches"][:9]) > len(branches):
-        raise InputError(f"entities has {len(branches)} of {state['Total branches']} branches. Send the whole export.")
+        raise InputError(
+            f"entities has {len(branches)} of {state['Total branches'][:9]} branches. Send the whole export."
+        )
     try:
         events = list(_events(branches, state))
     except ValidationError as error:

@@ -25,15 +25,37 @@ def raise_findings(tx: Transaction, session: str, found: Iterable[Finding]) -> N
 def resolve_findings_about(tx: Transaction, session: str, thought: str, passage: Passage | None = None) -> None:
     """A thought has been revised, or one passage of it withdrawn."""
     for finding in tx.graph.findings(session, about=[thought]):
-        # A stale finding's first passage is the revised one, and its concern is the others.
-        concerns = finding.passages[1:] if finding.kind == "stale" else finding.passages
-        touched = any(each.overlaps(passage) if passage else each.thought == thought for each in concerns)
-        if touched and finding.status == "open" and finding.kind != "loop":
+        if finding.status != "open" or finding.kind == "loop":
+            continue
+        if finding.kind == "stale":
+            # Its first passage is the revised one; it lasts while any of the others stands.
+            settled = not standing(tx, session, finding.passages[1:])
+        else:
+            settled = passage is None or any(map(passage.overlaps, finding.passages))
+        if settled:
             tx.log.append(session, FindingClosed(id=finding.id, status="resolved"))
+
+
+def standing(tx: Transaction, session: str, passages: Collection[Passage]) -> dict[Passage, Thought]:
+    """Those of the passages that have been neither revised nor withdrawn, each with its thought."""
+    thoughts = tx.graph.thoughts_by_id(session, (passage.thought for passage in passages))
+    gone = tx.graph.withdrawn(session, thoughts)
+    return {
+        passage: thoughts[passage.thought]
+        for passage in passages
+        if not thoughts[passage.thought].superseded and not any(map(passage.overlaps, gone))
+    }
 
 
 def open_findings(tx: Transaction, session: str, kinds: Collection[FindingKind] = ()) -> list[Finding]:
     return [finding for finding in tx.graph.findings(session, kinds=kinds) if finding.status == "open"]
+
+
+def between_branches(tx: Transaction, session: str) -> list[tuple[Finding, set[str]]]:
+    """Each open contradiction with the branches that it spans."""
+    found = open_findings(tx, session, ["contradiction"])
+    thoughts = tx.graph.thoughts_by_id(session, (passage.thought for each in found for passage in each.passages))
+    return [(each, {thoughts[passage.thought].branch for passage in each.passages}) for each in found]
 
 
 def dismiss(tx: Transaction, session: str, name: str) -> None:

@@ -11,7 +11,7 @@ from thoughtline.errors import InputError
 from thoughtline.graph.events import GoalSet, RecursionConfigured
 from thoughtline.graph.model import Caller, Session, Thought
 from thoughtline.graph.options import RecursionOptions
-from thoughtline.language.confidence import stated_confidence
+from thoughtline.language.confidence import bare_confidence, stated_confidence
 from thoughtline.store.store import Transaction
 
 _ANSWER, _RESTATEMENT = "answer", "restatement"
@@ -39,10 +39,14 @@ def start(engine: Engine, caller: Caller, task: str, config: Mapping[str, Any], 
 
 
 def iterate(
-    engine: Engine, caller: Caller, response: str, confidence: float | None, config: Mapping[str, Any], name: str | None
+    engine: Engine,
+    caller: Caller,
+    response: str | None,
+    confidence: float | None,
+    config: Mapping[str, Any],
+    name: str | None,
 ) -> Refinement:
-    if confidence is None:
-        confidence = stated_confidence(response)
+    """With no response, `confidence` is for the last answer."""
     with engine.store.write() as tx:
         session = sessions.named_session(tx, caller, name) if name else _latest_open_session(tx, caller)
         stored = RecursionOptions.model_validate(session.options.get("recursion", {}))
@@ -54,7 +58,12 @@ def iterate(
         progress = Progress()
         for each in responses:
             progress = progress.after(each.text, each.confidence, changed=each.kind == _ANSWER)
-        changed = progress.changed_by(response)
+        if response is None and (confidence is None or not progress.answers):
+            raise InputError('response is missing or blank. Action "iterate" needs your answer to the last prompt.')
+        response = response or f"Confidence: {confidence:f}".rstrip("0").rstrip(".")
+        bare = bare_confidence(response) if progress.awaits_confidence else None
+        confidence = next((each for each in (confidence, stated_confidence(response), bare) if each is not None), None)
+        changed = bare is None and progress.changed_by(response)
         progress = progress.after(response, confidence, changed=changed)
         stop_reason = progress.stop_reason(options)
         replaced = next((each.id for each in reversed(responses) if each.kind == _ANSWER), None) if changed else None
@@ -81,7 +90,12 @@ def iterate(
 
 
 def _latest_open_session(tx: Transaction, caller: Caller) -> Session:
+    """A session that was left before the latest one began has been abandoned, and takes no stray response."""
     recent = [route.session for route in tx.routes.recent(caller, 8, "recursive")]
     if not recent:
         raise InputError('sessionId is missing. Send the one that action "start" returned, or start with a task.')
-    return next((session for session in recent if not session.finished), recent[0])
+    latest = recent[0]
+    return next(
+        (each for each in recent if not each.finished and (each is latest or each.updated_at > latest.created_at)),
+        latest,
+    )

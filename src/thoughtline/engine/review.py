@@ -68,9 +68,8 @@ class Review:
         memory = self._memories.through(subject.session, subject.thought.position)
         judge = self._models.judge.require()
         calls_before = judge.calls
+        repetition.by_judge(subject, memory, judge)
         circularity.by_judge(subject, memory.reading, judge)
-        if not subject.findings:
-            repetition.by_judge(subject, memory, judge)
         conflicts.by_judge(subject, memory.reading.ledger, judge, JUDGE_CALLS_PER_THOUGHT - judge.calls + calls_before)
 
     @cached_property

@@ -14,6 +14,7 @@ from thoughtline.graph.model import MAIN, RIVAL, Branch, Session, Thought
 from thoughtline.store.store import Transaction
 
 _BRANCHES_RATED = 20
+_LINKS_WEIGHED = 50
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +38,9 @@ def assess(engine: Engine, session: Session, branch: str | None) -> Assessment:
         ]
         faults = [finding for finding in raised if finding.kind in {"contradiction", "circular"}]
         quoted = quoted_thoughts(tx, session.id, faults)
-    repeats = {finding.passages[-1].thought for finding in raised if finding.kind in {"repeat", "loop"}}
+    repeats = {
+        finding.passages[-1].thought for finding in raised if finding.sure and finding.kind in {"repeat", "loop"}
+    }
     window = [replace(each, repeats=each.thought.id in repeats) for each in _scored(engine, session, thoughts)]
     options = engine.evaluation(session)
     score = score_branch(window, faults, options)
@@ -48,7 +51,7 @@ def assess(engine: Engine, session: Session, branch: str | None) -> Assessment:
 def priority(engine: Engine, session: Session, branch: Branch, assessment: Assessment | None = None) -> float:
     score = (assessment or assess(engine, session, branch.name)).score
     with engine.store.read() as tx:
-        incoming = tx.graph.links(session.id, to_branch=branch.name)
+        incoming = tx.graph.links(session.id, to_branch=branch.name, latest=_LINKS_WEIGHED)
     return branch_priority(branch, score, incoming)
 
 

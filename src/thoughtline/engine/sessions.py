@@ -20,7 +20,13 @@ from thoughtline.store.store import Transaction
 
 
 def open_session(
-    tx: Transaction, caller: Caller, tool: ToolKind, alias: str | None = None, at: int | None = None
+    tx: Transaction,
+    caller: Caller,
+    tool: ToolKind,
+    alias: str | None = None,
+    *,
+    at: int | None = None,
+    routed: bool = True,
 ) -> Session:
     session = new_session_id()
     opened = SessionOpened(
@@ -29,7 +35,8 @@ def open_session(
     tx.log.append(session, opened)
     if alias:
         tx.routes.bind_alias(caller.workspace, alias, session)
-    tx.routes.touch(caller, tool, session)
+    if routed:
+        tx.routes.touch(caller, tool, session)
     return tx.graph.session(session)
 
 

@@ -112,11 +112,18 @@ def _reopens(tx: Transaction, session: Session, step: Step) -> bool:
     return not openings or any(each.number == 1 and same_wording(each.text, step.text) for each in openings)
 
 
+def _starts_a_branch(tx: Transaction, session: Session, step: Step) -> bool:
+    """A branch may count from 1 again. An agent that names a branch on every step has no main line to leave."""
+    return step.branch != MAIN and not session.finished and bool(tx.graph.recent_thoughts(session.id, 1, branch=MAIN))
+
+
 def _by_name(tx: Transaction, caller: Caller, step: Step, name: str) -> Session:
     found = tx.routes.find(caller.workspace, name)
     if found and (found.id == name or not step.opens or _reopens(tx, found, step)):
         return found
-    if (step.opens or step.number is None) and not looks_like_session_id(name):
+    latest = sessions.latest_session(tx, caller, step.tool)
+    opens = step.opens or (step.number is None and (latest is None or latest.finished))
+    if opens and not looks_like_session_id(name):
         return sessions.open_session(tx, caller, step.tool, alias=name)
     return sessions.named_session(tx, caller, name)
 
@@ -127,9 +134,13 @@ def _route(tx: Transaction, caller: Caller, step: Step) -> tuple[Session, bool]:
     own = [route for route in recent if route.tool == step.tool]
     latest = own[0].session if own else sessions.latest_session(tx, caller, step.tool)
     if step.opens:
-        latest = latest if latest and _reopens(tx, latest, step) else None
+        latest = latest if latest and (_reopens(tx, latest, step) or _starts_a_branch(tx, latest, step)) else None
     elif step.number is None:
-        latest = latest if latest and not (latest.finished and not step.is_revision) else None
+        latest = (
+            latest
+            if latest and (not latest.finished or step.is_revision or _retried_thought(tx, latest, step))
+            else None
+        )
     else:
         expecting = [r for r in recent if r.tool in {"sequential", "rat"} and r.session.last_number + 1 == step.number]
         expecting = [route for route in expecting if route.tool == step.tool] or expecting

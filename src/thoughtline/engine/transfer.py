@@ -58,7 +58,7 @@ def import_session(engine: Engine, caller: Caller, data: Mapping[str, Any]) -> t
         count = sum(isinstance(event, ThoughtRecorded) for event in found.events)
         if count > limits.SESSION_THOUGHTS:
             raise InputError(f"The export has {count:,} thoughts; a session holds {limits.SESSION_THOUGHTS:,}.")
-        session = sessions.open_session(tx, caller, found.tool, at=found.at)
+        session = sessions.open_session(tx, caller, found.tool, at=found.at, routed=False)
         tx.log.append(session.id, *found.events)
         tx.routes.touch(caller, "branch", session.id)
         positions = set(range(1, count + 1))

@@ -19,8 +19,20 @@ _UNITS = {
     for name in names.split()
 }
 _QUANTITY = re.compile(r"(?<![\w.])(-?\d{1,15}(?:,\d{3})*(?:\.\d+)?)(?!\.?\d)(?:\s?(%|[a-z]+))?", re.IGNORECASE)
-_TENSE = {"was": "was", "were": "was", "did": "was", "had": "was", "will": "will", "wo": "will", "ca": "can"}
+_TENSE = {
+    "has": "have",
+    "have": "have",
+    "was": "was",
+    "were": "was",
+    "did": "was",
+    "had": "was",
+    "will": "will",
+    "wo": "will",
+    "ca": "can",
+}
 _MODALS = word_set("would can could should may might must shall")
+_INTERJECTION = re.compile(r"^(?:no|yes)[,:!—] ?", re.IGNORECASE)
+_SYMBOL = re.compile(r"[+#<>=≤≥!&|](?!$)")
 _SILENT = word_set("a an the")
 _PLAIN_NEGATION = word_set("not no never cannot") | {word for word in NEGATIONS if word.endswith("n't")}
 
@@ -47,7 +59,9 @@ def assertion(text: str) -> Assertion:
         return f" _{dimension} " + ("" if known else unit)
 
     kept, negations = [], 0
-    for word in words(_QUANTITY.sub(blank, text)):
+    for word in words(
+        _SYMBOL.sub(lambda mark: f" _{ord(mark[0])} ", _QUANTITY.sub(blank, _INTERJECTION.sub("", text)))
+    ):
         if word in _PLAIN_NEGATION:
             negations += 1
             word = "can" if word == "cannot" else word.removesuffix("n't") if word.endswith("n't") else "the"

@@ -51,16 +51,22 @@ REASONING = _cue(
     r"|due to|as a result|given that|(?:which|this|that) (?:means|shows|suggests|implies|explains|rules out|causes))\b"
 )
 FACT_INSIDE = _cue(r"\b(?:because|since|given|now that|which|whose|as (?:the|it|there|they|we))\b|[;:] \w")
+_SAID_EARLIER = (
+    "claim|statement|assumption|assessment|analysis|conclusion|thought|step|reading|belief|understanding|diagnosis"
+    "|theory|hypothesis|guess|estimate|figure|count|note|reasoning|answer|impression|calculation|number"
+)
 CORRECTION = _cue(
     r"\b(?:(?:i|we) (?:was|were|had it|had that|got (?:it|that|this)|'ve been|have been) (?:wrong|mistaken|backwards)"
     r"|(?:i|we)(?:'d| had|'ve| have)? mis(?:read|counted|understood|remembered|took|spoke|judged|calculated|stated)"
-    r"|my (?:mistake|error|bad)|(?:scratch|strike|ignore|disregard|forget) (?:that|what i|my)"
-    r"|i (?:retract|take .{0,12}back)"
-    r"|i stand corrected|on second thought|(?:let me|i (?:need to|must|should|have to)) (?:correct|retract|revise)"
+    r"|my (?:mistake|error|bad)(?= ?[,.:;!—]| was| earlier|$)|i (?:retract|take .{0,12}back|stand corrected)"
+    r"|on second thought|(?:let me|i (?:need to|must|should|have to)) (?:correct|retract|revise) (?:that|my\w*|what)"
     r"|contrary to (?:what i|my)|contradicts? (?:what i|my)|(?:than|not what|not as) i (?:thought|said|assumed|wrote)"
-    r"|(?:earlier|previous|first|initial|original|my|that) .{0,60}(?:was|is|were) (?:\w+ )?"
-    r"(?:wrong|incorrect|mistaken|a mistake|false)|that(?:'s| was| is) (?:wrong|not right|incorrect|a mistake))\b"
-    r"|^(?:correction|correcting|revision|revising)\b"
+    rf"|(?:(?:earlier|previous|first|initial|original|my|that) (?:\w+ )?(?:{_SAID_EARLIER})|what i (?:said|wrote)"
+    r"|(?:step|thought) \d+)\b.{0,60}(?:was|is|were) (?:\w+ )?(?:wrong|incorrect|mistaken|a mistake|false))\b"
+    rf"|^{_FILLERS}(?:no,? )?(?:(?:scratch|strike|ignore|disregard|forget) (?:that(?= ?[,.:;!—]|$)|what i|my )"
+    r"|that(?:'s| was| is) (?:wrong|not right|incorrect|a mistake)\b"
+    r"|(?:a |small )?(?:correction|revision)(?= ?[,.:;—]| (?:to|of|on)\b)"
+    r"|(?:correcting|revising) (?:my|that|step|thought))"
 )
 SECOND_LOOK = _cue(
     r"^(?:(?:but|oh|ah|hmm+|no),? )?(?:wait|actually|hold on|oops|in fact|on closer)\b"

@@ -9,7 +9,7 @@ Role = Literal["prose", "item", "heading", "quotation", "code"]
 
 _LONGEST = 600
 _LINE = re.compile(r"[^\r\n]+")
-_FENCE = re.compile(r"\s*(```|~~~)(?!.*\1)")
+_FENCE = re.compile(r"\s*+(?:(?:[-*+>]|\d{1,3}[.)])\s++)?(`{3,}+|~{3,}+)(?!.*(?:```|~~~))")
 _MARKER = re.compile(
     r"\s*(?:(?P<heading>#{1,6}\s)|(?P<quotation>>)|(?P<code>\|)|(?P<item>[-*+•]\s|\d{1,3}[.)]\s|[a-z]\)\s))?\s*"
 )
@@ -46,10 +46,10 @@ def sentences(text: str) -> list[Sentence]:
 def _blocks(text: str) -> Iterator[tuple[int, int, Role]]:
     """Lines with their role; prose that was wrapped in mid-sentence is joined again."""
     held: tuple[int, int, Role] | None = None
-    fenced = False
+    fenced = ""
     for line in _LINE.finditer(text):
-        if _FENCE.match(line[0]):
-            fenced = not fenced
+        if (fence := _FENCE.match(line[0])) and fence[1].startswith(fenced):
+            fenced = "" if fenced else fence[1]
             continue
         marker = _MARKER.match(text, line.start(), line.end())
         assert marker  # Every part of the pattern is optional.

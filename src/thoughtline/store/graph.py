@@ -101,14 +101,17 @@ class GraphReader:
         query = select(func.avg(func.coalesce(thoughts.c.confidence, default))).where(thoughts.c.session == session)
         return float(self._connection.scalar(query) or 0)
 
-    def links(self, session: str, *, to_branch: str | None = None, thought: str | None = None) -> list[Link]:
+    def links(
+        self, session: str, *, to_branch: str | None = None, thought: str | None = None, latest: int | None = None
+    ) -> list[Link]:
         query = select(*_columns(links, "session", "sequence", "reason_text"), texts.c.body.label("reason"))
-        query = query.select_from(links.join(texts)).where(links.c.session == session).order_by(links.c.sequence)
+        query = query.select_from(links.join(texts)).where(links.c.session == session)
         if to_branch is not None:
             query = query.where(links.c.to_branch == to_branch)
         if thought is not None:
             query = query.where(links.c.thought == thought)
-        return [Link(**row._mapping) for row in self._connection.execute(query)]
+        rows = self._connection.execute(query.order_by(links.c.sequence.desc()).limit(latest))
+        return [Link(**row._mapping) for row in rows][::-1]
 
     def withdrawn(self, session: str, among: Collection[str]) -> list[Passage]:
         query = select(withdrawals).where(withdrawals.c.session == session, withdrawals.c.thought.in_(list(among)))

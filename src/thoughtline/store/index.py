@@ -21,14 +21,14 @@ _MARK_KEYS = select(marks.c.kind, marks.c.key).where(
     marks.c.position > bindparam("after"),
     marks.c.position < bindparam("before"),
 )
-_LATEST_MARK = (
+_LATEST_MARKS = (
     select(thoughts.c.id, marks.c.start, marks.c.end)
     .join_from(marks, thoughts, (marks.c.session == thoughts.c.session) & (marks.c.position == thoughts.c.position))
     .where(
         marks.c.session == bindparam("session"), marks.c.key == bindparam("key"), marks.c.position < bindparam("before")
     )
     .order_by(marks.c.position.desc())
-    .limit(1)
+    .limit(8)
 )
 
 
@@ -45,9 +45,10 @@ class Index:
         rows = self._connection.execute(_MARK_KEYS, {"session": session, "after": after, "before": before})
         return [(row.kind, row.key) for row in rows]
 
-    def latest_mark(self, session: str, key: int, before: int) -> Passage | None:
-        row = self._connection.execute(_LATEST_MARK, {"session": session, "key": key, "before": before}).first()
-        return Passage(*row) if row else None
+    def latest_marks(self, session: str, key: int, before: int) -> list[Passage]:
+        """The last few places with this fingerprint, latest first."""
+        rows = self._connection.execute(_LATEST_MARKS, {"session": session, "key": key, "before": before})
+        return [Passage(*row) for row in rows]
 
     def thoughts_marked(self, session: str, kind: MarkKind) -> int:
         query = select(func.count(marks.c.position.distinct())).where(marks.c.session == session, marks.c.kind == kind)

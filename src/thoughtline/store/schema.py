@@ -121,8 +121,8 @@ links = Table(
     Column("kind", Text, nullable=False),
     _text("reason_text"),
     Column("strength", Double, nullable=False),
-    Index("links_by_thought", "session", "thought"),
-    Index("links_by_target", "session", "to_branch"),
+    Index("links_by_thought", "session", "thought", "sequence"),
+    Index("links_by_target", "session", "to_branch", "sequence"),
 )
 findings = Table(
     "findings",

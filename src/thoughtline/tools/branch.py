@@ -2,6 +2,7 @@
 
 import contextlib
 
+from thoughtline.analysis.scores import WINDOW
 from thoughtline.engine import branching, feedback, lifecycle, scoring, sessions
 from thoughtline.engine.branching import BranchThought, CrossReference
 from thoughtline.errors import InputError, StoreError
@@ -80,14 +81,18 @@ def _added(request: Request, session: Session, thought: Thought) -> Reply:
             lifecycle.follow_score(engine, session, thought.branch, assessment)
     with engine.store.read() as tx:
         branch = branching.named_branch(tx, session, thought.branch)
-        active = tx.graph.session(session.id).active_branch
+        # Calls sent together are all recorded before the first is answered.
+        since = sum(
+            each.position > thought.position
+            for each in tx.graph.recent_thoughts(session.id, WINDOW, branch=branch.name)
+        )
     reply = {
         "thoughtId": thought.id,
         "branchId": branch.name,
         "branchState": branch.state,
         "branchPriority": rounded(scoring.priority(engine, session, branch, assessment)),
-        "numThoughts": branch.thought_count,
-        "activeBranch": active,
+        "numThoughts": branch.thought_count - since,
+        "activeBranch": thought.branch,
     }
     return reply | ({"evaluation": evaluation(assessment)} if automatic else {})
 

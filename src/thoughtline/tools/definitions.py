@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from thoughtline import limits
 from thoughtline.errors import InputError, listed, shown
@@ -79,18 +79,19 @@ class BranchArguments(Arguments):
         command = meant.get("command")
         if isinstance(command, str) and command.strip().isidentifier():
             meant["command"] = {"type": command}
-        # A strict client fills in a number for every cross-reference, even one that it leaves blank.
-        if isinstance(references := meant.get("crossRefs"), list):
-            meant["crossRefs"] = [each for each in references if not _is_filler(each)]
         return meant
+
+    @field_validator("cross_refs", mode="before")
+    @classmethod
+    def _without_fillers(cls, references: Any) -> Any:
+        """A strict client fills in a type and a strength even for a cross-reference that it leaves blank."""
+        return [each for each in references if not _is_filler(each)]
 
 
 def _is_filler(reference: object) -> bool:
-    return (
-        isinstance(reference, Mapping)
-        and all(is_blank(value) for key, value in reference.items() if key not in {"type", "strength"})
-        and len(reference) > 2
-    )
+    if not isinstance(reference, Mapping) or len(reference) <= 2:
+        return False
+    return all(is_blank(value) for key, value in reference.items() if key not in {"type", "strength"})
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,17 +26,15 @@ def begin(call: Call, arguments: RecursiveArguments) -> Finish:
             raise InputError('task is missing or blank. Action "start" needs the task to work on.')
         state = recursion.start(call.engine, call.caller, arguments.task, config, name)
     else:
-        if arguments.response is None and arguments.confidence is None:
-            raise InputError('response is missing or blank. Action "iterate" needs your answer to the last prompt.')
-        response = arguments.response or f"Confidence: {arguments.confidence:f}".rstrip("0").rstrip(".")
-        state = recursion.iterate(call.engine, call.caller, response, arguments.confidence, config, name)
+        state = recursion.iterate(call.engine, call.caller, arguments.response, arguments.confidence, config, name)
         call.show(state.responses[-1], state.options.max_iterations, None)
 
     def finish() -> Reply:
         reply = {"sessionId": state.name} | (_final(state) if state.session.stop_reason else _next_round(state))
-        return with_feedback(
-            reply, feedback.collect(call.engine, state.session.id, state.responses[-1] if state.responses else None)
-        )
+        heard = feedback.collect(call.engine, state.session.id, state.responses[-1] if state.responses else None)
+        reply = with_feedback(reply, heard)
+        # The solution is sent whole however long it is, so it goes last: a client that cuts the reply loses only that.
+        return dict(sorted(reply.items(), key=lambda item: item[0] == "finalSolution"))
 
     return finish
 

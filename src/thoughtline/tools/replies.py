@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic.alias_generators import to_camel
 
@@ -13,6 +13,7 @@ from thoughtline.engine.feedback import Feedback
 from thoughtline.graph.model import Caller, Thought
 from thoughtline.tools.warnings import message, warning
 
+Item = TypeVar("Item")
 Reply = dict[str, Any]
 Finish = Callable[[], Reply]
 """The part of a call that may wait for checks. It runs after the call's writes, and holds up no other call."""
@@ -50,9 +51,9 @@ def present(values: Mapping[str, Any]) -> Reply:
     return {key: value for key, value in values.items() if value is not None and value not in ("", [], (), {})}
 
 
-def fill_page(items: Iterable[Reply], budget: int = limits.PAGE_BYTES) -> list[Reply]:
+def fill_page(items: Iterable[Item], budget: int = limits.PAGE_BYTES) -> list[Item]:
     """As many of the items as fit, and at least one."""
-    page: list[Reply] = []
+    page: list[Item] = []
     for item in items:
         budget -= size(item) + 1
         if page and budget < 0:

@@ -4,9 +4,9 @@ from thoughtline.engine import feedback
 from thoughtline.engine.steps import RecordedStep, Step, record_step
 from thoughtline.graph.model import MAIN, ToolKind
 from thoughtline.tools.definitions import StepArguments
-from thoughtline.tools.replies import Call, Finish, Reply, with_feedback
+from thoughtline.tools.replies import Call, Finish, Reply, fill_page, with_feedback
 
-_BRANCHES_NAMED = 50
+_BRANCH_NAME_BYTES = 2_000
 _ASK_FOR_ID = "Parallel chains fit this step, so its session is a guess. Send your own sessionId with each step."
 
 
@@ -42,7 +42,7 @@ def reply(call: Call, arguments: StepArguments, recorded: RecordedStep) -> Reply
         "thoughtNumber": thought.number,
         "totalThoughts": session.total,
         "nextThoughtNeeded": not session.finished,
-        "branches": recorded.side_branches[-_BRANCHES_NAMED:],
+        "branches": fill_page(reversed(recorded.side_branches), _BRANCH_NAME_BYTES)[::-1],
         "thoughtHistoryLength": session.thought_count,
         "sessionId": arguments.session_id or session.id,
     }

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from thoughtline.analysis.reading import Reading
     from thoughtline.language.judge import Judge
 
-WARN_FROM = 0.8
+WARN_FROM = 0.6
 
 _LONG_CYCLE = 5
 _FIRM_JOINT = 0.75
@@ -61,7 +61,15 @@ def by_judge(subject: Subject, reading: "Reading", judge: "Judge") -> None:
     if found is None or subject.corrects:
         return
     standing = subject.standing(entry.passage for entry in found.entries)
-    found = found.among({passage for passage, thought in standing.items() if subject.on_its_line(thought)})
+    # An argument made twice has all the words of a circle, so earlier thoughts count only if reasons lead round to them.
+    reaches_back = cycle is not None and cycle.edges[0].position < subject.thought.position
+    found = found.among(
+        {
+            passage
+            for passage, thought in standing.items()
+            if subject.on_its_line(thought) and (reaches_back or thought.id == subject.thought.id)
+        }
+    )
     if found is None:
         return
     passages: tuple[Passage, ...] = tuple(entry.passage for entry in found.reasoned)
@@ -73,4 +81,6 @@ def by_judge(subject: Subject, reading: "Reading", judge: "Judge") -> None:
         score, method = judge.compare(*found.question).circular if found.fits_the_judge else 0.0, "judge"
     told = [each for each in subject.findings_about(passages[0].thought) if each.kind == "circular"]
     if score >= WARN_FROM and not any(passages[0] in each.passages and each.status != "resolved" for each in told):
+        # A circle comes back to its first point, which is not to be reported as a repeat as well.
+        subject.findings[:] = [each for each in subject.findings if each.kind not in {"repeat", "loop"}]
         subject.findings.append(new_finding("circular", passages, method=method, score=score))

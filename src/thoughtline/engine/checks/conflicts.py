@@ -7,9 +7,9 @@ from thoughtline.analysis import screen
 from thoughtline.analysis.screen import Screen
 from thoughtline.engine.checks import stale
 from thoughtline.engine.checks.subject import Subject
-from thoughtline.graph.model import RIVAL, Passage, Thought, new_finding
+from thoughtline.graph.model import RIVAL, Finding, Passage, Thought, new_finding
 from thoughtline.language import cues
-from thoughtline.language.assertions import only_the_units_differ
+from thoughtline.language.assertions import assertion, only_the_units_differ
 from thoughtline.language.statements import Statement, statements
 from thoughtline.language.words import clip
 
@@ -18,11 +18,11 @@ if TYPE_CHECKING:
     from thoughtline.analysis.ledger import Ledger
     from thoughtline.language.judge import Judge
 
-WARN_FROM = 0.9
-LIST_FROM = 0.25
+WARN_FROM = 0.85
+LIST_FROM = 0.2
 
 _WORDING_SCORE = 0.95
-_HITS_CONFIRMED = 5
+_HITS_CONFIRMED = 40
 _THOUGHTS_BETWEEN = 200
 _NAMES_ITS_SUBJECT = 0.35
 _CITED_STEP = re.compile(r"\b(?:step|thought) #?(\d{1,9})\b", re.IGNORECASE)
@@ -35,15 +35,14 @@ def by_fingerprint(subject: Subject, filters: Screen) -> None:
     hits = [(claim, key) for claim in screen.plain_claims(thought.text) for key in filters.suspects(claim)]
     for claim, key in hits[-_HITS_CONFIRMED:]:
         with subject.store.read() as tx:
-            passage = tx.index.latest_mark(subject.session.id, key, before=thought.position)
-        earlier = subject.standing([passage]).get(passage) if passage else None
-        if not passage or not earlier:
+            standing = subject.standing(tx.index.latest_marks(subject.session.id, key, before=thought.position))
+        if not standing:
             continue
+        passage, earlier = max(standing.items(), key=lambda each: (subject.on_its_line(each[1]), each[1].position))
         said = next((each for each in statements(earlier.text) if each.start == passage.start), None)
         if not said or not screen.clash(said.text, claim.text):
             continue
-        rival = not subject.on_its_line(earlier)
-        if rival or screen.undisturbed(said, claim, _between(subject, earlier, said, claim)):
+        if not subject.on_its_line(earlier) or screen.undisturbed(said, claim, _between(subject, earlier, said, claim)):
             _report(subject, earlier, passage, claim, _WORDING_SCORE, "wording")
 
 
@@ -76,7 +75,7 @@ def by_judge(subject: Subject, ledger: "Ledger", judge: "Judge", budget: int) ->
     verdicts = []
     for candidate in chosen[:budget]:
         asked = question(ledger, candidate) if candidate in own else _bare(candidate)
-        verdicts.append((judge.compare(*asked).conflict, candidate))
+        verdicts.append((candidate.weigh(judge.compare(*asked).conflict), candidate))
     for score, candidate in sorted(verdicts, key=lambda verdict: -verdict[0]):
         if score >= LIST_FROM and not only_the_units_differ(
             candidate.earlier.statement.text, candidate.later.statement.text
@@ -100,7 +99,7 @@ def _report(subject: Subject, earlier: Thought, passage: Passage, claim: Stateme
     later = Passage(thought.id, claim.start, claim.end)
     known = [each for each in subject.findings_about(earlier.id) if each.kind in {"contradiction", "stale"}]
     on_it = [each for each in known if any(map(passage.overlaps, each.passages))]
-    if any(each.status == "dismissed" and each.kind == "contradiction" for each in on_it):
+    if any(each.status == "dismissed" and _restates(subject, each, claim) for each in on_it):
         return
     rival = not subject.on_its_line(earlier)
     said_already = any(each.sure and each.status == "open" for each in on_it) or any(
@@ -111,6 +110,15 @@ def _report(subject: Subject, earlier: Thought, passage: Passage, claim: Stateme
     sure = score >= WARN_FROM and not (rival or said_already or noticed or tentative)
     finding = new_finding("contradiction", (passage, later), method=RIVAL if rival else method, score=score, sure=sure)
     subject.findings.append(finding)
+
+
+def _restates(subject: Subject, finding: Finding, claim: Statement) -> bool:
+    """Whether the claim takes one of the finding's sides, rather than giving yet another figure."""
+    with subject.store.read() as tx:
+        quoted = tx.graph.thoughts_by_id(subject.session.id, (passage.thought for passage in finding.passages))
+    sides = (assertion(quoted[each.thought].text[each.start : each.end][:2_000]) for each in finding.passages)
+    figures = {quantity for side in sides for quantity in side.quantities}
+    return not figures or figures.issuperset(assertion(claim.text).quantities)
 
 
 def _withdraw(

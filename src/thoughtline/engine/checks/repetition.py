@@ -7,13 +7,12 @@ from thoughtline.engine.checks.subject import Subject
 from thoughtline.engine.findings import whole
 from thoughtline.graph.model import Thought, new_finding
 from thoughtline.language import cues
+from thoughtline.language.assertions import assertion
 from thoughtline.language.statements import statements
 
 if TYPE_CHECKING:
     from thoughtline.engine.memory import Memory
     from thoughtline.language.judge import Judge
-
-WARN_FROM = 0.7
 
 _LONGEST_ROUND = 8
 _CANDIDATES = 8
@@ -22,14 +21,20 @@ _CANDIDATES = 8
 def by_wording(subject: Subject) -> None:
     thought = subject.thought
     with subject.store.read() as tx:
-        passage = tx.index.latest_mark(subject.session.id, wording_mark(thought.text).key, before=thought.position)
-        earlier = tx.graph.thought(subject.session.id, passage.thought if passage else None)
-    if earlier and subject.on_its_line(earlier):
+        passages = tx.index.latest_marks(subject.session.id, wording_mark(thought.text).key, before=thought.position)
+        alike = tx.graph.thoughts_by_id(subject.session.id, (passage.thought for passage in passages)).values()
+    if earlier := max(filter(subject.on_its_line, alike), key=lambda each: each.position, default=None):
         _report(subject, earlier, 1.0, "wording")
 
 
 def by_judge(subject: Subject, memory: "Memory", judge: "Judge") -> None:
-    from thoughtline.analysis.repeats import JUDGED_CHARS, NEAR_ENOUGH, names_another_thing, restated_share
+    from thoughtline.analysis.repeats import (
+        JUDGED_CHARS,
+        NEAR_ENOUGH,
+        names_another_thing,
+        needed_score,
+        restated_share,
+    )
 
     thought = subject.thought
     if not _may_repeat(subject):
@@ -49,8 +54,14 @@ def by_judge(subject: Subject, memory: "Memory", judge: "Judge") -> None:
         score = (
             None if names_another_thing(earlier.text, thought.text) else judge.compare(earlier.text, thought.text).same
         )
-    if score and score >= WARN_FROM:
+    if score and score >= needed_score(nearest[earlier.position]) and not _plan_and_lack(earlier, thought):
         _report(subject, earlier, score, "judge")
+
+
+def _plan_and_lack(first: Thought, second: Thought) -> bool:
+    """One plans a thing and the other says that it is not there yet: two steps, though each implies the other."""
+    said = [statement for thought in (first, second) for statement in statements(thought.text)]
+    return {(each.mood, assertion(each.text).negative) for each in said} == {("plan", False), ("claim", True)}
 
 
 def _may_repeat(subject: Subject) -> bool:
@@ -71,11 +82,13 @@ def _may_repeat(subject: Subject) -> bool:
 def _report(subject: Subject, earlier: Thought, score: float, method: str) -> None:
     thought = subject.thought
     rounds = [each for each in subject.findings_about(earlier.id) if each.kind in {"repeat", "loop"}]
-    if any(each.status == "dismissed" for each in rounds):
-        return
+    # Once one round is dismissed, later ones are kept as unsure, which passes the dismissal along the chain.
+    wanted = not any(each.status == "dismissed" or not each.sure for each in rounds)
     with subject.store.read() as tx:
         latest = tx.graph.thought(subject.session.id, rounds[-1].passages[-1].thought) if rounds else None
     third_time = (rounds or earlier.retries) and thought.position - (latest or earlier).position <= _LONGEST_ROUND
     if third_time or not thought.concludes:
         passages = (whole(earlier), whole(thought))
-        subject.findings.append(new_finding("loop" if third_time else "repeat", passages, method=method, score=score))
+        subject.findings.append(
+            new_finding("loop" if third_time else "repeat", passages, method=method, score=score, sure=wanted)
+        )

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from thoughtline.engine.findings import raise_findings, resolve_findings_about
+from thoughtline.engine.findings import raise_findings, resolve_findings_about, standing
 from thoughtline.graph.events import ClaimWithdrawn
 from thoughtline.graph.model import Finding, Passage, Session, Thought
 from thoughtline.language import cues
@@ -58,22 +58,14 @@ class Subject:
                 line[branch.parent] = fork.position if fork else 0
                 branch = tx.graph.branch(session, branch.parent)
             merges = {each.name: each.merged_into for each in tx.graph.branches(session) if each.merged_into}
-        joined = {thought.branch}
+        joined = set(line)
         while more := {name for name, into in merges.items() if into in joined} - joined:
             joined |= more
-        return line | dict.fromkeys(joined - {thought.branch}, thought.position)
+        return line | dict.fromkeys(joined - line.keys(), thought.position)
 
     def standing(self, passages: Iterable[Passage]) -> dict[Passage, Thought]:
-        """Those of the passages that have been neither revised nor withdrawn, each with its thought."""
-        asked = list(passages)
         with self.store.read() as tx:
-            thoughts = tx.graph.thoughts_by_id(self.session.id, (passage.thought for passage in asked))
-            gone = [*tx.graph.withdrawn(self.session.id, thoughts), *self.withdrawn]
-        return {
-            passage: thoughts[passage.thought]
-            for passage in asked
-            if not thoughts[passage.thought].superseded and not any(map(passage.overlaps, gone))
-        }
+            return standing(tx, self.session.id, list(passages))
 
     def findings_about(self, thought: str) -> list[Finding]:
         with self.store.read() as tx:

@@ -7,12 +7,12 @@ from pydantic import ValidationError
 
 from thoughtline.engine import branching, scoring
 from thoughtline.engine.scoring import Assessment
-from thoughtline.errors import InputError, listed, shown
+from thoughtline.errors import InputError, shown
 from thoughtline.graph.events import EvaluationConfigured
 from thoughtline.graph.options import EvaluationOptions, merged
 from thoughtline.tools.arguments import Arguments, Share, explain, is_blank
 from thoughtline.tools.commands.request import Request
-from thoughtline.tools.replies import Finish, Reply, present, rounded
+from thoughtline.tools.replies import Finish, Reply, encode, present, rounded
 
 _PIVOT = "This branch scores under the pivot threshold: try another approach on a new branch."
 
@@ -89,6 +89,8 @@ def _configure(request: Request, changes: Mapping[str, Any]) -> EvaluationOption
         options = merged(request.engine.evaluation(request.session), changes)
     except ValidationError as error:
         raise explain(error, "command") from error
+    if not request.has_session:
+        request.switch_to(branching.session_to_write(request.tx, request.call.caller, None))
     request.session = branching.change(
         request.tx, request.call.caller, request.session, EvaluationConfigured(options=options)
     )
@@ -103,12 +105,15 @@ def toggle_auto_eval(request: Request) -> Finish:
 
 def config_auto_eval(request: Request) -> Finish:
     changes = request.parse(_Changes).model_dump(by_alias=True, exclude_none=True)
+    changes = {key: value for key, value in changes.items() if value != {}}
     if "threshold" in changes:
         changes.setdefault("suggestPivotThreshold", changes.pop("threshold"))
     if not changes:
         if any(not is_blank(value) for value in request.data.values()):
-            settings = listed(_config(EvaluationOptions()))
-            raise InputError(f"command.data is {shown(request.data)}, which changes nothing. Its keys are {settings}.")
+            settings = encode(_config(request.engine.evaluation(request.session)))
+            raise InputError(
+                f"command.data is {shown(request.data)}, which changes nothing. The settings are {settings}."
+            )
         return lambda: {"status": "success", "currentConfig": _config(request.engine.evaluation(request.session))}
     options = _configure(request, changes)
     return lambda: {"status": "success", "message": "Saved with this session.", "config": _config(options)}

@@ -116,8 +116,8 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["session"], ["sessions.id"]),
         sa.PrimaryKeyConstraint("session", "sequence"),
     )
-    op.create_index("links_by_target", "links", ["session", "to_branch"])
-    op.create_index("links_by_thought", "links", ["session", "thought"])
+    op.create_index("links_by_target", "links", ["session", "to_branch", "sequence"])
+    op.create_index("links_by_thought", "links", ["session", "thought", "sequence"])
     op.create_table(
         "marks",
         sa.Column("session", sa.Text(), nullable=False),
