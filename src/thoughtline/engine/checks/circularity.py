@@ -61,7 +61,7 @@ def by_judge(subject: Subject, reading: "Reading", judge: "Judge") -> None:
     if found is None or subject.corrects:
         return
     standing = subject.standing(entry.passage for entry in found.entries)
-    # An argument made twice has all the words of a circle, so earlier thoughts count only if reasons lead round to them.
+    # An argument made twice has all the words of a circle, so earlier thoughts count only if a cycle leads to them.
     reaches_back = cycle is not None and cycle.edges[0].position < subject.thought.position
     found = found.among(
         {
