@@ -17,6 +17,12 @@ _BACKING = {"builds_upon": 1.0, "supports": 1.0, "complementary": 0.5, "alternat
 _ATTENTION = {"active": 1.0, "completed": 1.0, "suspended": 0.5, "dead_end": 0.1}
 
 
+def echo(similarity: float, new_terms: float) -> float:
+    """How far a text says another again. A deduction reuses its premises' words, so only a near copy counts in full."""
+    alike = 0.5 * ramp(similarity, 0.7, 0.95) + 0.5 * ramp(similarity, 0.95, 0.99)
+    return alike * (1 - ramp(new_terms, 0.1, 0.7))
+
+
 @dataclass(frozen=True, slots=True)
 class ScoredThought:
     thought: Thought
@@ -31,7 +37,7 @@ class ScoredThought:
 
     @property
     def redundancy(self) -> float:
-        said_before = ramp(self.relation.nearest, 0.7, 0.95) * (1 - ramp(self.relation.new_terms, 0.1, 0.7))
+        said_before = echo(self.relation.nearest, self.relation.new_terms)
         expected = self.thought.concludes or self.thought.is_revision
         return max(said_before * (0.5 if expected and self.relation.new_terms else 1), self.restates_goal, self.repeats)
 
@@ -75,6 +81,8 @@ class BranchScore:
     confidence_gradient: float | None = None
     redundancy: float = 0
     overall: float = 0
+    once_settled: float = 0
+    """The overall score without what open faults take off it."""
 
 
 def score_branch(window: Sequence[ScoredThought], faults: Sequence[Finding], options: EvaluationOptions) -> BranchScore:
@@ -85,7 +93,7 @@ def score_branch(window: Sequence[ScoredThought], faults: Sequence[Finding], opt
     alignments = [each.alignment for each in standing if each.alignment is not None]
     confidences = [each.thought.confidence for each in window if each.thought.confidence is not None][-5:]
     coherence = mean(each.coherence for each in standing)
-    contradiction = 1 - math.prod(1 - fault.score * (0.6 if fault.sure else 0.3) for fault in faults)
+    contradiction = 1 - math.prod(1 - fault.score * (0.6 if fault.sure else 0.4) for fault in faults)
     gain = mean(each.gain for each in standing)
     redundancy = mean(each.redundancy for each in standing)
     alignment = mean(alignments) if alignments else None
@@ -105,8 +113,12 @@ def score_branch(window: Sequence[ScoredThought], faults: Sequence[Finding], opt
     blend = sum(weight * value for weight, value in known) / total if total else 0.5
     # Noise, repetition and asides contradict nothing, and would otherwise collect those points.
     worth = mean(each.worth * (0.4 + 0.6 * each.belonging) for each in standing)
-    overall = blend * (0.25 + 0.75 * worth)
-    return BranchScore(coherence, contradiction, gain, alignment, gradient, redundancy, overall)
+    sound = 0.25 + 0.75 * worth
+    share = weights.contradiction / total if total else 0
+    # The two sentences of a conflict are as specific as any, and would otherwise earn more than the conflict costs.
+    overall = blend * sound * (1 - min(1, 2 * share) * contradiction)
+    once_settled = (blend + share * contradiction) * sound
+    return BranchScore(coherence, contradiction, gain, alignment, gradient, redundancy, overall, once_settled)
 
 
 def branch_priority(branch: Branch, score: BranchScore, incoming: Sequence[Link]) -> float:

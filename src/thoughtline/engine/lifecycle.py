@@ -39,7 +39,8 @@ def _state_by_score(engine: Engine, branch: Branch, assessment: Assessment) -> B
         return "active"
     newest = assessment.window[-1]
     # A branch that was brought back is not given up again on a thought that has something to say.
-    if score.overall < limits.dead_end_threshold and (branch.state == "dead_end" or not _says_something(newest)):
+    # A conflict is something to settle, and no reason to give a branch up.
+    if score.once_settled < limits.dead_end_threshold and (branch.state == "dead_end" or not _says_something(newest)):
         return "dead_end"
     on_target = (score.goal_alignment or 0) > limits.completion_goal_alignment
     concludes = (newest.thought.kind or "").lower() in _CONCLUDING_KINDS

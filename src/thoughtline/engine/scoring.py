@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from thoughtline.analysis import rat
 from thoughtline.analysis.advice import Advice, advise
 from thoughtline.analysis.relation import new_terms, relate_by_words
-from thoughtline.analysis.scales import ramp
-from thoughtline.analysis.scores import WINDOW, BranchScore, ScoredThought, band, branch_priority, score_branch
+from thoughtline.analysis.scores import WINDOW, BranchScore, ScoredThought, band, branch_priority, echo, score_branch
 from thoughtline.engine import search
 from thoughtline.engine.engine import Engine
 from thoughtline.engine.feedback import quoted_thoughts
@@ -68,7 +67,7 @@ def _scored(engine: Engine, session: Session, thoughts: list[Thought]) -> list[S
             similarity = to_goal.get(thought.position)
             restates = 0.0
             if session.goal and similarity is not None:
-                restates = ramp(similarity, 0.7, 0.9) * (1 - ramp(new_terms(thought.text, [session.goal]), 0.1, 0.5))
+                restates = echo(similarity, new_terms(thought.text, [session.goal]))
             scored.append(ScoredThought(thought, relation, similarity, restates))
     return scored
 
