@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tests.support import GARDEN, LATENCY, InProcess
 from thoughtline.engine import transfer
-from thoughtline.graph.model import Caller
+from thoughtline.graph.model import Caller, Scope
 from thoughtline.settings import Settings
 from thoughtline.store.store import Store
 from thoughtline.tools.commands.table import COMMANDS
@@ -84,7 +84,7 @@ def play(toolbox, script, one_session):
         assert "hit a bug" not in text
         assert "could not be checked: see" not in text
     with toolbox.engine.store.read() as tx:
-        return tx.graph.latest_sessions(tools.caller.workspace, tools.caller.project, 100)
+        return tx.directory.latest(Scope(tools.caller.workspace, tools.caller.project), 100)
 
 
 def state(store, session):

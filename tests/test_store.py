@@ -27,7 +27,8 @@ def test_the_migrations_build_the_schema(tmp_path):
     with sqlalchemy.create_engine(
         f"sqlite:///{tmp_path}/store.db", poolclass=sqlalchemy.NullPool
     ).connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+        ours = {"include_name": lambda name, *_: not (name or "").startswith("note_words")}
+        assert compare_metadata(MigrationContext.configure(connection, opts=ours), metadata) == []
 
 
 def test_text_is_stored_once_privately_and_never_copied_into_events(tmp_path):

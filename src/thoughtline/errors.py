@@ -16,6 +16,15 @@ class InputError(ThoughtlineError):
     """The request was wrong, and nothing was stored."""
 
 
+class NotFoundError(InputError):
+    """An id names nothing that the caller may see."""
+
+
+class ErasedError(NotFoundError):
+    def __init__(self, session: str) -> None:
+        super().__init__(f"The session {session} was erased a moment ago. Open a new one.")
+
+
 class StoreError(ThoughtlineError):
     """The store cannot be read or written."""
 

@@ -12,6 +12,7 @@ import platformdirs
 from thoughtline.errors import InputError, listed, shown
 
 CheckMode = Literal["on", "wait", "off"]
+Language = Literal["english", "multilingual"]
 MEMORY_STORE = "memory"
 
 _CATALOGUE = "tool_catalogue"
@@ -20,6 +21,9 @@ _VARIABLES = {
     "models": "THOUGHTLINE_MODELS",
     "project": "THOUGHTLINE_PROJECT",
     "checks": "THOUGHTLINE_CHECKS",
+    "language": "THOUGHTLINE_LANGUAGE",
+    "recall": "THOUGHTLINE_RECALL",
+    "masking": "THOUGHTLINE_MASKING",
     "tools": "THOUGHTLINE_TOOLS",
     "read_only_hint": "THOUGHTLINE_READ_ONLY_HINT",
     "disable_thought_logging": "DISABLE_THOUGHT_LOGGING",
@@ -33,6 +37,10 @@ class Settings:
     models: Path
     project: str = "default"
     checks: CheckMode = "on"
+    language: Language = "english"
+    recall: bool = True
+    """Whether replies bring up earlier sessions unasked."""
+    masking: bool = True
     tools: tuple[str, ...] = ()
     read_only_hint: bool = False
     disable_thought_logging: bool = False
@@ -51,9 +59,6 @@ def load_settings(flags: Mapping[str, Any] | None = None, environ: Mapping[str, 
         if given := flags.get(name) or environ.get(variable, "").strip():
             values[name] = given
 
-    checks = str(values.get("checks", "on")).lower()
-    if checks not in get_args(CheckMode):
-        raise InputError(f"The checks setting is {shown(checks)}. Use one of {listed(get_args(CheckMode))}.")
     tools = values.get("tools", [])
     names = tools if isinstance(tools, list) else str(tools).split(",")
     return Settings(
@@ -61,13 +66,25 @@ def load_settings(flags: Mapping[str, Any] | None = None, environ: Mapping[str, 
         store=_store_location(str(values.get("store", home / "thoughtline.db"))),
         models=_path(values.get("models") or platformdirs.user_cache_path("thoughtline", False) / "models"),
         project=str(values.get("project") or _project_folder(environ)),
-        checks=cast(CheckMode, checks),
+        checks=cast(CheckMode, _choice(values, "checks", get_args(CheckMode))),
+        language=cast(Language, _choice(values, "language", get_args(Language))),
+        recall=_choice(values, "recall", ("on", "off")) == "on",
+        masking=_choice(values, "masking", ("on", "off")) == "on",
         tools=tuple(str(name).strip() for name in names if str(name).strip()),
         read_only_hint=_is_true(values.get("read_only_hint")),
         disable_thought_logging=_is_true(values.get("disable_thought_logging")),
         tool_catalogue=values.get(_CATALOGUE, {}),
         branch_thinking={name: environ[name] for name in environ if name.startswith(("BT_", "BRANCH_THINKING_"))},
     )
+
+
+def _choice(values: Mapping[str, Any], name: str, choices: tuple[str, ...]) -> str:
+    """The first choice is the default."""
+    given = str(values.get(name, choices[0])).lower()
+    meant = {"true": "on", "1": "on", "false": "off", "0": "off"}.get(given, given)
+    if meant not in choices:
+        raise InputError(f"The {name} setting is {shown(given)}. Use one of {listed(choices)}.")
+    return meant
 
 
 def _read_config(path: Path) -> dict[str, Any]:
@@ -86,12 +103,18 @@ def _read_config(path: Path) -> dict[str, Any]:
     return values
 
 
+def is_postgres_url(location: str) -> bool:
+    return location.startswith(("postgresql://", "postgres://", "postgresql+psycopg://"))
+
+
 def _store_location(value: str) -> str:
-    if value == MEMORY_STORE:
+    if value == MEMORY_STORE or is_postgres_url(value):
         return value
     if "://" in value:
         # A URL may hold a password, so only its scheme is repeated.
-        raise InputError(f'The store setting is a {value.partition("://")[0]}:// URL. Give a file path or "memory".')
+        raise InputError(
+            f'The store setting is a {value.partition("://")[0]}:// URL. Give a path, a postgresql:// URL or "memory".'
+        )
     return str(_path(value))
 
 

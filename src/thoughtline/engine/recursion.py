@@ -48,7 +48,9 @@ def iterate(
 ) -> Refinement:
     """With no response, `confidence` is for the last answer."""
     with engine.store.write() as tx:
-        session = sessions.named_session(tx, caller, name) if name else _latest_open_session(tx, caller)
+        session = (
+            sessions.named_session(tx, caller, name) if name else tx.routes.claim(_latest_open_session(tx, caller))
+        )
         stored = RecursionOptions.model_validate(session.options.get("recursion", {}))
         options = stored.model_copy(update=config)
         if options != stored:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from thoughtline import limits
-from thoughtline.errors import InputError, shown
+from thoughtline.errors import InputError, NotFoundError, shown
 from thoughtline.graph.events import SessionOpened, ThoughtRecorded
 from thoughtline.graph.model import (
     Caller,
@@ -50,13 +50,13 @@ def named_session(tx: Transaction, caller: Caller, name: str) -> Session:
         return session
     own = dict.fromkeys(route.session.id for route in tx.routes.recent(caller, 3))
     hint = f" Your latest: {', '.join(own)}." if own else ""
-    raise InputError(
+    raise NotFoundError(
         f"sessionId {shown(name)} is not a known session. Send one from an earlier reply, or leave it out.{hint}"
     )
 
 
 def latest_session(tx: Transaction, caller: Caller, tool: ToolKind | None = None) -> Session | None:
-    return next((route.session for route in tx.routes.recent(caller, 1, tool)), None)
+    return next((tx.routes.claim(route.session) for route in tx.routes.recent(caller, 1, tool)), None)
 
 
 def title(tx: Transaction, session: Session, limit: int = 80) -> str:

@@ -48,6 +48,7 @@ def record_step(engine: Engine, caller: Caller, step: Step) -> RecordedStep:
         session, guessed = (
             (_by_name(tx, caller, step, step.session), False) if step.session else _route(tx, caller, step)
         )
+        session = session if step.session else tx.routes.claim(session)
         number = step.number or session.last_number + 1
         repeated = _retried_thought(tx, session, step)
         if repeated:

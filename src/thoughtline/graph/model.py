@@ -11,6 +11,9 @@ from typing import Any, Literal
 MAIN = "main"
 RIVAL = "rival"
 """The method of a contradiction between branches, which is no mistake."""
+GOAL, REASON = 0, -1
+LOCAL = "local"
+"""The workspace of stdio, the command line, and an HTTP server that has no tokens."""
 DEFAULT_KIND = "analysis"
 DEFAULT_CONFIDENCE = 1.0
 _ID_PREFIX = "tl_"
@@ -31,7 +34,15 @@ class Caller:
 
     id: str
     project: str = "default"
-    workspace: str = "local"
+    workspace: str = LOCAL
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """The sessions that a search may see: one project's, or with None the whole workspace's."""
+
+    workspace: str
+    project: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,6 +153,18 @@ class Relation:
     """The share of its terms that those thoughts lack."""
     change: float | None = None
     """For a revision, how far it moved from its target."""
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """A text as the search index holds it: a thought, a key point, a goal, or the reason for a branch's state."""
+
+    id: int
+    session: str
+    position: int
+    """The thought's, or GOAL or REASON."""
+    text: str
+    terms: str
 
 
 @dataclass(frozen=True, slots=True)

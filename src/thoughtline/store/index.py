@@ -6,28 +6,43 @@ from dataclasses import asdict
 from sqlalchemy import Connection, bindparam, func, insert, select
 
 from thoughtline.graph.model import Mark, MarkKind, Passage, Relation
-from thoughtline.store.schema import marks, relations, similarities, thoughts, vectors
+from thoughtline.store.prepared import Prepared, among
+from thoughtline.store.schema import marks, rejections, relations, similarities, thoughts, vectors
 from thoughtline.store.texts import find_text
 
+_ADD = {table: Prepared(insert(table)) for table in (marks, relations, similarities, rejections)}
+_ADD_VECTORS = Prepared.inserting(vectors, lambda insert: insert.on_conflict_do_nothing())
 _MADE_BY = vectors.c.embedder == bindparam("embedder")
-_HAS_VECTORS = select(vectors.c.text).where(vectors.c.text == bindparam("text"), _MADE_BY)
-_SESSION_VECTORS = (
-    select(thoughts.c.position, vectors.c.data)
-    .select_from(thoughts.join(vectors, (vectors.c.text == thoughts.c.text) & _MADE_BY))
-    .where(thoughts.c.session == bindparam("session"), thoughts.c.position.in_(bindparam("positions", expanding=True)))
+_TEXT_VECTORS = Prepared(select(vectors.c.data).where(vectors.c.text == bindparam("text"), _MADE_BY))
+_SESSION_VECTORS = Prepared(
+    select(
+        thoughts.c.position,
+        select(vectors.c.data).where(vectors.c.text == thoughts.c.text, _MADE_BY).scalar_subquery().label("data"),
+    ).where(thoughts.c.session == bindparam("session"), among(thoughts.c.position, "positions"))
 )
-_MARK_KEYS = select(marks.c.kind, marks.c.key).where(
-    marks.c.session == bindparam("session"),
-    marks.c.position > bindparam("after"),
-    marks.c.position < bindparam("before"),
+_MARK_KEYS = Prepared(
+    select(marks.c.kind, marks.c.key).where(
+        marks.c.session == bindparam("session"),
+        marks.c.position > bindparam("after"),
+        marks.c.position < bindparam("before"),
+    )
 )
-_LATEST_MARKS = (
-    select(thoughts.c.id, marks.c.start, marks.c.end)
+_LATEST_MARKS = Prepared(
+    select(thoughts.c.id.label("thought"), marks.c.start, marks.c.end)
     .join_from(marks, thoughts, (marks.c.session == thoughts.c.session) & (marks.c.position == thoughts.c.position))
     .where(
         marks.c.session == bindparam("session"), marks.c.key == bindparam("key"), marks.c.position < bindparam("before")
     )
     .order_by(marks.c.position.desc())
+    .limit(8)
+)
+_RELATIONS = Prepared(
+    select(relations).where(relations.c.session == bindparam("session"), among(relations.c.position, "positions"))
+)
+_REJECTIONS = Prepared(
+    select(rejections.c.position, rejections.c.start, rejections.c.end, rejections.c.certainty)
+    .where(rejections.c.session == bindparam("session"))
+    .order_by(rejections.c.certainty.desc(), rejections.c.position)
     .limit(8)
 )
 
@@ -37,49 +52,65 @@ class Index:
         self._connection = connection
 
     def add_marks(self, session: str, position: int, found: Iterable[Mark]) -> None:
-        self._connection.execute(
-            insert(marks), [{"session": session, "position": position} | asdict(each) for each in found]
-        )
+        rows = [{"kind": each.kind, "key": each.key, "start": each.start, "end": each.end} for each in found]
+        _ADD[marks].run_many(self._connection, [{"session": session, "position": position} | row for row in rows])
 
     def mark_keys(self, session: str, after: int, before: int) -> list[tuple[MarkKind, int]]:
-        rows = self._connection.execute(_MARK_KEYS, {"session": session, "after": after, "before": before})
-        return [(row.kind, row.key) for row in rows]
+        rows = _MARK_KEYS.rows(self._connection, {"session": session, "after": after, "before": before})
+        return [(row["kind"], row["key"]) for row in rows]
 
     def latest_marks(self, session: str, key: int, before: int) -> list[Passage]:
         """The last few places with this fingerprint, latest first."""
-        rows = self._connection.execute(_LATEST_MARKS, {"session": session, "key": key, "before": before})
-        return [Passage(*row) for row in rows]
+        rows = _LATEST_MARKS.rows(self._connection, {"session": session, "key": key, "before": before})
+        return [Passage(**row) for row in rows]
 
     def thoughts_marked(self, session: str, kind: MarkKind) -> int:
         query = select(func.count(marks.c.position.distinct())).where(marks.c.session == session, marks.c.kind == kind)
         return self._connection.scalar(query) or 0
 
     def add_vectors(self, workspace: str, body: str, embedder: str, data: bytes) -> None:
+        # The text may have been erased while it was being embedded.
+        if text := find_text(self._connection, workspace, body):
+            _ADD_VECTORS.run(self._connection, {"text": text, "embedder": embedder, "data": data})
+
+    def text_vectors(self, workspace: str, body: str, embedder: str) -> bytes | None:
         key = {"text": find_text(self._connection, workspace, body), "embedder": embedder}
-        if not self._connection.scalar(_HAS_VECTORS, key):
-            self._connection.execute(insert(vectors), key | {"data": data})
+        data: bytes | None = _TEXT_VECTORS.scalar(self._connection, key)
+        return data
 
     def session_vectors(self, session: str, embedder: str, positions: Iterable[int]) -> dict[int, bytes]:
         """The vectors of these thoughts, as far as they have been made."""
-        parameters = {"session": session, "embedder": embedder, "positions": list(positions)}
-        return {row.position: row.data for row in self._connection.execute(_SESSION_VECTORS, parameters)}
+        rows = _SESSION_VECTORS.rows(
+            self._connection, {"session": session, "embedder": embedder, "positions": positions}
+        )
+        return {row["position"]: row["data"] for row in rows if row["data"] is not None}
 
     def add_relation(
         self, session: str, position: int, relation: Relation, neighbours: Iterable[tuple[int, float]]
     ) -> None:
         here = {"session": session, "position": position}
-        self._connection.execute(insert(relations), here | asdict(relation))
-        if edges := [here | {"earlier": earlier, "similarity": similarity} for earlier, similarity in neighbours]:
-            self._connection.execute(insert(similarities), edges)
+        _ADD[relations].run(self._connection, here | asdict(relation))
+        edges = [here | {"earlier": earlier, "similarity": similarity} for earlier, similarity in neighbours]
+        _ADD[similarities].run_many(self._connection, edges)
 
     def relations(self, session: str, positions: Collection[int]) -> dict[int, Relation]:
-        query = select(relations).where(relations.c.session == session, relations.c.position.in_(positions))
         return {
-            row.position: Relation(row.closeness, row.nearest, row.new_terms, row.change)
-            for row in self._connection.execute(query)
+            row["position"]: Relation(row["closeness"], row["nearest"], row["new_terms"], row["change"])
+            for row in _RELATIONS.rows(self._connection, {"session": session, "positions": positions})
         }
 
     def similarity_edges(self, session: str) -> list[tuple[int, int, float]]:
         query = select(similarities).where(similarities.c.session == session)
         rows = self._connection.execute(query.order_by(similarities.c.position, similarities.c.earlier))
         return [(row.position, row.earlier, row.similarity) for row in rows]
+
+    def add_rejections(self, session: str, position: int, spans: Iterable[tuple[int, int, float]]) -> None:
+        rows = [
+            {"session": session, "position": position, "start": start, "end": end, "certainty": certainty}
+            for start, end, certainty in spans
+        ]
+        _ADD[rejections].run_many(self._connection, rows)
+
+    def rejections(self, session: str) -> list[tuple[int, int, int, float]]:
+        """The surest few sentences in which the agent ruled something out: position, start, end and certainty."""
+        return [tuple(row.values()) for row in _REJECTIONS.rows(self._connection, {"session": session})]

@@ -4,17 +4,25 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, get_args
 
-from sqlalchemy import Connection, bindparam, func, insert, select
+from sqlalchemy import Connection, bindparam, insert, select, update
 
+from thoughtline.errors import ErasedError
 from thoughtline.graph.events import EVENT, Event, SessionOpened
+from thoughtline.store.prepared import Prepared
 from thoughtline.store.projection import Projection
 from thoughtline.store.schema import events, sessions
 from thoughtline.store.texts import intern_text, read_texts
 
 _TEXT_FIELDS = {kind.model_fields["type"].default: kind.text_fields for kind in get_args(get_args(Event)[0])}
-_LAST = select(func.max(events.c.sequence)).where(events.c.session == bindparam("session"))
-_HEAD = select(sessions.c.workspace, _LAST.scalar_subquery()).where(sessions.c.id == bindparam("session"))
-_APPEND = insert(events)
+_LENGTH = Prepared(select(sessions.c.event_count).where(sessions.c.id == bindparam("of")))
+# In PostgreSQL this also locks the session's row, which puts its writers in order.
+_EXTEND = Prepared(
+    update(sessions)
+    .where(sessions.c.id == bindparam("of"))
+    .values(event_count=sessions.c.event_count + bindparam("more"))
+    .returning(sessions.c.workspace, sessions.c.event_count)
+)
+_APPEND = Prepared(insert(events))
 
 
 class EventLog:
@@ -26,26 +34,32 @@ class EventLog:
         if not new:
             return
         if isinstance(new[0], SessionOpened):
-            workspace, last = new[0].workspace, 0
-        else:
-            workspace, last = self._connection.execute(_HEAD, {"session": session}).one()
-        for sequence, event in enumerate(new, last + 1):
-            body = _swap_texts(event.model_dump(mode="json"), partial(intern_text, self._connection, workspace))
-            Projection(self._connection, session, sequence).apply(event, body)
-            compact = {key: value for key, value in body.items() if value is not None}
-            self._connection.execute(_APPEND, {"session": session, "sequence": sequence, "body": compact})
+            self._add(session, new[0].workspace, 1, new[0])
+            self.append(session, *new[1:])
+            return
+        head = _EXTEND.first(self._connection, {"of": session, "more": len(new)})
+        if head is None:
+            raise ErasedError(session)
+        for sequence, event in enumerate(new, head["event_count"] - len(new) + 1):
+            self._add(session, head["workspace"], sequence, event)
+
+    def _add(self, session: str, workspace: str, sequence: int, event: Event) -> None:
+        body = _swap_texts(event.model_dump(mode="json"), partial(intern_text, self._connection, workspace))
+        Projection(self._connection, session, sequence).apply(event, body)
+        compact = {key: value for key, value in body.items() if value is not None}
+        _APPEND.run(self._connection, {"session": session, "sequence": sequence, "body": compact})
 
     def length(self, session: str) -> int:
-        return self._connection.scalar(_LAST, {"session": session}) or 0
+        return _LENGTH.scalar(self._connection, {"of": session}) or 0
 
     def read(self, session: str, through: int | None = None) -> list[Event]:
         query = select(events.c.body).where(events.c.session == session).order_by(events.c.sequence).limit(through)
         bodies = self._connection.scalars(query).all()
-        known = read_texts(self._connection, (text for body in bodies for text in _text_ids(body)))
+        known = read_texts(self._connection, (text for body in bodies for text in text_ids(body)))
         return [EVENT.validate_python(_swap_texts(body, known.__getitem__)) for body in bodies]
 
 
-def _text_ids(body: dict[str, Any]) -> Iterator[int]:
+def text_ids(body: dict[str, Any]) -> Iterator[int]:
     for name in _TEXT_FIELDS[body["type"]]:
         if (value := body.get(name)) is not None:
             yield from value if isinstance(value, list) else [value]

@@ -6,22 +6,38 @@ from sqlalchemy import Connection, Table, bindparam, insert, select, update
 
 from thoughtline.errors import InputError, shown
 from thoughtline.graph import events as ev
-from thoughtline.graph.model import MAIN
-from thoughtline.store.schema import branches, finding_thoughts, findings, links, sessions, thoughts, withdrawals
+from thoughtline.graph.model import GOAL, MAIN, REASON
+from thoughtline.store.prepared import Prepared
+from thoughtline.store.schema import (
+    branches,
+    finding_thoughts,
+    findings,
+    links,
+    sessions,
+    thoughts,
+    unindexed,
+    withdrawals,
+)
 
 _SESSION = sessions.c.id == bindparam("of")
 _BRANCH = (branches.c.session == bindparam("of")) & (branches.c.name == bindparam("key"))
 _THOUGHT = (thoughts.c.session == bindparam("of")) & (thoughts.c.id == bindparam("key"))
 _FINDING = (findings.c.session == bindparam("of")) & (findings.c.id == bindparam("key"))
 
-_SET_SESSION = update(sessions).where(_SESSION)
-_COUNT_IN_SESSION = _SET_SESSION.values(thought_count=sessions.c.thought_count + 1).returning(sessions.c.thought_count)
-_COUNT_IN_BRANCH = update(branches).where(_BRANCH).values(thought_count=branches.c.thought_count + 1)
+_SET_SESSION = Prepared(update(sessions).where(_SESSION))
+_COUNT_IN_SESSION = Prepared(
+    update(sessions)
+    .where(_SESSION)
+    .values(thought_count=sessions.c.thought_count + 1)
+    .returning(sessions.c.thought_count)
+)
+_COUNT_IN_BRANCH = Prepared(update(branches).where(_BRANCH).values(thought_count=branches.c.thought_count + 1))
 _ROWS = {"branch": (branches, _BRANCH), "thought": (thoughts, _THOUGHT), "finding": (findings, _FINDING)}
-_FIND = {noun: select(table).where(match) for noun, (table, match) in _ROWS.items()}
-_SET = {noun: update(table).where(match) for noun, (table, match) in _ROWS.items()}
+_FIND = {noun: Prepared(select(table).where(match)) for noun, (table, match) in _ROWS.items()}
+_SET = {noun: Prepared(update(table).where(match)) for noun, (table, match) in _ROWS.items()}
 _ADD = {
-    table: insert(table) for table in (sessions, branches, thoughts, links, findings, finding_thoughts, withdrawals)
+    table: (Prepared(insert(table)), table.c.keys())
+    for table in (sessions, branches, thoughts, links, findings, finding_thoughts, withdrawals, unindexed)
 }
 
 
@@ -37,10 +53,11 @@ class Projection:
         """`stored` is the event as logged, with text ids in place of text."""
         match event:
             case ev.SessionOpened():
-                self._add(sessions, stored, id=self._session, created_at=event.at, updated_at=event.at)
+                self._add(sessions, stored, id=self._session, created_at=event.at, updated_at=event.at, event_count=1)
                 self._add(branches, {"name": MAIN})
             case ev.GoalSet():
                 self._set_session(goal_text=stored["goal"], updated_at=event.at)
+                self._index_later(GOAL, stored["goal"])
             case ev.RecursionConfigured() | ev.EvaluationConfigured():
                 self._set_options(event.type, stored["options"])
             case ev.BranchOpened():
@@ -56,15 +73,17 @@ class Projection:
                 self._set_session(active_branch=event.name)
             case ev.BranchStateSet():
                 self._set_state(event.name, event.state, reason_text=stored["reason"], state_cause=event.cause)
+                if event.reason and event.cause == "agent":
+                    self._index_later(REASON, stored["reason"])
             case ev.ThoughtRecorded():
                 self._record_thought(event, stored)
             case ev.StepRetried():
-                retries = self._require("thought", event.thought).retries + 1
+                retries = self._require("thought", event.thought)["retries"] + 1
                 self._set("thought", event.thought, retries=retries, concludes=event.concludes)
                 self._set_session(total=event.total, finished=event.concludes, updated_at=event.at)
             case ev.LinkAdded():
                 source = self._require("thought", event.thought)
-                self._add(links, stored, from_branch=source.branch, reason_text=stored["reason"])
+                self._add(links, stored, from_branch=source["branch"], reason_text=stored["reason"])
             case ev.FindingRaised():
                 self._require_new("finding", event.id)
                 self._add(findings, stored)
@@ -85,7 +104,7 @@ class Projection:
         self._require("thought", event.forks_from)
         if event.revises:
             self._set("thought", event.revises, superseded=True)
-        if not self._connection.execute(_COUNT_IN_BRANCH, {"of": self._session, "key": event.branch}).rowcount:
+        if not _COUNT_IN_BRANCH.run(self._connection, {"of": self._session, "key": event.branch}):
             self._require("branch", event.branch)
         progress = {
             "last_number": event.number,
@@ -95,30 +114,36 @@ class Projection:
             "active_branch": event.branch,
             "updated_at": event.at,
         }
-        position = self._connection.scalar(_COUNT_IN_SESSION, {"of": self._session, **progress})
+        position = _COUNT_IN_SESSION.scalar(self._connection, {"of": self._session, **progress})
         self._add(thoughts, stored, position=position, created_at=event.at)
+        for text in dict.fromkeys([stored["text"], *stored["key_points"]]):
+            self._index_later(position, text)
+
+    def _index_later(self, position: int, text: int) -> None:
+        self._add(unindexed, {"position": position, "text": text})
 
     def _add(self, table: Table, stored: dict[str, Any], **more: object) -> None:
         values = {"session": self._session, "sequence": self._sequence, **stored, **more}
-        self._connection.execute(_ADD[table], {name: value for name, value in values.items() if name in table.c})
+        statement, columns = _ADD[table]
+        statement.run(self._connection, {name: values[name] for name in columns if name in values})
 
     def _set_state(self, branch: str, state: str, **particulars: object) -> None:
         cleared = {"reason_text": None, "state_cause": "agent", "merged_into": None}
         self._set("branch", branch, state=state, **cleared | particulars)
 
     def _set_session(self, **values: object) -> None:
-        self._connection.execute(_SET_SESSION, {"of": self._session, **values})
+        _SET_SESSION.run(self._connection, {"of": self._session, **values})
 
     def _set_options(self, section: str, values: dict[str, Any]) -> None:
         options = self._connection.execute(select(sessions.c.options).where(_SESSION), {"of": self._session})
         self._set_session(options={**options.scalar_one(), section: values})
 
     def _set(self, noun: str, key: str, **values: object) -> None:
-        if not self._connection.execute(_SET[noun], {"of": self._session, "key": key, **values}).rowcount:
+        if not _SET[noun].run(self._connection, {"of": self._session, "key": key, **values}):
             self._require(noun, key)
 
     def _find(self, noun: str, key: str) -> Any:
-        return self._connection.execute(_FIND[noun], {"of": self._session, "key": key}).first()
+        return _FIND[noun].first(self._connection, {"of": self._session, "key": key})
 
     def _require(self, noun: str, key: str | None) -> Any:
         if key is None:

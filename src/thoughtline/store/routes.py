@@ -1,30 +1,46 @@
 """Which session a name or a caller leads to."""
 
+import zlib
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, Integer, bindparam, func, select
 
+from thoughtline.errors import ErasedError
 from thoughtline.graph.model import Caller, Session, ToolKind
 from thoughtline.store.graph import SESSIONS
+from thoughtline.store.prepared import Prepared, is_postgres
 from thoughtline.store.schema import aliases, routes, sessions
 
 _IN_WORKSPACE = SESSIONS.where(sessions.c.workspace == bindparam("workspace"))
 _BY_ID = _IN_WORKSPACE.where(sessions.c.id == bindparam("name"))
-_BY_ALIAS = _IN_WORKSPACE.join(aliases).where(
+_BY_ALIAS = _IN_WORKSPACE.join_from(sessions, aliases).where(
     aliases.c.workspace == bindparam("workspace"), aliases.c.name == bindparam("name")
 )
-_RECENT = (
+_FIND = [Prepared(query) for query in (_BY_ID, _BY_ALIAS)]
+_CLAIM = [Prepared(query, query.with_for_update(key_share=True, of=sessions)) for query in (_BY_ID, _BY_ALIAS)]
+_LATEST_FIRST = (
     SESSIONS.add_columns(routes.c.tool.label("route_tool"), routes.c.turn)
-    .join(routes)
+    .join_from(sessions, routes)
     .where(routes.c.caller == bindparam("caller"))
     .order_by(routes.c.turn.desc())
-    .limit(bindparam("count"))
+    .limit(bindparam("count", type_=Integer))
 )
-_RECENT_OF_TOOL = _RECENT.where(routes.c.tool == bindparam("tool"))
-_LAST_TURN = select(func.max(routes.c.turn)).where(routes.c.caller == bindparam("caller"))
-_TOUCH = update(routes).where(
-    routes.c.caller == bindparam("by"), routes.c.tool == bindparam("using"), routes.c.session == bindparam("to")
+_RECENT = Prepared(_LATEST_FIRST)
+_RECENT_OF_TOOL = Prepared(_LATEST_FIRST.where(routes.c.tool == bindparam("tool")))
+_NEXT_TURN = select(func.coalesce(func.max(routes.c.turn), 0) + 1).where(routes.c.caller == bindparam("by"))
+_TOUCH = Prepared.inserting(
+    routes,
+    lambda insert: insert.values(turn=_NEXT_TURN.scalar_subquery()).on_conflict_do_update(
+        index_elements=routes.primary_key, set_={"turn": insert.excluded.turn}
+    ),
 )
+_BIND = Prepared.inserting(
+    aliases,
+    lambda insert: insert.on_conflict_do_update(
+        index_elements=aliases.primary_key, set_={"session": insert.excluded.session}
+    ),
+)
+_HOLD = Prepared(select(func.pg_advisory_xact_lock(bindparam("key"))))
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,31 +52,48 @@ class Route:
 
 
 class Routes:
-    def __init__(self, connection: Connection) -> None:
+    """SQLite has one writer at a time. PostgreSQL has many, so there a writing transaction locks each session that it
+    finds, and takes turns with others that route for the same caller or open the same alias.
+    """
+
+    def __init__(self, connection: Connection, *, writing: bool) -> None:
         self._connection = connection
+        self._locking = writing and is_postgres(connection)
+        self._held: set[str] = set()
 
     def find(self, workspace: str, name: str) -> Session | None:
         """The session with this id, else with this alias."""
-        for query in (_BY_ID, _BY_ALIAS):
-            if row := self._connection.execute(query, {"workspace": workspace, "name": name}).first():
-                return Session(**row._mapping)
-        return None
+        by_id, by_alias = _CLAIM if self._locking else _FIND
+        key = {"workspace": workspace, "name": name}
+        if not (row := by_id.first(self._connection, key)):
+            self._hold(f"{workspace}/{name}")
+            row = by_alias.first(self._connection, key)
+        return Session(**row) if row else None
+
+    def claim(self, session: Session) -> Session:
+        """A session from `recent` as it is now, kept from other writers until the transaction ends."""
+        current = self.find(session.workspace, session.id) if self._locking else session
+        if current is None:
+            raise ErasedError(session.id)
+        return current
 
     def bind_alias(self, workspace: str, name: str, session: str) -> None:
-        self._connection.execute(delete(aliases).where(aliases.c.workspace == workspace, aliases.c.name == name))
-        self._connection.execute(insert(aliases), {"workspace": workspace, "name": name, "session": session})
+        _BIND.run(self._connection, {"workspace": workspace, "name": name, "session": session})
 
     def recent(self, caller: Caller, count: int, tool: ToolKind | None = None) -> list[Route]:
         """The sessions this caller wrote to, latest first."""
-        parameters = {"caller": caller.id, "count": count, "tool": tool}
+        self._hold(caller.id)
+        query = _RECENT_OF_TOOL if tool else _RECENT
         found = []
-        for row in self._connection.execute(_RECENT_OF_TOOL if tool else _RECENT, parameters):
-            *session, route_tool, turn = row
-            found.append(Route(Session(**dict(zip(row._fields, session, strict=False))), route_tool, turn))
+        for row in query.rows(self._connection, {"caller": caller.id, "count": count, "tool": tool}):
+            route_tool, turn = row.pop("route_tool"), row.pop("turn")
+            found.append(Route(Session(**row), route_tool, turn))
         return found
 
     def touch(self, caller: Caller, tool: ToolKind, session: str) -> None:
-        turn = (self._connection.scalar(_LAST_TURN, {"caller": caller.id}) or 0) + 1
-        if not self._connection.execute(_TOUCH, {"by": caller.id, "using": tool, "to": session, "turn": turn}).rowcount:
-            route = {"caller": caller.id, "tool": tool, "session": session, "turn": turn}
-            self._connection.execute(insert(routes), route)
+        _TOUCH.run(self._connection, {"by": caller.id, "caller": caller.id, "tool": tool, "session": session})
+
+    def _hold(self, name: str) -> None:
+        if self._locking and name not in self._held:
+            _HOLD.run(self._connection, {"key": zlib.crc32(name.encode())})
+            self._held.add(name)

@@ -16,13 +16,15 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
+from thoughtline.store.columns import AnyText, Placement
+
 FORMAT = 1
 
 metadata = MetaData()
 
 
 def _session(*, primary_key: bool = True) -> Column[str]:
-    return Column("session", Text, ForeignKey("sessions.id"), primary_key=primary_key, nullable=False)
+    return Column("session", AnyText, ForeignKey("sessions.id"), primary_key=primary_key, nullable=False)
 
 
 def _text(name: str, *, nullable: bool = False, primary_key: bool = False) -> Column[int]:
@@ -35,9 +37,9 @@ texts = Table(
     "texts",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("workspace", Text, nullable=False),
+    Column("workspace", AnyText, nullable=False),
     Column("digest", LargeBinary, nullable=False),
-    Column("body", Text, nullable=False),
+    Column("body", AnyText, nullable=False),
     UniqueConstraint("workspace", "digest", name="texts_by_digest"),
 )
 events = Table(
@@ -53,10 +55,10 @@ events = Table(
 sessions = Table(
     "sessions",
     metadata,
-    Column("id", Text, primary_key=True),
-    Column("workspace", Text, nullable=False),
-    Column("project", Text, nullable=False),
-    Column("tool", Text, nullable=False),
+    Column("id", AnyText, primary_key=True),
+    Column("workspace", AnyText, nullable=False),
+    Column("project", AnyText, nullable=False),
+    Column("tool", AnyText, nullable=False),
     Column("created_at", BigInteger, nullable=False),
     Column("updated_at", BigInteger, nullable=False),
     _text("goal_text", nullable=True),
@@ -64,47 +66,52 @@ sessions = Table(
     Column("last_number", Integer, nullable=False, default=0),
     Column("total", Integer, nullable=False, default=0),
     Column("finished", Boolean, nullable=False, default=False),
-    Column("stop_reason", Text),
-    Column("active_branch", Text),
-    Column("options", JSON, nullable=False, default=dict),
+    Column("stop_reason", AnyText),
+    Column("active_branch", AnyText),
+    Column("options", JSON, nullable=False, default={}),
+    Column("event_count", Integer, nullable=False, default=0),
+    Index("sessions_by_goal", "goal_text"),
     Index("sessions_by_project", "workspace", "project", "updated_at"),
 )
 branches = Table(
     "branches",
     metadata,
     _session(),
-    Column("name", Text, primary_key=True),
+    Column("name", AnyText, primary_key=True),
     Column("sequence", Integer, nullable=False),
-    Column("parent", Text),
-    Column("forks_from", Text),
-    Column("state", Text, nullable=False, default="active"),
+    Column("parent", AnyText),
+    Column("forks_from", AnyText),
+    Column("state", AnyText, nullable=False, default="active"),
     _text("reason_text", nullable=True),
-    Column("state_cause", Text, nullable=False, default="agent"),
-    Column("merged_into", Text),
+    Column("state_cause", AnyText, nullable=False, default="agent"),
+    Column("merged_into", AnyText),
     _text("prompt_text", nullable=True),
     Column("thought_count", Integer, nullable=False, default=0),
+    Index("branches_by_reason", "reason_text"),
+    Index("branches_by_prompt", "prompt_text"),
 )
 thoughts = Table(
     "thoughts",
     metadata,
     _session(),
     Column("position", Integer, primary_key=True),
-    Column("id", Text, nullable=False),
+    Column("id", AnyText, nullable=False),
     Column("number", Integer, nullable=False),
     _text("text"),
-    Column("branch", Text, nullable=False),
-    Column("tool", Text, nullable=False),
-    Column("kind", Text),
+    Column("branch", AnyText, nullable=False),
+    Column("tool", AnyText, nullable=False),
+    Column("kind", AnyText),
     Column("confidence", Double),
     Column("key_points", JSON, nullable=False),
     Column("is_revision", Boolean, nullable=False),
-    Column("revises", Text),
+    Column("revises", AnyText),
     Column("superseded", Boolean, nullable=False, default=False),
-    Column("forks_from", Text),
+    Column("forks_from", AnyText),
     Column("concludes", Boolean, nullable=False),
     Column("session_guessed", Boolean, nullable=False),
     Column("retries", Integer, nullable=False, default=0),
     Column("created_at", BigInteger, nullable=False),
+    Index("thoughts_by_text", "text"),
     Index("thoughts_by_id", "session", "id", unique=True),
     Index("thoughts_by_branch", "session", "branch", "position"),
     Index("thoughts_by_revision", "session", "is_revision", "position"),
@@ -115,12 +122,13 @@ links = Table(
     metadata,
     _session(),
     Column("sequence", Integer, primary_key=True),
-    Column("thought", Text, nullable=False),
-    Column("from_branch", Text, nullable=False),
-    Column("to_branch", Text, nullable=False),
-    Column("kind", Text, nullable=False),
+    Column("thought", AnyText, nullable=False),
+    Column("from_branch", AnyText, nullable=False),
+    Column("to_branch", AnyText, nullable=False),
+    Column("kind", AnyText, nullable=False),
     _text("reason_text"),
     Column("strength", Double, nullable=False),
+    Index("links_by_reason", "reason_text"),
     Index("links_by_thought", "session", "thought", "sequence"),
     Index("links_by_target", "session", "to_branch", "sequence"),
 )
@@ -128,33 +136,33 @@ findings = Table(
     "findings",
     metadata,
     _session(),
-    Column("id", Text, primary_key=True),
+    Column("id", AnyText, primary_key=True),
     Column("sequence", Integer, nullable=False),
-    Column("kind", Text, nullable=False),
+    Column("kind", AnyText, nullable=False),
     Column("passages", JSON, nullable=False),
     Column("score", Double, nullable=False),
     Column("sure", Boolean, nullable=False),
-    Column("method", Text, nullable=False),
-    Column("subject", Text),
-    Column("status", Text, nullable=False, default="open"),
+    Column("method", AnyText, nullable=False),
+    Column("subject", AnyText),
+    Column("status", AnyText, nullable=False, default="open"),
 )
 finding_thoughts = Table(
     "finding_thoughts",
     metadata,
     _session(),
-    Column("thought", Text, primary_key=True),
-    Column("finding", Text, primary_key=True),
+    Column("thought", AnyText, primary_key=True),
+    Column("finding", AnyText, primary_key=True),
 )
 
 withdrawals = Table(
     "withdrawals",
     metadata,
     _session(),
-    Column("thought", Text, primary_key=True),
+    Column("thought", AnyText, primary_key=True),
     Column("sequence", Integer, primary_key=True),
     Column("start", Integer, nullable=False),
     Column("end", Integer, nullable=False),
-    Column("by", Text, nullable=False),
+    Column("by", AnyText, nullable=False),
 )
 
 # How calls find their session.
@@ -162,18 +170,33 @@ withdrawals = Table(
 aliases = Table(
     "aliases",
     metadata,
-    Column("workspace", Text, primary_key=True),
-    Column("name", Text, primary_key=True),
+    Column("workspace", AnyText, primary_key=True),
+    Column("name", AnyText, primary_key=True),
     _session(primary_key=False),
+    Index("aliases_by_session", "session"),
 )
 routes = Table(
     "routes",
     metadata,
-    Column("caller", Text, primary_key=True),
-    Column("tool", Text, primary_key=True),
+    Column("caller", AnyText, primary_key=True),
+    Column("tool", AnyText, primary_key=True),
     _session(),
     Column("turn", Integer, nullable=False),
     Index("routes_by_turn", "caller", "turn"),
+    Index("routes_by_session", "session"),
+)
+
+# Who may call over HTTP.
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("digest", LargeBinary, nullable=False),
+    Column("workspace", AnyText, nullable=False),
+    Column("created_at", BigInteger, nullable=False),
+    Column("revoked_at", BigInteger),
+    Index("tokens_by_digest", "digest", unique=True),
 )
 
 # Work that any process may finish.
@@ -187,7 +210,18 @@ pending = Table(
     Column("index_only", Boolean, nullable=False),
     Index("pending_by_stage", "session", "stage", "position"),
 )
-unsaid = Table("unsaid", metadata, _session(), Column("finding", Text, primary_key=True))
+unsaid = Table("unsaid", metadata, _session(), Column("finding", AnyText, primary_key=True))
+
+unindexed = Table(
+    "unindexed",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("session", Text, nullable=False),
+    Column("position", Integer, nullable=False),
+    Column("text", Integer, nullable=False),
+)
+
+reminders = Table("reminders", metadata, _session(), Column("about", Text, primary_key=True))
 
 # Derived, and safe to rebuild.
 
@@ -195,7 +229,7 @@ vectors = Table(
     "vectors",
     metadata,
     _text("text", primary_key=True),
-    Column("embedder", Text, primary_key=True),
+    Column("embedder", AnyText, primary_key=True),
     Column("data", LargeBinary, nullable=False),
 )
 marks = Table(
@@ -204,7 +238,7 @@ marks = Table(
     _session(),
     Column("position", Integer, primary_key=True),
     Column("key", BigInteger, primary_key=True),
-    Column("kind", Text, nullable=False),
+    Column("kind", AnyText, nullable=False),
     Column("start", Integer, nullable=False),
     Column("end", Integer, nullable=False),
     Index("marks_by_key", "session", "key", "position"),
@@ -226,4 +260,57 @@ similarities = Table(
     Column("position", Integer, primary_key=True),
     Column("earlier", Integer, primary_key=True),
     Column("similarity", Double, nullable=False),
+)
+
+rejections = Table(
+    "rejections",
+    metadata,
+    _session(),
+    Column("position", Integer, primary_key=True),
+    Column("start", Integer, primary_key=True),
+    Column("end", Integer, nullable=False),
+    Column("certainty", Double, nullable=False),
+)
+
+# The search index, also derived. The migrations add each database's own full-text and vector indexes to it.
+# Ids are never reused, so that a process can tell what is new by the highest one it has seen.
+
+notes = Table(
+    "notes",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("workspace", AnyText, nullable=False),
+    Column("project", AnyText, nullable=False),
+    _session(primary_key=False),
+    Column("position", Integer, nullable=False),
+    _text("text"),
+    Column("terms", Text, nullable=False),
+    Index("notes_by_session", "session"),
+    Index("notes_by_text", "text"),
+    sqlite_autoincrement=True,
+)
+
+vocabulary = Table(
+    "vocabulary",
+    metadata,
+    Column("workspace", AnyText, primary_key=True),
+    Column("term", Text, primary_key=True),
+    Column("project", AnyText, primary_key=True),
+    Column("notes", Integer, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+placements = Table(
+    "placements",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("note", Integer, ForeignKey("notes.id"), nullable=False),
+    Column("embedder", Text, nullable=False),
+    Column("part", Integer, nullable=False),
+    Column("workspace", AnyText, nullable=False),
+    Column("project", AnyText, nullable=False),
+    Column("session", Text, nullable=False),
+    Column("vector", Placement, nullable=False),
+    Index("placements_by_note", "note", "embedder", "part", unique=True),
+    sqlite_autoincrement=True,
 )

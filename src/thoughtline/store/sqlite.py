@@ -1,31 +1,119 @@
 """What is particular to SQLite: the file, its pragmas, and its errors in plain words."""
 
 import sqlite3
+import threading
 import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
-from sqlalchemy import Connection, Engine, StaticPool, create_engine
-from sqlalchemy.exc import OperationalError
+from sqlalchemy import Connection, StaticPool, create_engine
+from sqlalchemy.exc import DBAPIError
 
 from thoughtline.errors import StoreError
 from thoughtline.settings import MEMORY_STORE
+from thoughtline.store.prepared import driver
 
 _BUSY_SECONDS = 30
 _APPLICATION_ID = int.from_bytes(b"Thln")
 _ELSEWHERE = "or point THOUGHTLINE_STORE at another file"
 
 
-def open_database(location: str) -> Engine:
-    if location != MEMORY_STORE:
-        _create_privately(Path(location))
+class Sqlite:
+    """One connection, which the process's threads use in turn."""
 
-    def connect() -> sqlite3.Connection:
-        target = ":memory:" if location == MEMORY_STORE else location
-        connection = sqlite3.connect(target, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    def __init__(self, location: str) -> None:
+        self.name = location
+        self._lock = threading.RLock()
+        self._durable: bool | None = None
+        if location != MEMORY_STORE:
+            _create_privately(Path(location))
+        self._engine = create_engine("sqlite://", creator=self._connect, poolclass=StaticPool, hide_parameters=True)
+        with self._explaining():
+            self._connection = self._engine.connect()
+        self._driver: sqlite3.Connection = driver(self._connection)
+
+    def _connect(self) -> sqlite3.Connection:
+        target = ":memory:" if self.name == MEMORY_STORE else self.name
+        connection = sqlite3.connect(
+            target, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False, cached_statements=256
+        )
         connection.execute("PRAGMA foreign_keys = ON")
         return connection
 
-    return create_engine("sqlite://", creator=connect, poolclass=StaticPool, hide_parameters=True)
+    @contextmanager
+    def transaction(self, *, write: bool, durable: bool) -> Iterator[Connection]:
+        with self._lock, self._explaining():
+            if self._connection.closed:
+                raise StoreError("The store has been closed.")
+            if write and durable != self._durable:
+                self._driver.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+                self._durable = durable
+            # Taking the write lock first means waiting for it; upgrading a read lock fails at once under contention.
+            self._driver.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            try:
+                yield self._connection
+                self._driver.commit()
+            except BaseException:
+                self._driver.rollback()
+                raise
+
+    def stored_format(self, connection: Connection) -> str | None:
+        if not connection.exec_driver_sql("SELECT count(*) FROM sqlite_master").scalar():
+            return None
+        if connection.exec_driver_sql("PRAGMA application_id").scalar() != _APPLICATION_ID:
+            raise StoreError(f"{self.name} is another program's database and was left alone. Move it, {_ELSEWHERE}.")
+        return str(connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar())
+
+    def accept(self) -> None:
+        # Changing the journal mode ignores the busy timeout, so processes that start together take turns here.
+        deadline = time.monotonic() + _BUSY_SECONDS
+        with self._explaining():
+            while True:
+                try:
+                    self._driver.execute("PRAGMA journal_mode = WAL").close()
+                except sqlite3.OperationalError as error:
+                    if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                        raise
+                    time.sleep(0.02)
+                else:
+                    return
+
+    def begin_migration(self, connection: Connection) -> None:
+        connection.exec_driver_sql(f"PRAGMA application_id = {_APPLICATION_ID}")
+
+    def scrub(self) -> None:
+        with self._lock, self._explaining():
+            self._driver.execute("VACUUM")
+            is_busy, _, _ = self._driver.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        if is_busy:
+            raise StoreError(f"Another program is reading {self.name}, so its write-ahead log could not be emptied.")
+
+    def back_up(self, target: Path, progress: Callable[[int, int], None]) -> None:
+        """A consistent copy, taken while others go on writing. `progress` gets the pages done and their number."""
+        with self.transaction(write=False, durable=False), closing(sqlite3.connect(target)) as copy:
+            # Reading pins a snapshot; without one, each write elsewhere would start the copy again.
+            self._driver.execute("SELECT count(*) FROM sqlite_master").close()
+            self._driver.backup(copy, pages=2_000, progress=lambda _, left, total: progress(total - left, total))
+            copy.execute("PRAGMA journal_mode = DELETE").close()
+
+    def verify(self) -> None:
+        with self.transaction(write=False, durable=False):
+            (verdict,) = self._driver.execute("PRAGMA quick_check(1)").fetchone()
+            if verdict != "ok":
+                raise sqlite3.DatabaseError(verdict)
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+            self._engine.dispose()
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (DBAPIError, sqlite3.Error) as error:
+            raise _explain(getattr(error, "orig", error), self.name) from error
 
 
 def _create_privately(path: Path) -> None:
@@ -40,45 +128,7 @@ def _create_privately(path: Path) -> None:
         ) from error
 
 
-def begin(connection: Connection, *, write: bool, durable: bool) -> None:
-    if not write:
-        connection.exec_driver_sql("BEGIN")
-        return
-    if connection.info.get("durable") != durable:
-        connection.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-        connection.info["durable"] = durable
-    # Taking the write lock first means waiting for it; upgrading a read lock fails at once under contention.
-    connection.exec_driver_sql("BEGIN IMMEDIATE")
-
-
-def stored_format(connection: Connection, location: str) -> str | None:
-    """The store's format, or None for an empty file. Another program's database is refused."""
-    if not connection.exec_driver_sql("SELECT count(*) FROM sqlite_master").scalar():
-        return None
-    if connection.exec_driver_sql("PRAGMA application_id").scalar() != _APPLICATION_ID:
-        raise StoreError(f"{location} is another program's database and was left alone. Move it, {_ELSEWHERE}.")
-    return str(connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar())
-
-
-def mark_as_ours(connection: Connection) -> None:
-    connection.exec_driver_sql(f"PRAGMA application_id = {_APPLICATION_ID}")
-
-
-def use_write_ahead_log(connection: Connection) -> None:
-    # Changing the journal mode ignores the busy timeout, so processes that start together take turns here.
-    deadline = time.monotonic() + _BUSY_SECONDS
-    while True:
-        try:
-            connection.exec_driver_sql("PRAGMA journal_mode = WAL").close()
-        except OperationalError as error:
-            if _code(error.orig) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                raise
-            time.sleep(0.02)
-        else:
-            return
-
-
-def explain(error: BaseException | None, location: str) -> StoreError:
+def _explain(error: BaseException | None, location: str) -> StoreError:
     match _code(error):
         case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
             problem = "cannot be written: the disk is full or failing"

@@ -1,45 +1,55 @@
 """Opening a store, and the transactions through which everything else is reached."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 from sqlalchemy import Connection
-from sqlalchemy.exc import DBAPIError
 
 from thoughtline.errors import StoreError
-from thoughtline.store import sqlite
+from thoughtline.store.database import open_database
+from thoughtline.store.directory import Directory
+from thoughtline.store.erasure import erase_sessions
 from thoughtline.store.graph import GraphReader
 from thoughtline.store.index import Index
 from thoughtline.store.log import EventLog
+from thoughtline.store.notes import Notes
+from thoughtline.store.placements import Placements
 from thoughtline.store.routes import Routes
 from thoughtline.store.schema import FORMAT
+from thoughtline.store.signatures import SignatureCache
+from thoughtline.store.tokens import Tokens
 from thoughtline.store.work import WorkQueue
 
 
 class Transaction:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, signatures: SignatureCache, *, writing: bool) -> None:
+        self._connection = connection
         self.log = EventLog(connection)
         self.graph = GraphReader(connection)
-        self.routes = Routes(connection)
+        self.directory = Directory(connection)
+        self.routes = Routes(connection, writing=writing)
         self.work = WorkQueue(connection)
         self.index = Index(connection)
+        self.notes = Notes(connection)
+        self.placements = Placements(connection, signatures)
+        self.tokens = Tokens(connection)
+
+    def erase(self, workspace: str, sessions: Collection[str]) -> None:
+        erase_sessions(self._connection, workspace, sessions)
 
 
 class Store:
-    """One connection, shared by the process's threads in turn. Keep model work outside transactions."""
+    """Safe to share between threads. Keep model work outside transactions."""
 
     def __init__(self, location: str) -> None:
-        self._location = location
-        self._lock = threading.RLock()
-        self._current: Transaction | None = None
-        self._database = sqlite.open_database(location)
+        self._thread = threading.local()
+        self._signatures = SignatureCache()
+        self.database = open_database(location)
         try:
-            with self._explaining():
-                self._connection = self._database.connect()
-                self._upgrade()
+            self._upgrade()
         except BaseException:
-            self._database.dispose()
+            self.database.close()
             raise
 
     def read(self) -> AbstractContextManager[Transaction]:
@@ -50,57 +60,42 @@ class Store:
         return self._transaction(write=True, durable=durable)
 
     def close(self) -> None:
-        with self._lock:
-            self._connection.close()
-            self._database.dispose()
+        self.database.close()
 
     @contextmanager
     def _transaction(self, *, write: bool, durable: bool) -> Iterator[Transaction]:
-        with self._lock:
-            if self._connection.closed:
-                raise StoreError("The store has been closed.")
-            if self._current:
-                # Joining the outer transaction lets several use cases succeed or fail together.
-                yield self._current
-                return
-            with self._explaining(), self._connection.begin():
-                sqlite.begin(self._connection, write=write, durable=durable)
-                self._current = Transaction(self._connection)
-                try:
-                    yield self._current
-                finally:
-                    self._current = None
-
-    @contextmanager
-    def _explaining(self) -> Iterator[None]:
-        try:
-            yield
-        except DBAPIError as error:
-            raise sqlite.explain(error.orig, self._location) from error
+        if current := getattr(self._thread, "transaction", None):
+            # Joining the outer transaction lets several use cases succeed or fail together.
+            yield current
+            return
+        with self.database.transaction(write=write, durable=durable) as connection:
+            self._thread.transaction = current = Transaction(connection, self._signatures, writing=write)
+            try:
+                yield current
+            finally:
+                self._thread.transaction = None
 
     def _upgrade(self) -> None:
-        with self.read():
-            found = self._supported_format()
-        with self._connection.begin():
-            sqlite.use_write_ahead_log(self._connection)
+        with self.database.transaction(write=False, durable=False) as connection:
+            found = self._supported_format(connection)
+        self.database.accept()
         if found == FORMAT:
             return
-
         # Alembic is slow to import, and most starts have nothing to migrate.
         from alembic import command, config
 
-        settings = config.Config(attributes={"connection": self._connection})
-        settings.set_main_option("script_location", "thoughtline.store:migrations")
-        with self.write():
-            if self._supported_format() != FORMAT:
-                sqlite.mark_as_ours(self._connection)
+        with self.database.transaction(write=True, durable=True) as connection:
+            self.database.begin_migration(connection)
+            if self._supported_format(connection) != FORMAT:
+                settings = config.Config(attributes={"connection": connection})
+                settings.set_main_option("script_location", "thoughtline.store:migrations")
                 command.upgrade(settings, str(FORMAT))
 
-    def _supported_format(self) -> int:
-        found = sqlite.stored_format(self._connection, self._location) or "0"
+    def _supported_format(self, connection: Connection) -> int:
+        found = self.database.stored_format(connection) or "0"
         if not found.isdecimal() or int(found) > FORMAT:
             raise StoreError(
-                f"The store at {self._location} has format {found}, newer than this Thoughtline's {FORMAT}, "
-                "and was left as it is. Upgrade Thoughtline, or point THOUGHTLINE_STORE at another file."
+                f"The store at {self.database.name} has format {found}, newer than this Thoughtline's {FORMAT}, "
+                "and was left as it is. Upgrade Thoughtline, or point THOUGHTLINE_STORE elsewhere."
             )
         return int(found)

@@ -2,15 +2,17 @@
 
 import hashlib
 from collections.abc import Iterable
-from itertools import islice
 
-from sqlalchemy import Connection, bindparam, insert, select
+from sqlalchemy import Connection, bindparam, select
 
+from thoughtline.store.prepared import Prepared, among
 from thoughtline.store.schema import texts
 
-_FIND = select(texts.c.id).where(texts.c.workspace == bindparam("workspace"), texts.c.digest == bindparam("digest"))
-_ADD = insert(texts).returning(texts.c.id)
-_BODIES = select(texts.c.id, texts.c.body).where(texts.c.id.in_(bindparam("ids", expanding=True)))
+_FIND = Prepared(
+    select(texts.c.id).where(texts.c.workspace == bindparam("workspace"), texts.c.digest == bindparam("digest"))
+)
+_ADD = Prepared.inserting(texts, lambda insert: insert.on_conflict_do_nothing().returning(texts.c.id))
+_BODIES = Prepared(select(texts.c.id, texts.c.body).where(among(texts.c.id, "ids")))
 
 
 def _address(workspace: str, body: str) -> dict[str, object]:
@@ -18,18 +20,15 @@ def _address(workspace: str, body: str) -> dict[str, object]:
 
 
 def find_text(connection: Connection, workspace: str, body: str) -> int | None:
-    found: int | None = connection.scalar(_FIND, _address(workspace, body))
+    found: int | None = _FIND.scalar(connection, _address(workspace, body))
     return found
 
 
 def intern_text(connection: Connection, workspace: str, body: str) -> int:
-    found = find_text(connection, workspace, body)
-    return found or int(connection.execute(_ADD, {**_address(workspace, body), "body": body}).scalar_one())
+    address = _address(workspace, body)
+    return int(_ADD.scalar(connection, address | {"body": body}) or _FIND.scalar(connection, address))
 
 
 def read_texts(connection: Connection, ids: Iterable[int]) -> dict[int, str]:
-    bodies: dict[int, str] = {}
-    remaining = iter(set(ids))
-    while batch := list(islice(remaining, 5_000)):
-        bodies.update((row.id, row.body) for row in connection.execute(_BODIES, {"ids": batch}))
-    return bodies
+    wanted = set(ids)
+    return {row["id"]: row["body"] for row in _BODIES.rows(connection, {"ids": wanted})} if wanted else {}

@@ -1,4 +1,4 @@
-"""Work left to do: thoughts to review and warnings to say. It is stored so that any process can finish it."""
+"""Work left to do: thoughts to review, and what to tell the agent. It is stored so that any process can finish it."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -7,22 +7,32 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, select, upda
 
 from thoughtline.graph.model import Finding
 from thoughtline.store.graph import FINDINGS, read_findings
-from thoughtline.store.schema import findings, pending, unsaid
+from thoughtline.store.prepared import Prepared, among
+from thoughtline.store.schema import findings, pending, reminders, unsaid
 
-_ADD = insert(pending)
+_ADD = Prepared(insert(pending))
 _RUNNABLE = select(pending).where(pending.c.stage < bindparam("below")).limit(1)
-_NEXT = _RUNNABLE.where(pending.c.session == bindparam("session")).order_by(pending.c.stage, pending.c.position)
+_ANY = Prepared(_RUNNABLE)
+_NEXT = Prepared(
+    _RUNNABLE.where(pending.c.session == bindparam("session")).order_by(pending.c.stage, pending.c.position)
+)
 _THIS = (
     (pending.c.session == bindparam("of"))
     & (pending.c.position == bindparam("at"))
     & (pending.c.stage == bindparam("done"))
 )
-_ADVANCE = update(pending).where(_THIS).values(stage=pending.c.stage + 1)
-_FINISH = delete(pending).where(_THIS)
-_LOWEST = select(func.min(pending.c.stage)).where(pending.c.session == bindparam("session"))
-_UNSAID = FINDINGS.where(
-    findings.c.id.in_(select(unsaid.c.finding).where(unsaid.c.session == bindparam("session")))
-).order_by(findings.c.sequence)
+_ADVANCE = Prepared(update(pending).where(_THIS).values(stage=pending.c.stage + 1))
+_FINISH = Prepared(delete(pending).where(_THIS))
+_LOWEST = Prepared(select(func.min(pending.c.stage)).where(pending.c.session == bindparam("session")))
+
+_WAITING = unsaid.c.session == bindparam("session")
+_UNSAID = Prepared(
+    FINDINGS.where(findings.c.id.in_(select(unsaid.c.finding).where(_WAITING))).order_by(findings.c.sequence)
+)
+_SAY_LATER = Prepared.inserting(unsaid, lambda insert: insert.on_conflict_do_nothing())
+_SAID = Prepared(delete(unsaid).where(_WAITING, among(unsaid.c.finding, "ids")))
+_REMINDED = Prepared(select(reminders.c.about).where(reminders.c.session == bindparam("session")))
+_REMIND = Prepared.inserting(reminders, lambda insert: insert.on_conflict_do_nothing())
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,24 +49,24 @@ class WorkQueue:
         self._connection = connection
 
     def add(self, session: str, positions: Iterable[int], *, index_only: bool = False) -> None:
-        jobs = [{"session": session, "position": at, "stage": 0, "index_only": index_only} for at in positions]
-        if jobs:
-            self._connection.execute(_ADD, jobs)
+        for position in positions:
+            _ADD.run(self._connection, {"session": session, "position": position, "stage": 0, "index_only": index_only})
 
     def next_job(self, session: str, below_stage: int) -> Job | None:
-        row = self._connection.execute(_NEXT, {"session": session, "below": below_stage}).first()
-        return Job(**row._mapping) if row else None
+        row = _NEXT.first(self._connection, {"session": session, "below": below_stage})
+        return Job(**row) if row else None
 
     def session_with_work(self, below_stage: int) -> str | None:
-        return self._connection.scalar(_RUNNABLE, {"below": below_stage})
+        session: str | None = _ANY.scalar(self._connection, {"below": below_stage})
+        return session
 
     def advance(self, job: Job, *, finished: bool) -> bool:
         """Mark the job's stage done. False if another process already has."""
         this = {"of": job.session, "at": job.position, "done": job.stage}
-        return bool(self._connection.execute(_FINISH if finished else _ADVANCE, this).rowcount)
+        return bool((_FINISH if finished else _ADVANCE).run(self._connection, this))
 
     def lowest_stage(self, session: str) -> int | None:
-        stage: int | None = self._connection.scalar(_LOWEST, {"session": session})
+        stage: int | None = _LOWEST.scalar(self._connection, {"session": session})
         return stage
 
     def unchecked_positions(self, session: str) -> list[int]:
@@ -64,11 +74,18 @@ class WorkQueue:
         return list(self._connection.scalars(query.order_by(pending.c.position)))
 
     def say_later(self, session: str, finding: str) -> None:
-        self.mark_said(session, [finding])
-        self._connection.execute(insert(unsaid), {"session": session, "finding": finding})
+        _SAY_LATER.run(self._connection, {"session": session, "finding": finding})
 
     def unsaid(self, session: str) -> list[Finding]:
-        return read_findings(self._connection, _UNSAID, session)
+        return read_findings(self._connection, _UNSAID, session=session)
 
     def mark_said(self, session: str, ids: Collection[str]) -> None:
-        self._connection.execute(delete(unsaid).where(unsaid.c.session == session, unsaid.c.finding.in_(ids)))
+        _SAID.run(self._connection, {"session": session, "ids": ids})
+
+    def reminded(self, session: str) -> set[str]:
+        """The sessions that this one has been told of. Itself among them means that its opening was looked up."""
+        return {row["about"] for row in _REMINDED.rows(self._connection, {"session": session})}
+
+    def mark_reminded(self, session: str, about: str) -> bool:
+        """False if another call already has."""
+        return bool(_REMIND.run(self._connection, {"session": session, "about": about}))

@@ -6,7 +6,7 @@ from thoughtline.analysis.scores import WINDOW
 from thoughtline.engine import branching, feedback, lifecycle, scoring, sessions
 from thoughtline.engine.branching import BranchThought, CrossReference
 from thoughtline.errors import InputError, StoreError
-from thoughtline.graph.model import Session, Thought
+from thoughtline.graph.model import Scope, Session, Thought
 from thoughtline.tools.commands.evaluation import evaluation
 from thoughtline.tools.commands.request import Request
 from thoughtline.tools.commands.table import COMMANDS, CommandEntry, find_command
@@ -100,7 +100,7 @@ def _added(request: Request, session: Session, thought: Thought) -> Reply:
 def _no_session(request: Request) -> Reply:
     caller = request.call.caller
     with request.engine.store.read() as tx:
-        latest = tx.graph.latest_sessions(caller.workspace, caller.project, _RESUMABLE)
+        latest = tx.directory.latest(Scope(caller.workspace, caller.project), _RESUMABLE)
         resumable = [{"sessionId": session.id, "title": sessions.title(tx, session)} for session in latest]
     note = "No session is open. Add a thought" + (", or send a resumable sessionId." if resumable else ".")
     return {"sessionId": None, "note": note} | present({"resumable": resumable})

@@ -1,0 +1,40 @@
+"""The terms by which a text is indexed and looked up. Both databases get the same ones, so they rank alike."""
+
+import re
+import unicodedata
+import zlib
+from collections import Counter
+from functools import lru_cache
+
+from thoughtline.language.words import FUNCTION_WORDS, stem
+
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_LETTERS = rf"[^\W{_UNSPACED}]++"
+_TOKEN = re.compile(rf"[{_UNSPACED}]|{_LETTERS}(?:(?:::|[-./\\:'$#@]){_LETTERS}){{0,12}}")
+_UNSPACED_PAIR = re.compile(rf"(?=([{_UNSPACED}]{{2}}))")
+_WORD = re.compile(r"\w+")
+_PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_LONGEST_CACHED = 80
+
+
+def search_terms(text: str) -> Counter[str]:
+    """Each term as a short hash: no tokenizer splits it, and no query parser reads it as syntax."""
+    text = unicodedata.normalize("NFKC", text).replace("’", "'")
+    tokens = _TOKEN.findall(text) + ([] if text.isascii() else _UNSPACED_PAIR.findall(text))
+    return Counter(term for token in tokens for term in _terms(token[:_LONGEST_CACHED]))
+
+
+@lru_cache(maxsize=16_384)
+def _terms(token: str) -> tuple[str, ...]:
+    """An identifier or a path counts whole, and by its parts."""
+    if token.casefold() in FUNCTION_WORDS:
+        return ()
+    parts = [token, *_WORD.findall(token), *(_PIECE.findall(token) if token.isascii() else ())]
+    stems = dict.fromkeys(stem(word) for word in map(str.casefold, parts) if word not in FUNCTION_WORDS)
+    return tuple(f"{zlib.crc32(each.encode()):x}" for each in stems)
+
+
+def quotes(text: str, phrase: str) -> bool:
+    """Whether the phrase stands in the text as it is, apart from case and spacing, and not inside a longer word."""
+    pattern = r"\s+".join(map(re.escape, phrase.split()))
+    return bool(pattern and re.search(rf"(?<![A-Za-z0-9_]){pattern}(?![A-Za-z0-9_])", text, re.IGNORECASE))

@@ -1,0 +1,51 @@
+"""Deleting sessions, with every text, vector and index entry that no other session needs."""
+
+from collections.abc import Collection
+
+from sqlalchemy import Connection, delete, select
+
+from thoughtline.store.log import text_ids
+from thoughtline.store.notes import Notes, take_turn_at_indexing
+from thoughtline.store.prepared import among, is_postgres
+from thoughtline.store.schema import (
+    events,
+    metadata,
+    notes,
+    placements,
+    reminders,
+    sessions,
+    texts,
+    vectors,
+    vocabulary,
+)
+
+
+def erase_sessions(connection: Connection, workspace: str, ids: Collection[str]) -> None:
+    these = {"ids": ids}
+    if is_postgres(connection):
+        # No one may start to rely on a text while we decide that nothing does. Writers lock their session first.
+        connection.execute(
+            select(sessions.c.id).where(among(sessions.c.id, "ids")).with_for_update(key_share=True), these
+        )
+        take_turn_at_indexing(connection)
+        connection.exec_driver_sql("LOCK TABLE texts IN SHARE ROW EXCLUSIVE MODE")
+    bodies = connection.scalars(select(events.c.body).where(among(events.c.session, "ids")), these)
+    unneeded = {text for body in bodies for text in text_ids(body)}
+
+    indexed = select(notes.c.id, notes.c.workspace, notes.c.project, notes.c.terms).where(among(notes.c.session, "ids"))
+    Notes(connection).count_terms(connection.execute(indexed, these).mappings(), -1)
+    connection.execute(delete(vocabulary).where(vocabulary.c.workspace == workspace, vocabulary.c.notes <= 0))
+    connection.execute(delete(placements).where(placements.c.note.in_(indexed.with_only_columns(notes.c.id))), these)
+    connection.execute(delete(reminders).where(among(reminders.c.about, "ids")), these)
+    for table in reversed(metadata.sorted_tables):
+        if "session" in table.c and table is not placements:
+            connection.execute(delete(table).where(among(table.c.session, "ids")), these)
+    connection.execute(delete(sessions).where(among(sessions.c.id, "ids")), these)
+
+    for body in connection.scalars(select(events.c.body).join(sessions).where(sessions.c.workspace == workspace)):
+        unneeded.difference_update(text_ids(body))
+    connection.execute(delete(vectors).where(among(vectors.c.text, "ids")), {"ids": unneeded})
+    connection.execute(delete(texts).where(among(texts.c.id, "ids")), {"ids": unneeded})
+    if not is_postgres(connection):
+        # Deleting from FTS5 only adds a tombstone, and leaves the terms in the file.
+        connection.exec_driver_sql("INSERT INTO note_words (note_words) VALUES ('rebuild')")
