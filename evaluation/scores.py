@@ -27,13 +27,17 @@ def spoiled(
     }
 
 
-def scores(tools: Tools, steps: list[str], goal: str) -> tuple[float, float, bool]:
+def scores(tools: Tools, steps: list[str], goal: str, *, to_the_end: bool = False) -> tuple[float, float, bool]:
     """The branch's score, rat's overallQuality, and whether the branch was given up. rat sends the last step."""
     session = tools.command("newSession", goal=goal)["sessionId"]
     states = [tools.add(step, sessionId=session)["branchState"] for step in steps[:-1]]
+    if to_the_end:
+        # rat moves no branch's state, so a copy of the session gets the last step from branch-thinking.
+        copy = tools.command("import", data=tools.command("export", session))["sessionId"]
+        states.append(tools.add(steps[-1], sessionId=copy)["branchState"])
     quality = tools.step(steps[-1], len(steps), "rat", sessionId=session)["analytics"]["overallQuality"]
     score = tools.command("evaluate", session)["evaluation"]["score"]
-    return score, quality, "dead_end" in states or score < 0.3
+    return score, quality, "dead_end" in states
 
 
 def measure(tools: Tools, data: Path, count: int, seed: int) -> None:
@@ -47,7 +51,7 @@ def measure(tools: Tools, data: Path, count: int, seed: int) -> None:
         each for found in (traces, sound) for each in rng.sample([c for c in found if len(c[0]) >= 3], count // 2)
     ]
     wins: Counter[tuple[str, int]] = Counter()
-    real = [scores(tools, steps, goal) for steps, goal in chains]
+    real = [scores(tools, steps, goal, to_the_end=True) for steps, goal in chains]
     for (steps, goal), ours in zip(chains, real, strict=True):
         # The traces are all about tuning the same two projects, so none is unrelated to another.
         others = [step for chain, _ in (sound if (steps, goal) in traces else [*sound, *traces]) for step in chain]

@@ -1,16 +1,46 @@
 import os
 import uuid
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import pytest
 
 from evaluation.client import serving
+from tests import postgres
 from tests.support import InProcess
 from thoughtline.errors import ModelError
-from thoughtline.language.catalogue import MODELS
+from thoughtline.language.catalogue import models_for
 from thoughtline.language.model_cache import fetch
 from thoughtline.settings import Settings, load_settings
 from thoughtline.tools.toolbox import Toolbox
+
+
+def pytest_addoption(parser):
+    parser.addoption("--on-postgres", action="store_true", help="keep every store on the server in TEST_POSTGRES")
+
+
+@pytest.fixture(scope="session")
+def new_store(request):
+    """Makes `home`'s store a new database under --on-postgres. Gives its URL, or else "memory"."""
+
+    @contextmanager
+    def within(home):
+        if not request.config.getoption("--on-postgres"):
+            yield "memory"
+            return
+        with postgres.database() as url:
+            (home / "config.toml").write_text(f'store = "{url}"')
+            yield url
+
+    return within
+
+
+@pytest.fixture(autouse=True)
+def store(request, new_store):
+    if "tmp_path" not in request.fixturenames:
+        yield None
+        return
+    with new_store(request.getfixturevalue("tmp_path")) as location:
+        yield location
 
 
 @pytest.fixture(scope="session")
@@ -18,7 +48,7 @@ def models(tmp_path_factory):
     """The real models, in the usual cache so that they are downloaded once."""
     cache = load_settings({"home": tmp_path_factory.mktemp("settings")}).models
     try:
-        for model in MODELS.values():
+        for model in models_for("english"):
             fetch(model, cache)
     except ModelError as error:
         if os.environ.get("CI"):
@@ -28,8 +58,10 @@ def models(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def shared_server(tmp_path_factory, models):
-    with serving(tmp_path_factory.mktemp("server"), THOUGHTLINE_CHECKS="wait") as running:
+def shared_server(tmp_path_factory, models, new_store):
+    home = tmp_path_factory.mktemp("server")
+    # The tests say the same things over and over, and would be reminded of each other.
+    with new_store(home), serving(home, THOUGHTLINE_CHECKS="wait", THOUGHTLINE_RECALL="off") as running:
         yield running
 
 
@@ -42,8 +74,8 @@ def server(shared_server):
 
 
 @pytest.fixture
-def toolbox(tmp_path):
-    with closing(Toolbox(Settings(tmp_path, "memory", tmp_path / "models", checks="off"))) as box:
+def toolbox(tmp_path, store):
+    with closing(Toolbox(Settings(tmp_path, store, tmp_path / "models", checks="off"))) as box:
         yield box
 
 

@@ -4,11 +4,14 @@ import json
 import subprocess
 import uuid
 from contextlib import contextmanager
+from importlib import import_module
 
 import pytest
 
 from evaluation.client import CallFailedError, Tools, environment, executable
+from thoughtline.cli.parser import build_parser
 from thoughtline.graph.model import Caller
+from thoughtline.settings import load_settings
 
 B = {"thought": "a step", "thoughtNumber": 1, "totalThoughts": 3, "nextThoughtNeeded": True}
 
@@ -107,9 +110,36 @@ def wire(home, *, stderr=subprocess.DEVNULL, greet=True, **variables):
             process.kill()
 
 
-def run_command(home, *arguments, name="thoughtline", **variables):
+def run_command(home, *arguments, name="thoughtline", cwd=None, **variables):
     env = environment(home, **{"PYTHONIOENCODING": "utf-8"} | variables)
     command = [executable(name), *map(str, arguments)]
     return subprocess.run(
-        command, env=env, capture_output=True, encoding="utf-8", check=False, stdin=subprocess.DEVNULL
+        command, env=env, capture_output=True, encoding="utf-8", check=False, stdin=subprocess.DEVNULL, cwd=cwd
     )
+
+
+def run_here(capsys, home, *arguments):
+    """A command in this process, which spares a start-up. Only for commands that load no model."""
+    parsed = build_parser().parse_args([*map(str, arguments), "--home", str(home), "--checks", "off"])
+    module, _, function = parsed.run.partition(":")
+    getattr(import_module(f"thoughtline.cli.{module}"), function)(load_settings(vars(parsed), {}), parsed)
+    return capsys.readouterr()
+
+
+HOSTILE = [
+    "<script>window.hacked = 1</script><img src=x onerror='window.hacked = 1'>",
+    "![beacon](https://example.com/b.png) [click](javascript:window.hacked=1) <javascript:alert(1)>",
+    '"] --> evil\nclick t1 "javascript:alert(1)"\n%%{init: {}}%%\n```mermaid\ngraph TD\n```',
+    "\x1b[2J\x1b]0;title\x07\x9b31m [bold red]markup[/] \u202e</script><!--",
+]
+
+
+def investigate(tools):
+    """A finished session with a revision, a dead end and a conclusion. Returns its id."""
+    session = tools.step(LATENCY[0], 1)["sessionId"]
+    tools.step("The inventory database has 4 replicas.", 2, sessionId=session)
+    tools.step("The inventory database has 6 replicas.", 3, sessionId=session, revisesThought=2)
+    tools.step("The CDN may be serving stale assets.", 4, sessionId=session, branchId="cdn", branchFromThought=1)
+    tools.command("setState", session, branchId="cdn", state="dead_end", reason="Purging the CDN changed nothing.")
+    tools.step(LATENCY[2], 5, sessionId=session, nextThoughtNeeded=False)
+    return session

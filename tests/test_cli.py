@@ -5,7 +5,7 @@ from thoughtline.errors import InputError
 from thoughtline.settings import load_settings
 
 
-def test_the_demo_uses_all_four_tools_on_a_scratch_store(tmp_path, models):
+def test_the_demo_uses_all_the_tools_on_a_scratch_store(tmp_path, models):
     result = run_command(tmp_path / "home", "demo", THOUGHTLINE_STORE=tmp_path / "mine.db", COLUMNS=110)
     assert result.returncode == 0, result.stderr
     for expected in (
@@ -16,8 +16,10 @@ def test_the_demo_uses_all_four_tools_on_a_scratch_store(tmp_path, models):
         "concluded with 9 steps",
         "⚠ contradiction",
         "0 contradictions open",
+        "↩ recalled",
     ):
         assert expected in result.stdout
+    assert 'Ruled out: "The mail provider' in " ".join(result.stdout.rpartition("Another conversation")[2].split())
     assert list(tmp_path.iterdir()) == []
 
 

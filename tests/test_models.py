@@ -7,7 +7,7 @@ import pytest
 
 from evaluation.client import serving
 from tests.support import GARDEN, LATENCY, run_command, wire
-from thoughtline.language.catalogue import EMBEDDER, MODELS
+from thoughtline.language.catalogue import EMBEDDER, JUDGE
 from thoughtline.language.embedder import Embedder
 
 
@@ -16,9 +16,7 @@ def cache_without_embedder(tmp_path, models):
     """The embedder is small enough to download again; any other model is linked in."""
     cache = tmp_path / "models"
     cache.mkdir()
-    for model in MODELS.values():
-        if model is not EMBEDDER:
-            (cache / model.name).symlink_to(models / model.name, target_is_directory=True)
+    (cache / JUDGE.name).symlink_to(models / JUDGE.name, target_is_directory=True)
     return cache
 
 

@@ -7,12 +7,12 @@ import pytest
 from evaluation.client import environment, serving
 from tests.support import LATENCY, B, contents, error_of, wire
 
-NAMES = ["sequential_thinking", "rat", "recursive_thinking", "branch-thinking"]
+NAMES = ["sequential_thinking", "rat", "recursive_thinking", "branch-thinking", "recall"]
 REFUSED_KEYWORDS = {"oneOf", "anyOf", "allOf", "$ref", "$schema", "$defs", "default", "minimum"}
 
 
 @pytest.mark.parametrize(("mode", "revision"), [("legacy", "2025-11-25"), ("auto", "2026-07-28")])
-def test_all_four_tools_work_on_each_revision(tmp_path, mode, revision):
+def test_all_the_tools_work_on_each_revision(tmp_path, mode, revision):
     with serving(tmp_path, mode=mode, THOUGHTLINE_CHECKS="off") as server:
         assert server.client.protocol_version == revision
         assert [tool.name for tool in server.list_tools()] == NAMES
@@ -20,6 +20,7 @@ def test_all_four_tools_work_on_each_revision(tmp_path, mode, revision):
         assert server.call("rat", **B)["metrics"].keys() == {"complexity", "depth", "quality", "impact"}
         assert "Name a cat" in server.call("recursive_thinking", action="start", task="Name a cat")["prompt"]
         assert server.add("a thought")["branchId"] == "main"
+        assert server.call("recall", query="cat")["results"][0]["title"] == "Name a cat"
         assert "thought is missing" in error_of(server.call, "rat")
 
 
@@ -34,9 +35,13 @@ def test_no_client_would_refuse_the_tool_list(server):
         assert len(tool.description) <= 1024
         assert "sessionId" in tool.description
         hints = tool.annotations.model_dump(exclude_none=True)
-        assert hints == dict.fromkeys(
-            ["read_only_hint", "destructive_hint", "idempotent_hint", "open_world_hint"], False
-        )
+        reads = tool.name == "recall"
+        assert hints == {
+            "read_only_hint": reads,
+            "destructive_hint": False,
+            "idempotent_hint": reads,
+            "open_world_hint": False,
+        }
         assert tool.output_schema is None
         for schema in schemas_within(tool.input_schema):
             assert isinstance(schema["type"], str)

@@ -71,8 +71,9 @@ seeded = settings(
 
 
 @pytest.fixture(scope="module")
-def checking(tmp_path_factory, models):
-    with closing(Toolbox(Settings(tmp_path_factory.mktemp("replay"), "memory", models, checks="wait"))) as toolbox:
+def checking(tmp_path_factory, models, new_store):
+    home = tmp_path_factory.mktemp("replay")
+    with new_store(home) as store, closing(Toolbox(Settings(home, store, models, checks="wait"))) as toolbox:
         yield toolbox
 
 

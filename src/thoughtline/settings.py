@@ -15,6 +15,7 @@ CheckMode = Literal["on", "wait", "off"]
 Language = Literal["english", "multilingual"]
 MEMORY_STORE = "memory"
 
+_REQUESTS_PER_MINUTE = 12_000
 _CATALOGUE = "tool_catalogue"
 _VARIABLES = {
     "store": "THOUGHTLINE_STORE",
@@ -25,6 +26,8 @@ _VARIABLES = {
     "recall": "THOUGHTLINE_RECALL",
     "masking": "THOUGHTLINE_MASKING",
     "tools": "THOUGHTLINE_TOOLS",
+    "allowed_hosts": "THOUGHTLINE_ALLOWED_HOSTS",
+    "rate_limit": "THOUGHTLINE_RATE_LIMIT",
     "read_only_hint": "THOUGHTLINE_READ_ONLY_HINT",
     "disable_thought_logging": "DISABLE_THOUGHT_LOGGING",
 }
@@ -36,6 +39,8 @@ class Settings:
     store: str
     models: Path
     project: str = "default"
+    named_project: str | None = None
+    """The project if it was set. An HTTP server's own folder says nothing of its callers' projects."""
     checks: CheckMode = "on"
     language: Language = "english"
     recall: bool = True
@@ -44,6 +49,8 @@ class Settings:
     tools: tuple[str, ...] = ()
     read_only_hint: bool = False
     disable_thought_logging: bool = False
+    allowed_hosts: tuple[str, ...] = ()
+    rate_limit: int = _REQUESTS_PER_MINUTE
     tool_catalogue: Mapping[str, str] = field(default_factory=dict)
     branch_thinking: Mapping[str, str] = field(default_factory=dict)
     """The environment variables of the original Branch Thinking server."""
@@ -59,23 +66,33 @@ def load_settings(flags: Mapping[str, Any] | None = None, environ: Mapping[str, 
         if given := flags.get(name) or environ.get(variable, "").strip():
             values[name] = given
 
-    tools = values.get("tools", [])
-    names = tools if isinstance(tools, list) else str(tools).split(",")
+    rate_limit = str(values.get("rate_limit", _REQUESTS_PER_MINUTE))
+    if not (rate_limit.isdecimal() and len(rate_limit) < 10):
+        raise InputError(f"The rate_limit setting is {shown(rate_limit)}. Give requests a minute, or 0 for no limit.")
+    named_project = _printable(str(values.get("project") or "")) or None
     return Settings(
         home=home,
         store=_store_location(str(values.get("store", home / "thoughtline.db"))),
         models=_path(values.get("models") or platformdirs.user_cache_path("thoughtline", False) / "models"),
-        project=str(values.get("project") or _project_folder(environ)),
+        project=named_project or _project_folder(environ),
+        named_project=named_project,
         checks=cast(CheckMode, _choice(values, "checks", get_args(CheckMode))),
         language=cast(Language, _choice(values, "language", get_args(Language))),
         recall=_choice(values, "recall", ("on", "off")) == "on",
         masking=_choice(values, "masking", ("on", "off")) == "on",
-        tools=tuple(str(name).strip() for name in names if str(name).strip()),
+        tools=_names(values.get("tools", [])),
+        allowed_hosts=_names(values.get("allowed_hosts", [])),
+        rate_limit=int(rate_limit),
         read_only_hint=_is_true(values.get("read_only_hint")),
         disable_thought_logging=_is_true(values.get("disable_thought_logging")),
         tool_catalogue=values.get(_CATALOGUE, {}),
         branch_thinking={name: environ[name] for name in environ if name.startswith(("BT_", "BRANCH_THINKING_"))},
     )
+
+
+def _names(value: object) -> tuple[str, ...]:
+    names = value if isinstance(value, list) else str(value).split(",")
+    return tuple(str(name).strip() for name in names if str(name).strip())
 
 
 def _choice(values: Mapping[str, Any], name: str, choices: tuple[str, ...]) -> str:

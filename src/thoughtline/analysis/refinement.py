@@ -1,17 +1,24 @@
 """The rules of recursive refinement: what counts as a change, when to stop, and what to ask next."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from thoughtline.analysis.highlights import Highlight, select
+from thoughtline.analysis.lessons import joined, key_sentences
 from thoughtline.graph.model import StopReason
 from thoughtline.graph.options import RecursionOptions
 from thoughtline.language.confidence import without_confidence
-from thoughtline.language.sentences import sentences
+from thoughtline.language.roles import Role
 from thoughtline.language.words import clip, stem, word_set
 
 _STALLED_AFTER = 2
-_TASK_CHARS = 2_000
+TASK_CHARS = 2_000
+_SHARE_OF_HISTORY = 0.29
+_NOTE_CHARS_PER_ANSWER, _FEWEST_NOTE_CHARS, _LABEL_CHARS = 320, 160, 45
+_SURE = 0.6
+_LABELS = {"constraint": "Constraints", "decision": "Decided", "rejection": "Ruled out", "issue": "Open"}
 _TOKEN = re.compile(r"\w+|[<>=+/%&|^~()-]|!(?=\S)|(?<=\w)\*+(?=\w)")
 _AROUND_A_CONFIDENCE = word_set("i m am my is it s now about say d would ( ) -")
 _ASKS = {
@@ -83,18 +90,44 @@ def _substance(response: str) -> Sequence[str]:
     return [stem(token) for token in said if token != "the"]
 
 
-def prompt(task: str, progress: Progress, options: RecursionOptions) -> str:
+def prompt(task: str, progress: Progress, options: RecursionOptions, found: Sequence[Highlight] = ()) -> str:
+    """`found` are the highlights of all the answers so far."""
     last_chance = progress.depth + 1 >= options.max_depth or progress.iterations + 1 >= options.max_iterations
     stages = list(_ASKS)
     stage = "final" if last_chance else stages[min(progress.depth, len(stages) - 1)]
-    lines = [f"Task: {task if len(task) <= _TASK_CHARS else clip(task, _TASK_CHARS)}"]
-    if progress.answers:
-        lines.append(f"Your answer so far: {digest(progress.answers[-1].text, 300)}")
-    lines.append(f"{_ASKS[stage]} End with [confidence: 0 to 1].")
-    return "\n".join(lines)
+    opening = f"Task: {task if len(task) <= TASK_CHARS else clip(task, TASK_CHARS)}"
+    ask = f"{_ASKS[stage]} End with [confidence: 0 to 1]."
+    history = len(task) + sum(len(answer.text) for answer in progress.answers)
+    share = int(_SHARE_OF_HISTORY * history) - len(opening) - len(ask) - _LABEL_CHARS
+    most = _NOTE_CHARS_PER_ANSWER * min(max(progress.depth, 1), 5)
+    return "\n".join([opening, *_notes(progress, found, min(max(share, _FEWEST_NOTE_CHARS), most), most), ask])
+
+
+def _notes(progress: Progress, found: Sequence[Highlight], room: int, most: int) -> Iterator[str]:
+    latest = progress.answers[-1].text if progress.answers else None
+    # A sure constraint is kept even when that makes the prompt longer than its share.
+    sure = sum(len(each.quote) + 1 for each in found if each.role == "constraint" and each.chance >= _SURE)
+    chosen = select(list(_weighted(found, latest)), max(room, min(sure, most)), overhead=1)
+    left = room - sum(len(each.quote) + 1 for each in chosen)
+    if latest and left >= 60 and not any(each.role == "decision" for each in chosen):
+        yield f"Your answer so far: {digest(latest, min(left, 200))}"
+    for role, label in _LABELS.items():
+        if quotes := [each.quote for each in chosen if each.role == role]:
+            yield f"{label}: {joined(quotes)}"
+
+
+def _weighted(found: Sequence[Highlight], latest: str | None) -> Iterator[tuple[float, Highlight]]:
+    """Each answer replaces the one before, so only the latest one's decisions are sure to stand."""
+    taken: Counter[Role] = Counter()
+    weights = {each: each.chance * (1 if each.said.thought.text == latest else 0.4) for each in found}
+    for each in sorted(found, key=weights.__getitem__, reverse=True):
+        taken[each.role] += 1
+        if each.role == "constraint":
+            yield each.chance, each
+        else:
+            yield weights[each] * (0.2 if each.role == "rejection" else 0.45) / taken[each.role], each
 
 
 def digest(response: str, limit: int) -> str:
-    """The response's opening prose."""
-    prose = " ".join(sentence.text for sentence in sentences(response[:4_000]) if sentence.role != "code")
-    return clip(prose or response, limit)
+    """The sentences of the response that come closest to saying what it decided."""
+    return key_sentences(without_confidence(response).strip() or response, limit)

@@ -3,10 +3,10 @@
 import argparse
 import json
 import os
+import shlex
 import sys
 import tempfile
 from dataclasses import dataclass
-from io import TextIOWrapper
 from typing import Any
 
 import anyio
@@ -44,7 +44,7 @@ class Stage:
     def server_says(self, text: str, style: str = "dim") -> None:
         self.console.print(Padding(Text(text, style), (0, 0, 0, 4), expand=False))
 
-    async def call(self, tool: str, **arguments: Any) -> dict[str, Any]:
+    async def call(self, tool: str, *, show_recalled: bool = False, **arguments: Any) -> dict[str, Any]:
         assert self.client
         result = await self.client.call_tool(tool, arguments)
         block = result.content[0]
@@ -56,12 +56,13 @@ class Stage:
             self.server_says(f"⚠ {warning['kind']}: {warning['message']}", "bold red")
             for thought in warning["thoughts"]:
                 self.server_says(f'  {thought["number"]}: "{thought["quote"]}"', "red")
+        for note in reply.get("recalled", []) if show_recalled else []:
+            self.server_says(f"↩ recalled {note['sessionId']}: {note['title']}", "bold magenta")
+            self.server_says(f"  {note['text']}", "magenta")
         return reply
 
 
-def run(settings: Settings, _: argparse.Namespace) -> None:
-    if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+def run(settings: Settings, arguments: argparse.Namespace) -> None:
     console = Console(highlight=False)
     console.width = min(console.width, 110)
     if settings.checks != "off":
@@ -72,6 +73,7 @@ def run(settings: Settings, _: argparse.Namespace) -> None:
     with tempfile.TemporaryDirectory(prefix="thoughtline-demo-", ignore_cleanup_errors=True) as scratch:
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("THOUGHTLINE_")}
         flags = ["--home", scratch, "--models", str(settings.models), "--project", "demo", "--disable-thought-logging"]
+        flags += ["--store", str(arguments.keep.absolute())] if arguments.keep else []
         server = StdioServerParameters(
             command=sys.executable,
             args=[
@@ -86,4 +88,7 @@ def run(settings: Settings, _: argparse.Namespace) -> None:
             env=inherited,
         )
         anyio.run(demo_story.tell, Stage(console, server))
-    console.print("\nThat ran on a scratch store, now deleted. Your own sessions were not touched.")
+    if arguments.keep:
+        console.print(Text(f"\nSee it in a browser: thoughtline view --store {shlex.quote(str(arguments.keep))}"))
+    else:
+        console.print("\nThat ran on a scratch store, now deleted. Your own sessions were not touched.")

@@ -21,16 +21,19 @@ _RIVALS: list[dict[str, Any]] = [
         "branchId": "mail-provider",
         "parentBranchId": "main",
         "type": "hypothesis",
+        "confidence": 0.4,
         "content": "The mail provider may be retrying invoice emails that it has already delivered.",
     },
     {
         "type": "validation",
+        "confidence": 0.1,
         "content": "The provider's log shows two separate API calls from us for each duplicate, which rules it out.",
     },
     {
         "branchId": "redelivery",
         "parentBranchId": "main",
         "type": "validation",
+        "confidence": 0.9,
         "content": "Worker logs show a second worker picking up the same invoice message 30 seconds after the first.",
         "crossRefs": [{"toBranch": "main", "type": "builds_upon", "reason": "Matches the timeout", "strength": 0.9}],
     },
@@ -54,6 +57,8 @@ async def tell(stage: "Stage") -> None:
         await _refine(stage)
     async with stage.connect():
         await _resume(stage, session)
+    async with stage.connect():
+        await _meet_it_again(stage)
 
 
 async def _investigate(stage: "Stage") -> str:
@@ -77,6 +82,10 @@ async def _compare(stage: "Stage", session: str) -> None:
         reply = await stage.call("branch-thinking", sessionId=session, **rival)
         stage.agent(f"🌿 {reply['branchId']}", rival["content"], "green")
         stage.server_says(f"score {reply['evaluation']['score']:.2f}, {reply['evaluation']['quality']}")
+    reason = "Its log shows two API calls from us for each duplicate, so the provider is not at fault."
+    given_up = {"type": "setState", "branchId": "mail-provider", "state": "dead_end", "reason": reason}
+    reply = await stage.call("branch-thinking", sessionId=session, command=given_up)
+    stage.server_says(reply["message"])
 
 
 async def _rate(stage: "Stage") -> None:
@@ -99,16 +108,31 @@ async def _refine(stage: "Stage") -> None:
 
 async def _resume(stage: "Stage", session: str) -> None:
     stage.scene("The server restarts, and nothing is lost")
-    query = "how slow is generating the document?"
-    stage.agent("🔎", query)
-    reply = await stage.call("branch-thinking", sessionId=session, command={"type": "findSimilar", "query": query})
-    for found in reply["results"][:2]:
-        stage.server_says(f"{found['similarity']:.2f}  {found['content']}")
+    stage.agent("🔎", f"recall {session}")
+    brief = await stage.call("recall", sessionId=session, maxChars=800)
+    for key in ("goal", "conclusions", "rejected", "branches", "nextThoughtNumber"):
+        if value := brief.get(key):
+            stage.server_says(f"{key}: {' | '.join(value) if isinstance(value, list) else value}")
     conclusion = "Large invoices render for longer than the visibility timeout, so a second worker sends them again."
-    stage.agent("💭 6", conclusion)
+    stage.agent(f"💭 {brief['nextThoughtNumber']}", conclusion)
     reply = await stage.call(
-        "sequential_thinking", thought=conclusion, thoughtNumber=6, nextThoughtNeeded=False, sessionId=session
+        "sequential_thinking",
+        thought=conclusion,
+        thoughtNumber=brief["nextThoughtNumber"],
+        nextThoughtNeeded=False,
+        sessionId=session,
     )
     stage.server_says(f"concluded with {reply['thoughtHistoryLength']} steps; branches: {', '.join(reply['branches'])}")
     if "checks" in reply:
         stage.server_says(reply["checks"], "yellow")
+
+
+async def _meet_it_again(stage: "Stage") -> None:
+    stage.scene("Another conversation, and the dead end is remembered")
+    opening = "Some customers say they got the same billing email two times. Perhaps our mail provider resends them."
+    stage.agent("💭 1", opening)
+    reply = await stage.call("sequential_thinking", show_recalled=True, thought=opening, thoughtNumber=1)
+    if "recalled" not in reply:
+        stage.agent("🔎", "recall: mail provider")
+        for found in (await stage.call("recall", query="mail provider", limit=1))["results"]:
+            stage.server_says(found["text"], "magenta")

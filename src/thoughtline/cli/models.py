@@ -6,7 +6,7 @@ from functools import partial
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, SpinnerColumn, TextColumn
 
-from thoughtline.language.catalogue import MODELS
+from thoughtline.language.catalogue import models_for
 from thoughtline.language.model_cache import fetch
 from thoughtline.settings import Settings
 
@@ -14,7 +14,7 @@ from thoughtline.settings import Settings
 def fetch_models(settings: Settings) -> None:
     columns = SpinnerColumn(finished_text="+"), TextColumn("{task.description}"), BarColumn(), DownloadColumn()
     with Progress(*columns, console=Console(stderr=True)) as progress:
-        for model in MODELS.values():
+        for model in models_for(settings.language):
             size = sum(file.size for file in model.files)
             # The spinner goes on while a downloaded model is being prepared.
             task = progress.add_task(f"{model.role}: {model.repository}", total=size + 1)

@@ -5,7 +5,8 @@ import sys
 from typing import NoReturn
 
 from thoughtline import __version__
-from thoughtline.cli.main import main, run, serve_flags
+from thoughtline.cli.main import main, run
+from thoughtline.cli.parser import serve_flags
 
 
 def _serve(tool: str) -> NoReturn:

@@ -1,6 +1,9 @@
-"""The store and the reviewer that every use case works with."""
+"""The store and the background workers that every use case works with."""
+
+import math
 
 from thoughtline.engine.defaults import read_defaults
+from thoughtline.engine.indexer import Indexer
 from thoughtline.engine.reviewer import Reviewer
 from thoughtline.graph.model import Session
 from thoughtline.graph.options import EvaluationOptions
@@ -13,12 +16,18 @@ class Engine:
         self.settings = settings
         self.defaults = read_defaults(settings.branch_thinking)
         self.store = Store(settings.store)
-        self.reviewer = Reviewer(self.store, settings)
+        self.reviewer = Reviewer(self.store, settings, lambda: self.indexer.wake())
+        self.indexer: Indexer = Indexer(self.store, self.reviewer.models)
+
+    def catch_up(self, seconds: float) -> bool:
+        """Bring the search index up to date: for about this long or, if the settings say to wait, wholly."""
+        return self.indexer.catch_up(math.inf if self.settings.checks == "wait" else seconds)
 
     def evaluation(self, session: Session) -> EvaluationOptions:
         chosen = session.options.get("evaluation")
         return EvaluationOptions.model_validate(chosen) if chosen else self.defaults.evaluation
 
     def close(self) -> None:
+        self.indexer.close()
         self.reviewer.close()
         self.store.close()

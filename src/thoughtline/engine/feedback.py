@@ -1,18 +1,19 @@
-"""What a reply carries besides its answer: warnings, and whatever is not yet checked."""
+"""What a reply carries besides its answer: warnings, earlier sessions, and whatever is not yet checked."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from thoughtline.analysis.lessons import Lesson
 from thoughtline.engine.engine import Engine
-from thoughtline.engine.findings import open_findings
-from thoughtline.errors import StoreError
-from thoughtline.graph.model import Finding, FindingKind, Thought
+from thoughtline.engine.findings import OUTLAST_A_STEP, open_findings
+from thoughtline.engine.reminders import remind
+from thoughtline.errors import ErasedError, StoreError
+from thoughtline.graph.model import Finding, Session, Thought
 from thoughtline.language.statements import MAX_STATEMENTS, statements
 from thoughtline.store.store import Transaction
 
 _WARNINGS_PER_REPLY = 3
 _OPEN_NAMED = 10
-_OUTLAST_A_STEP: list[FindingKind] = ["contradiction", "circular", "stale"]
 _URGENCY = ["loop", "contradiction", "circular", "stale", "reference", "repeat"]
 
 
@@ -23,30 +24,44 @@ class Feedback:
     """On a concluding step: what was said earlier and has not been settled."""
     quoted: Mapping[str, Thought] = field(default_factory=dict)
     checks: str | None = None
+    recalled: Sequence[Lesson] = ()
 
 
-def collect(engine: Engine, session: str, thought: Thought | None = None, *, needs: Sequence[str] = ()) -> Feedback:
+def collect(
+    engine: Engine,
+    current: Session,
+    thought: Thought | None = None,
+    *,
+    needs: Sequence[str] = (),
+    may_recall: bool = True,
+) -> Feedback:
     """Wait for the review as long as the settings allow, and take the warnings not yet said."""
     if engine.settings.checks == "off":
         return Feedback()
-    concluding = thought is not None and thought.concludes
+    session, concluding = current.id, thought is not None and thought.concludes
+    if current.goal and may_recall:
+        needs = [*needs, "embedder"]
     waiting = engine.reviewer.settle(session, concluding=concluding, needs=needs)
     notes = [waiting, _unchecked_text(thought) if thought else None]
     warnings: list[Finding] = []
+    recalled: list[Lesson] = []
     try:
+        recalled = remind(engine, current, thought) if may_recall else []
         with engine.store.read() as tx:
             has_news = bool(tx.work.unsaid(session))
         if has_news:
             with engine.store.write(durable=False) as tx:
                 warnings = _take_warnings(tx, session)
+    except ErasedError:
+        pass  # A past session went just as it was about to be recalled.
     except StoreError:
         # The thought itself is committed, so the call must not look as if it had failed.
         warnings, notes[0] = [], "pending: the store cannot be written"
     with engine.store.read() as tx:
-        unsettled = open_findings(tx, session, _OUTLAST_A_STEP) if concluding else []
+        unsettled = open_findings(tx, session, OUTLAST_A_STEP) if concluding else []
         still_open = [finding for finding in unsettled if finding.sure and finding not in warnings][-_OPEN_NAMED:]
         quoted = quoted_thoughts(tx, session, [*warnings, *still_open])
-    return Feedback(warnings, still_open, quoted, "; ".join(filter(None, notes)) or None)
+    return Feedback(warnings, still_open, quoted, "; ".join(filter(None, notes)) or None, recalled)
 
 
 def _unchecked_text(thought: Thought) -> str | None:

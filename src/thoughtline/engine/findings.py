@@ -1,12 +1,16 @@
 """Raising and closing findings."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
-from thoughtline.errors import InputError, listed, shown
+from thoughtline.errors import NotFoundError, listed, shown
 from thoughtline.graph.events import FindingClosed, FindingRaised
-from thoughtline.graph.model import Finding, FindingKind, Passage, Thought, new_finding
+from thoughtline.graph.model import RIVAL, Finding, FindingKind, Passage, Thought, new_finding
 from thoughtline.store.store import Transaction
+
+OUTLAST_A_STEP: list[FindingKind] = ["contradiction", "circular", "stale"]
+
+_PROBABLY = 0.7
 
 
 def raise_findings(tx: Transaction, session: str, found: Iterable[Finding]) -> None:
@@ -47,6 +51,22 @@ def standing(tx: Transaction, session: str, passages: Collection[Passage]) -> di
     }
 
 
+def no_longer_held(tx: Transaction, session: str, thoughts: Collection[str]) -> list[Passage]:
+    """Claims in these thoughts that were withdrawn, or that a later claim probably contradicts."""
+    if not thoughts:
+        return []
+    conflicts = tx.graph.findings(session, kinds=["contradiction"], about=thoughts)
+    disputed = [
+        each.passages[0]
+        for each in conflicts
+        if each.status == "open"
+        and each.method != RIVAL
+        and each.score >= _PROBABLY
+        and each.passages[0].thought in thoughts
+    ]
+    return [*tx.graph.withdrawn(session, thoughts), *disputed]
+
+
 def open_findings(tx: Transaction, session: str, kinds: Collection[FindingKind] = ()) -> list[Finding]:
     return [finding for finding in tx.graph.findings(session, kinds=kinds) if finding.status == "open"]
 
@@ -58,14 +78,15 @@ def between_branches(tx: Transaction, session: str) -> list[tuple[Finding, set[s
     return [(each, {thoughts[passage.thought].branch for passage in each.passages}) for each in found]
 
 
-def dismiss(tx: Transaction, session: str, name: str) -> None:
+def dismiss(tx: Transaction, session: str, name: str) -> Finding:
     finding = tx.graph.finding(session, name)
     if finding is None:
         valid = [each.id for each in reversed(open_findings(tx, session))]
         fix = f"Use one of {listed(valid)}." if valid else "It has none that are open."
-        raise InputError(f"id {shown(name)} is not a finding of this session. {fix}")
+        raise NotFoundError(f"id {shown(name)} is not a finding of this session. {fix}")
     if finding.status != "dismissed":
         tx.log.append(session, FindingClosed(id=name, status="dismissed"))
+    return replace(finding, status="dismissed")
 
 
 def check_retry(tx: Transaction, session: str, thought: Thought) -> None:

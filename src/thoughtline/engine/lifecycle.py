@@ -6,11 +6,10 @@ from thoughtline.engine.engine import Engine
 from thoughtline.engine.scoring import Assessment
 from thoughtline.errors import InputError, shown
 from thoughtline.graph.events import BranchesMerged, BranchFocused, BranchStateSet
-from thoughtline.graph.model import Branch, BranchState, Caller, Session
+from thoughtline.graph.model import CONCLUDING_KINDS, Branch, BranchState, Caller, Session
 from thoughtline.store.store import Transaction
 
 _ENOUGH_TO_JUDGE = 3
-_CONCLUDING_KINDS = {"synthesis", "conclusion", "solution", "decision"}
 
 
 def set_state(
@@ -43,7 +42,7 @@ def _state_by_score(engine: Engine, branch: Branch, assessment: Assessment) -> B
     if score.once_settled < limits.dead_end_threshold and (branch.state == "dead_end" or not _says_something(newest)):
         return "dead_end"
     on_target = (score.goal_alignment or 0) > limits.completion_goal_alignment
-    concludes = (newest.thought.kind or "").lower() in _CONCLUDING_KINDS
+    concludes = (newest.thought.kind or "").lower() in CONCLUDING_KINDS
     return "completed" if concludes and on_target and score.overall > limits.completion_threshold else "active"
 
 

@@ -8,9 +8,10 @@ import numpy as np
 from thoughtline.analysis import ledger, reading
 from thoughtline.analysis.reading import Reading
 from thoughtline.analysis.rows import GrowingRows
+from thoughtline.engine.models import Models
+from thoughtline.errors import ErasedError
 from thoughtline.graph.model import Session, Thought
-from thoughtline.language.catalogue import EMBEDDER
-from thoughtline.language.embedder import Embedder, Vectors, centre, pack, unpack
+from thoughtline.language.embedder import Vectors, centre, pack, unpack
 from thoughtline.store.store import Store
 
 REACH = 4_000
@@ -18,7 +19,10 @@ REACH = 4_000
 
 _SESSIONS_KEPT = 8
 _BATCH = 200
-PARTS = f"{EMBEDDER.name}/parts-{reading.VERSION}"
+
+
+def parts_key(vector_key: str) -> str:
+    return f"{vector_key}/parts-{reading.VERSION}"
 
 
 class Memory:
@@ -58,13 +62,14 @@ class Memory:
 
 
 class Memories:
-    def __init__(self, store: Store, embedder: Embedder) -> None:
+    def __init__(self, store: Store, models: Models) -> None:
         self._store = store
-        self._embedder = embedder
+        self._models = models
         self._kept: OrderedDict[str, Memory] = OrderedDict()
 
     def through(self, session: Session, position: int) -> Memory:
         """The session's memory, read from the store or embedded as far as `position`."""
+        embedder, key = self._models.embedder.require(), self._models.vector_key
         first = max(1, position - REACH)
         memory = self._kept.pop(session.id, None)
         if memory is None or not memory.reaches(position):
@@ -72,8 +77,10 @@ class Memories:
         while memory.last < position:
             with self._store.read() as tx:
                 thoughts = tx.graph.thoughts_at(session.id, range(memory.last + 1, position + 1)[:_BATCH])
-            passages = self._vectors(session, thoughts, EMBEDDER.name, self._embedder.embed_passages)
-            parts = self._vectors(session, thoughts, PARTS, lambda text: self._embedder.embed(reading.parts(text)))
+            if not thoughts:
+                raise ErasedError(session.id)
+            passages = self._vectors(session, thoughts, key, embedder.embed_passages)
+            parts = self._vectors(session, thoughts, parts_key(key), lambda text: embedder.embed(reading.parts(text)))
             for each in zip(thoughts, passages, parts, strict=True):
                 memory.add(*each)
         self._kept[session.id] = memory

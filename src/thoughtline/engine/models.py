@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from thoughtline.language.catalogue import EMBEDDER, JUDGE
+from thoughtline.language.catalogue import models_for
 from thoughtline.language.model_slot import ModelSlot
+from thoughtline.settings import Settings
 
 if TYPE_CHECKING:
     from thoughtline.language.embedder import Embedder
@@ -30,9 +31,12 @@ def _load_judge(folder: Path) -> "Judge":
 
 
 class Models:
-    def __init__(self, cache: Path, on_change: Callable[[], None]) -> None:
-        self.embedder = ModelSlot(EMBEDDER, cache, _load_embedder, on_change)
-        self.judge = ModelSlot(JUDGE, cache, _load_judge, on_change)
+    def __init__(self, settings: Settings, on_change: Callable[[], None]) -> None:
+        embedder, judge = models_for(settings.language)
+        self.vector_key = embedder.name
+        """What stored vectors are filed under, so that two embedders' never mix."""
+        self.embedder = ModelSlot(embedder, settings.models, _load_embedder, on_change)
+        self.judge = ModelSlot(judge, settings.models, _load_judge, on_change)
         self.slots: dict[str, ModelSlot[Any]] = {"embedder": self.embedder, "judge": self.judge}
 
     def start(self) -> None:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from thoughtline.analysis.points import Point, Said
 from thoughtline.engine.engine import Engine
+from thoughtline.engine.findings import no_longer_held
 from thoughtline.graph.model import Passage, Session, Thought
-from thoughtline.language.catalogue import EMBEDDER
 from thoughtline.language.statements import statements
 
 if TYPE_CHECKING:
@@ -25,20 +25,27 @@ def thought_points(engine: Engine, session: Session, thoughts: Sequence[Thought]
         return [Point(thought.text) for thought in thoughts]
     from thoughtline.language.embedder import centre
 
-    stored = _stored(engine, session, thoughts, EMBEDDER.name)
+    stored = _stored(engine, session, thoughts, engine.reviewer.models.vector_key)
     return [Point(each.text, centre(stored[each.position]) if each.position in stored else None) for each in thoughts]
 
 
 def standing_statements(engine: Engine, session: Session, thoughts: Sequence[Thought]) -> list[Said]:
     """The latest statements of these thoughts that have been neither revised nor withdrawn."""
-    thoughts = [thought for thought in thoughts if not thought.superseded]
+    return statements_of(engine, session, [each for each in thoughts if not each.superseded], disputed=True)[
+        -_STATEMENTS:
+    ]
+
+
+def statements_of(engine: Engine, session: Session, thoughts: Sequence[Thought], *, disputed: bool) -> list[Said]:
+    """Without those that were withdrawn and, unless `disputed`, those that a later one contradicts."""
     stored = {}
     if engine.settings.checks != "off":
-        from thoughtline.engine.memory import PARTS
+        from thoughtline.engine.memory import parts_key
 
-        stored = _stored(engine, session, thoughts, PARTS)
+        stored = _stored(engine, session, thoughts, parts_key(engine.reviewer.models.vector_key))
     with engine.store.read() as tx:
-        withdrawn = tx.graph.withdrawn(session.id, [thought.id for thought in thoughts])
+        ids = {thought.id for thought in thoughts}
+        withdrawn = tx.graph.withdrawn(session.id, ids) if disputed else no_longer_held(tx, session.id, ids)
     found = []
     for thought in thoughts:
         vectors = stored.get(thought.position)
@@ -47,7 +54,7 @@ def standing_statements(engine: Engine, session: Session, thoughts: Sequence[Tho
                 found.append(
                     Said(thought, statement, Point(statement.standalone, None if vectors is None else vectors[row]))
                 )
-    return found[-_STATEMENTS:]
+    return found
 
 
 def _stored(engine: Engine, session: Session, thoughts: Sequence[Thought], key: str) -> dict[int, "Vectors"]:

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from thoughtline.analysis.refinement import Progress
-from thoughtline.engine import findings, sessions
+from thoughtline.analysis.refinement import TASK_CHARS, Progress, prompt
+from thoughtline.engine import briefs, findings, sessions
 from thoughtline.engine.engine import Engine
 from thoughtline.errors import InputError
 from thoughtline.graph.events import GoalSet, RecursionConfigured
@@ -35,6 +35,7 @@ def start(engine: Engine, caller: Caller, task: str, config: Mapping[str, Any], 
         alias = sessions.as_alias(name)
         session = sessions.open_session(tx, caller, "recursive", alias)
         tx.log.append(session.id, GoalSet(goal=task), RecursionConfigured(options=options))
+        session = tx.graph.session(session.id)
     return Refinement(session, alias or session.id, task, options, Progress(), [])
 
 
@@ -89,6 +90,12 @@ def iterate(
         return Refinement(
             tx.graph.session(session.id), name or session.id, task, options, progress, [*responses, thought]
         )
+
+
+def next_prompt(engine: Engine, state: Refinement) -> str:
+    answers = [each for each in state.responses if each.kind == _ANSWER]
+    found = briefs.session_highlights(engine, state.session, answers, goal_from=TASK_CHARS)
+    return prompt(state.task, state.progress, state.options, found)
 
 
 def _latest_open_session(tx: Transaction, caller: Caller) -> Session:

@@ -4,6 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from thoughtline.analysis.highlights import RULED_OUT_FROM, chances
+from thoughtline.analysis.ledger import Ledger
+from thoughtline.analysis.points import Point, Said
 from thoughtline.analysis.relation import PREDECESSORS, SIMILARITY_FLOOR, change, new_terms, word_similarity
 from thoughtline.engine.memory import Memory
 from thoughtline.graph.model import Relation, Session, Thought
@@ -43,3 +46,14 @@ def _followed(tx: Transaction, session: Session, thought: Thought) -> list[Thoug
         missing = PREDECESSORS - len(followed)
         followed += tx.graph.recent_thoughts(session.id, missing, branch=branch.parent, before=thought.position)
     return followed
+
+
+def ruled_out(ledger: Ledger, thought: Thought, embedder: str) -> list[tuple[int, int, float]]:
+    """Where the thought gives something up, and how surely. Noted now, so that recall need not read whole sessions."""
+    found = []
+    for row in ledger.rows_of(thought.position):
+        statement = ledger.entries[row].statement
+        chance = chances(Said(thought, statement, Point(statement.text, ledger.vectors[row])), embedder)["rejection"]
+        if chance >= RULED_OUT_FROM:
+            found.append((statement.start, statement.end, round(chance, 3)))
+    return found

@@ -35,8 +35,8 @@ class Review:
 
     def run(self, job: Job) -> None:
         with self._store.read() as tx:
-            (thought,) = tx.graph.thoughts_at(job.session, [job.position])
-            subject = Subject(self._store, tx.graph.session(job.session), thought)
+            session = tx.graph.session(job.session)
+            subject = Subject(self._store, session, tx.graph.thoughts_at(job.session, [job.position])[0])
         derived = STAGES[job.stage].run(self, subject, not job.index_only)
         self._finish(job, *filter(None, [derived]), subject.commit)
 
@@ -57,10 +57,17 @@ class Review:
         return lambda tx: tx.index.add_marks(session.id, thought.position, found)
 
     def by_vectors(self, subject: Subject, _: bool) -> Commit:
-        from thoughtline.engine.relating import relate
+        from thoughtline.engine.relating import relate, ruled_out
 
         memory = self._memories.through(subject.session, subject.thought.position)
-        return relate(self._store, memory, subject.session, subject.thought)
+        placed = relate(self._store, memory, subject.session, subject.thought)
+        spans = ruled_out(memory.reading.ledger, subject.thought, self._models.vector_key)
+
+        def commit(tx: Transaction) -> None:
+            placed(tx)
+            tx.index.add_rejections(subject.session.id, subject.thought.position, spans)
+
+        return commit
 
     def by_judge(self, subject: Subject, checking: bool) -> None:
         if not checking or subject.thought.superseded:
@@ -76,7 +83,7 @@ class Review:
     def _memories(self) -> "Memories":
         from thoughtline.engine.memory import Memories
 
-        return Memories(self._store, self._models.embedder.require())
+        return Memories(self._store, self._models)
 
     def _screen(self, session: str, before: int) -> Screen:
         screen, reached = self._screens.pop(session) if session in self._screens else (Screen(), 0)
@@ -89,6 +96,7 @@ class Review:
 
     def _finish(self, job: Job, *commits: Commit) -> None:
         with self._store.write(durable=False) as tx:
+            tx.log.hold(job.session)
             if tx.work.advance(job, finished=job.stage == len(STAGES) - 1):
                 for commit in commits:
                     commit(tx)

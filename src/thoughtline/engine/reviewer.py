@@ -4,12 +4,12 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from thoughtline.engine.models import Models
 from thoughtline.engine.review import STAGES, Review
-from thoughtline.errors import StoreError
+from thoughtline.errors import ErasedError, StoreError
 from thoughtline.language.model_slot import ModelSlot
 from thoughtline.settings import Settings
 from thoughtline.store.store import Store
@@ -23,10 +23,11 @@ _log = logging.getLogger(__name__)
 class Reviewer:
     """The queue is in the store. The worker sleeps until a call or a model wakes it: it never polls."""
 
-    def __init__(self, store: Store, settings: Settings) -> None:
+    def __init__(self, store: Store, settings: Settings, on_model_change: Callable[[], None]) -> None:
+        self._on_model_change = on_model_change
         self._store = store
         self._mode = settings.checks
-        self.models = Models(settings.models, self._model_changed)
+        self.models = Models(settings, self._model_changed)
         self._review = Review(store, self.models)
         self._changed = threading.Condition()
         self._awake = threading.Event()
@@ -61,6 +62,17 @@ class Reviewer:
                 self._changed.wait(min(remaining, threading.TIMEOUT_MAX))
         return "pending: the server is stopping"
 
+    def await_embedder(self) -> str | None:
+        """Wait for it to load, since a search is all about it. Returns why it is missing, if it is."""
+        if self._mode == "off":
+            return None
+        slot = self.models.embedder
+        slot.start()
+        with self._changed:
+            patience = None if self._mode == "wait" else _CONCLUDING_SECONDS
+            self._changed.wait_for(lambda: self._closed or not self._worth_waiting_for(slot), patience)
+        return None if slot.status == "ready" else self.models.explain(slot)
+
     def close(self) -> None:
         with self._changed:
             self._closed = True
@@ -84,6 +96,7 @@ class Reviewer:
         self._awake.set()
 
     def _model_changed(self) -> None:
+        self._on_model_change()
         with self._changed:
             # What other processes left unfinished may have been waiting for just this model.
             self._sweep = True
@@ -125,6 +138,8 @@ class Reviewer:
             self._review.run(job)
         except StoreError:
             raise
+        except ErasedError:
+            pass
         except Exception:  # noqa: BLE001 - one text that breaks a check must not hold up the later ones
             _log.exception("Reviewing a thought failed")
             trouble = "a thought could not be checked: see the server's log"

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from thoughtline.analysis.relation import word_similarity
 from thoughtline.engine.engine import Engine
 from thoughtline.graph.model import Session, Thought
-from thoughtline.language.catalogue import EMBEDDER
 from thoughtline.language.sentences import sentences
 from thoughtline.language.words import terms
 
@@ -43,16 +42,20 @@ def similarities(engine: Engine, session: Session, text: str, positions: Sequenc
 
 
 def _by_meaning(engine: Engine, session: Session, text: str, positions: Sequence[int]) -> dict[int, float]:
-    embedder = engine.reviewer.models.embedder.loaded
-    if embedder is None:
+    if engine.settings.checks == "off":
         return {}
-    from thoughtline.language.embedder import closest_passages
-
+    models = engine.reviewer.models
+    embedder = models.embedder.loaded
     with engine.store.read() as tx:
-        stored = tx.index.session_vectors(session.id, EMBEDDER.name, positions)
-    return dict(
-        zip(stored, closest_passages(embedder.embed_query(text[:_QUERY_CHARS]), list(stored.values())), strict=True)
-    )
+        # A goal is indexed, so a process that loads no model, like the viewer, still gives the agent's scores.
+        packed = None if embedder else tx.index.text_vectors(session.workspace, text, models.vector_key)
+        stored = tx.index.session_vectors(session.id, models.vector_key, positions) if embedder or packed else {}
+    if not stored:
+        return {}
+    from thoughtline.language.embedder import centre, closest_passages, unpack
+
+    query = embedder.embed_query(text[:_QUERY_CHARS]) if embedder else centre(unpack(packed or b""))
+    return dict(zip(stored, closest_passages(query, list(stored.values())), strict=True))
 
 
 def _by_words(query: str, text: str) -> float:

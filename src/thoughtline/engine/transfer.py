@@ -9,8 +9,9 @@ from thoughtline.engine import archive, branching, entities, scoring, sessions
 from thoughtline.engine.archive import Archive
 from thoughtline.engine.engine import Engine
 from thoughtline.errors import InputError, shown
-from thoughtline.graph.events import SessionOpened, ThoughtRecorded
+from thoughtline.graph.events import Event, SessionOpened, ThoughtRecorded
 from thoughtline.graph.model import Caller, Session
+from thoughtline.language.masking import masked
 from thoughtline.store.store import Transaction
 
 _EXPORT_ID = re.compile(r"(\w{1,16})\.(\d{1,9})")
@@ -59,12 +60,19 @@ def import_session(engine: Engine, caller: Caller, data: Mapping[str, Any]) -> t
         if count > limits.SESSION_THOUGHTS:
             raise InputError(f"The export has {count:,} thoughts; a session holds {limits.SESSION_THOUGHTS:,}.")
         session = sessions.open_session(tx, caller, found.tool, at=found.at, routed=False)
-        tx.log.append(session.id, *found.events)
+        tx.log.append(session.id, *(map(_masked, found.events) if engine.settings.masking else found.events))
         tx.routes.touch(caller, "branch", session.id)
         positions = set(range(1, count + 1))
         tx.work.add(session.id, positions.intersection(found.unchecked))
         tx.work.add(session.id, positions.difference(found.unchecked), index_only=True)
         return tx.graph.session(session.id), whole is not None
+
+
+def _masked(event: Event) -> Event:
+    def hide(value: Any) -> Any:
+        return tuple(map(hide, value)) if isinstance(value, tuple) else value and masked(value, keep_length=True)
+
+    return event.model_copy(update={name: hide(getattr(event, name)) for name in event.text_fields})
 
 
 def _read_lossless(tx: Transaction, caller: Caller, data: Mapping[str, Any]) -> Archive | None:

@@ -14,9 +14,10 @@ RIVAL = "rival"
 GOAL, REASON = 0, -1
 LOCAL = "local"
 """The workspace of stdio, the command line, and an HTTP server that has no tokens."""
+CONCLUDING_KINDS = {"synthesis", "conclusion", "solution", "decision"}
 DEFAULT_KIND = "analysis"
 DEFAULT_CONFIDENCE = 1.0
-_ID_PREFIX = "tl_"
+ID_PREFIX = "tl_"
 
 ToolKind = Literal["sequential", "rat", "recursive", "branch"]
 BranchState = Literal["active", "suspended", "completed", "dead_end"]
@@ -179,12 +180,12 @@ class Mark:
 
 def new_session_id() -> str:
     # No look-alike characters: models and people copy these by eye.
-    return _ID_PREFIX + "".join(secrets.choice("abcdefghjkmnpqrstuvwxyz23456789") for _ in range(11))
+    return ID_PREFIX + "".join(secrets.choice("abcdefghjkmnpqrstuvwxyz23456789") for _ in range(11))
 
 
 def looks_like_session_id(name: str) -> bool:
     """Such a name, if unknown, is a mistyped id or one from another store, and not a new alias."""
-    return name.startswith(_ID_PREFIX) and 12 <= len(name) <= 16
+    return name.startswith(ID_PREFIX) and 12 <= len(name) <= 16
 
 
 def thought_id(position: int, text: str) -> str:

@@ -37,6 +37,18 @@ EMBEDDER = Model(
     ),
 )
 
+MULTILINGUAL_EMBEDDER = Model(
+    role="embedder",
+    name="paraphrase-multilingual-MiniLM-L12-v2-e8f8c21",
+    repository="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    revision="e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    licence="Apache-2.0",
+    files=(
+        ModelFile("tokenizer.json", 9_081_518, "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8"),
+        ModelFile("model.safetensors", 470_641_600, "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b"),
+    ),
+)
+
 ADAPTER = Path(__file__).with_name("judge_adapter.npz")
 
 JUDGE = Model(
@@ -51,4 +63,9 @@ JUDGE = Model(
     ),
 )
 
-MODELS = {model.role: model for model in (EMBEDDER, JUDGE)}
+EMBEDDERS = {"english": EMBEDDER, "multilingual": MULTILINGUAL_EMBEDDER}
+MODELS = {model.name: model for model in (*EMBEDDERS.values(), JUDGE)}
+
+
+def models_for(language: str) -> tuple[Model, Model]:
+    return EMBEDDERS[language], JUDGE

@@ -92,3 +92,26 @@ SUMMARY = _cue(
     r"|recap|final answer|in short|bottom line|the answer is)\b|^\W*(?:summary|conclusion|overall)\b"
 )
 POINTS_BACK = _cue(rf"{_FILLERS}(?:it|its|it's|they|their|this|that|these|those|he|she|his|her|both|each one)\b")
+
+RETRACTION = _cue(
+    r"\b(?:no longer|anymore|scrap\w*|forget|disregard\w*|ignore[d]?|withdr[ae]w\w*|retract\w*|supersed\w+|obsolete"
+    r"|out of date|outdated|(?:was|were|is) (?:\w+ )?(?:wrong|mistaken|incorrect|a mistake)|after all|turn(?:s|ed) out"
+    r"|(?:my|the|that) (?:earlier|previous|original|first) \w+|i (?:noted|said|wrote|quoted|gave|had assumed|assumed)"
+    r"|chang(?:e|ed|ing) (?:of|my) (?:plan|mind)"
+    r"|(?:been|was|were|is now) (?:lifted|relaxed|waived|raised|dropped|moved)"
+    r"|take (?:\w+ )?back|(?:does|did)(?: not|n't) (?:apply|hold|stand))\b"
+)
+
+LIST_OF = {
+    "constraint": _cue(r"\b(?:constraint|requirement|limit|non-negotiable|must)s?\b"),
+    "decision": _cue(r"\b(?:decision|conclusion)s?\b"),
+    "rejection": _cue(r"\b(?:rejected|ruled out|discarded)\b"),
+    "issue": _cue(r"\b(?:open|unresolved|remaining|risk|unknown)s?\b"),
+}
+"""Headings and lead-ins that say what their list holds."""
+
+AGAINST = _cue(
+    r"n't\b|\b(?:not?|never|none|nothing|neither|cannot|too|out|off|against|wrong|worse|overkill|but|though|so much for"
+    r"|(?:drop|reject|abandon|discard|scrap|skip|fail|pass|dismiss|exclud|eliminat|shelv|ditch|revert|los[et])\w*)\b"
+)
+"""Some word of which is in nearly every sentence that turns something down."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ Vectors = NDArray[np.float32]
 """One unit-length row per text."""
 
 DIMENSIONS = 384
+GRAPH_FILE, WORDS_FILE = "embedder.onnx", "words.npy"
 _PASSAGE_CHARS = 400
 _MAX_TOKENS = 256
 
@@ -22,7 +24,9 @@ _MAX_TOKENS = 256
 class Embedder:
     def __init__(self, folder: Path) -> None:
         self._tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
-        self._session = open_session(folder / "model_quantized.onnx")
+        # A graph that we built takes word vectors, from a table that stays on disk.
+        self._words = np.load(folder / WORDS_FILE, mmap_mode="r") if (folder / WORDS_FILE).exists() else None
+        self._session = open_session(folder / ("model_quantized.onnx" if self._words is None else GRAPH_FILE))
         self.embed_query = lru_cache(maxsize=256)(lambda text: centre(self.embed_passages(text)))
 
     def embed(self, texts: Sequence[str]) -> Vectors:
@@ -46,15 +50,24 @@ class Embedder:
         states = []
         for start in range(0, max(len(body), 1), _MAX_TOKENS):
             ids = np.array([[first, *body[start : start + _MAX_TOKENS], last]], dtype=np.int64)
-            feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-            states.append(self._session.run(None, feed)[0][0])
+            states.append(self._session.run(None, self._feed(ids))[0].reshape(-1, DIMENSIONS))
         return centre(np.concatenate(states))
+
+    def _feed(self, ids: NDArray[np.int64]) -> dict[str, NDArray[Any]]:
+        if self._words is None:
+            return {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        return {"words": self._words[ids[0]].astype(np.float32), "positions": np.arange(ids.size, dtype=np.int64)}
 
 
 def centre(rows: Vectors) -> Vectors:
     """The unit vector that stands for all the rows."""
     mean: Vectors = rows.mean(axis=0)
     return mean / max(float(np.linalg.norm(mean)), 1e-9)
+
+
+def gist(passages: Vectors) -> Vectors:
+    """The unit vector for a text that says first what it is about, as problems and reports do."""
+    return centre(passages / np.arange(1, len(passages) + 1, dtype=np.float32)[:, np.newaxis])
 
 
 def closest_passages(query: Vectors, packed: Sequence[bytes]) -> list[float]:

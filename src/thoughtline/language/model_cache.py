@@ -37,12 +37,12 @@ def fetch(model: Model, cache: Path, progress: Progress = lambda _: None) -> Pat
     from filelock import FileLock
 
     folder = cache / model.name
-    if _is_intact(model, cache):
+    if is_intact(model, cache):
         return folder
     try:
         cache.mkdir(parents=True, exist_ok=True)
         with FileLock(cache / f"{model.name}.lock"):
-            if not _is_intact(model, cache):
+            if not is_intact(model, cache):
                 _install(model, folder, progress)
     except OSError as error:
         raise ModelError(
@@ -58,12 +58,16 @@ def _install(model: Model, folder: Path, progress: Progress) -> None:
     shutil.rmtree(staged, ignore_errors=True)
     staged.mkdir()
     for source in sources:
-        if model.role == JUDGE.role and source.suffix == ".safetensors":
+        if source.suffix != ".safetensors":
+            shutil.copyfile(source, staged / source.name)
+        elif model == JUDGE:
             from thoughtline.language.judge_graph import build_judge
 
             build_judge(source, staged)
         else:
-            shutil.copyfile(source, staged / source.name)
+            from thoughtline.language.embedder_graph import build_embedder
+
+            build_embedder(source, staged)
     manifest = {path.name: (path.stat().st_size, _checksum(path)) for path in staged.iterdir()}
     (staged / _MANIFEST).write_text(json.dumps(manifest), encoding="utf-8")
     shutil.rmtree(folder, ignore_errors=True)
@@ -102,7 +106,7 @@ def _download(model: Model, file: ModelFile, folder: Path, progress: Progress) -
     return path
 
 
-def _is_intact(model: Model, cache: Path) -> bool:
+def is_intact(model: Model, cache: Path) -> bool:
     folder = prepared_folder(model, cache)
     return folder is not None and all(_checksum(folder / name) == sha for name, (_, sha) in _manifest(folder).items())
 

@@ -74,7 +74,7 @@ class ModelSlot(Generic[Loaded]):
     def _fetch_and_load(self) -> Loaded:
         self._set("downloading")
         # -P keeps the working folder, which is the user's project, off the child's import path.
-        command = [sys.executable, "-P", "-m", "thoughtline.language.model_cache", self.model.role, str(self._cache)]
+        command = [sys.executable, "-P", "-m", "thoughtline.language.model_cache", self.model.name, str(self._cache)]
         with self._lock:
             if self._closed:
                 raise ModelError("The server is stopping.")

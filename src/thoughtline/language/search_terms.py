@@ -6,7 +6,7 @@ import zlib
 from collections import Counter
 from functools import lru_cache
 
-from thoughtline.language.words import FUNCTION_WORDS, stem
+from thoughtline.language.words import FUNCTION_WORDS, clip, stem
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LETTERS = rf"[^\W{_UNSPACED}]++"
@@ -38,3 +38,12 @@ def quotes(text: str, phrase: str) -> bool:
     """Whether the phrase stands in the text as it is, apart from case and spacing, and not inside a longer word."""
     pattern = r"\s+".join(map(re.escape, phrase.split()))
     return bool(pattern and re.search(rf"(?<![A-Za-z0-9_]){pattern}(?![A-Za-z0-9_])", text, re.IGNORECASE))
+
+
+def excerpt(text: str, query: str, limit: int) -> str:
+    """The stretch of the text around the query, or around the longest word of it that is there."""
+    folded = text.lower()
+    sought = [query.strip(), *sorted(query[:400].split(), key=len, reverse=True)[:8]]
+    at = next((found for each in sought if (found := folded.find(each.lower())) >= 0), 0)
+    start = 0 if at < limit // 2 else max(text.rfind(" ", at - limit // 2, at - limit // 4) + 1, at - limit // 2)
+    return "…" * (start > 0) + clip(text[start : start + 8 * limit], limit)

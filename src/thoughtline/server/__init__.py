@@ -1,1 +1,1 @@
-"""The MCP front end."""
+"""The front ends for programs: MCP on stdio, and HTTP."""

@@ -5,32 +5,20 @@ import logging
 import os
 import queue
 import threading
-import unicodedata
+
+from thoughtline.language.printable import printable
 
 _BACKLOG = 200
-
-
-def printable(text: str) -> str:
-    """Show control and direction-changing characters as escapes, so that text cannot drive a terminal."""
-    if text.replace("\n", "").isprintable():
-        return text
-    return "".join(map(_shown, text.replace("\r\n", "\n").expandtabs(4)))
-
-
-def _shown(character: str) -> str:
-    is_joiner = character in "\u200c\u200d"
-    if character == "\n" or is_joiner or unicodedata.category(character) not in {"Cc", "Cf", "Cs", "Zl", "Zp"}:
-        return character
-    return character.encode("unicode_escape").decode()
 
 
 class Stderr(logging.Handler):
     """Messages that arrive while the pipe is full are dropped."""
 
-    def __init__(self) -> None:
-        super().__init__(logging.WARNING)
+    def __init__(self, formatter: logging.Formatter, backlog: int = _BACKLOG) -> None:
+        super().__init__()
+        self.setFormatter(formatter)
         self.is_terminal = os.isatty(2)
-        self._waiting: queue.Queue[str | None] = queue.Queue(_BACKLOG)
+        self._waiting: queue.Queue[str | None] = queue.Queue(backlog)
         self._writer = threading.Thread(target=self._drain, name="stderr", daemon=True)
         self._writer.start()
 
@@ -39,7 +27,7 @@ class Stderr(logging.Handler):
             self._waiting.put_nowait(text)
 
     def emit(self, record: logging.LogRecord) -> None:
-        self.write(printable(f"thoughtline: {self.format(record)}\n"))
+        self.write(printable(f"{self.format(record)}\n"))
 
     def finish(self) -> None:
         self.write(None)

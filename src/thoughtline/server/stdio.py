@@ -3,22 +3,17 @@
 import logging
 import os
 import secrets
+from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import anyio
-import mcp_types as types
-from mcp.server.context import ServerRequestContext
-from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from thoughtline import __version__
 from thoughtline.graph.model import Caller, Thought
-from thoughtline.server.prompts import PromptHandlers
+from thoughtline.server.protocol import Context, build_server
 from thoughtline.server.stderr import Stderr
 from thoughtline.settings import Settings
-from thoughtline.tools.arguments import flat_schema
-from thoughtline.tools.definitions import select_tools
 
 if TYPE_CHECKING:
     from thoughtline.tools.toolbox import Toolbox
@@ -28,18 +23,9 @@ class StdioServer:
     def __init__(self, settings: Settings, stderr: Stderr) -> None:
         self._settings = settings
         self._stderr = stderr
-        self._tools = select_tools(settings.tools)
         self._caller = Caller(secrets.token_hex(8), settings.project)
         self._in_order = anyio.Lock(fast_acquire=True)
-        self._prompts = PromptHandlers(self._tools)
-        self._server = Server(
-            "thoughtline",
-            version=__version__,
-            on_list_tools=self._list_tools,
-            on_call_tool=self._call_tool,
-            on_list_prompts=self._prompts.list,
-            on_get_prompt=self._prompts.get,
-        )
+        self._server = build_server(settings, self._run_tool)
 
     async def run(self) -> None:
         async with stdio_server() as (incoming, outgoing):
@@ -62,39 +48,17 @@ class StdioServer:
             colour = self._stderr.is_terminal and not os.environ.get("NO_COLOR")
             self._stderr.write(box(thought, total, refers_to, colour=colour))
 
-    async def _list_tools(self, _: ServerRequestContext[Any], __: object) -> types.ListToolsResult:
-        annotations = types.ToolAnnotations(
-            read_only_hint=self._settings.read_only_hint,
-            destructive_hint=False,
-            idempotent_hint=False,
-            open_world_hint=False,
-        )
-        return types.ListToolsResult(
-            tools=[
-                types.Tool(
-                    name=name,
-                    title=definition.title,
-                    description=definition.description,
-                    input_schema=flat_schema(definition.arguments),
-                    annotations=annotations,
-                )
-                for name, definition in self._tools.items()
-            ]
-        )
-
-    async def _call_tool(self, _: ServerRequestContext[Any], call: types.CallToolRequestParams) -> types.CallToolResult:
+    async def _run_tool(self, _: Context, name: str | None, arguments: Mapping[str, Any]) -> tuple[str, bool]:
         # Calls sent together are recorded in the order sent; only their waiting for checks overlaps.
         async with self._in_order:
-            finish = await anyio.to_thread.run_sync(
-                lambda: self._toolbox.begin(self._caller, call.name, call.arguments or {})
-            )
+            finish = await anyio.to_thread.run_sync(lambda: self._toolbox.begin(self._caller, name, arguments))
         result = await anyio.to_thread.run_sync(finish, abandon_on_cancel=True)
-        return types.CallToolResult(content=[types.TextContent(type="text", text=result.text)], is_error=result.failed)
+        return result.text, result.failed
 
 
 def serve(settings: Settings) -> NoReturn:
-    stderr = Stderr()
-    logging.basicConfig(level=logging.WARNING, handlers=[stderr], format="%(message)s")
+    stderr = Stderr(logging.Formatter("thoughtline: %(message)s"))
+    logging.basicConfig(level=logging.WARNING, handlers=[stderr])
     server = StdioServer(settings, stderr)
     status = 0
     try:

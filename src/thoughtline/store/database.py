@@ -12,7 +12,7 @@ class Database(Protocol):
     name: str
     """Its path, or its URL without the password."""
 
-    def transaction(self, *, write: bool, durable: bool) -> AbstractContextManager[Connection]:
+    def transaction(self, *, write: bool, durable: bool, snapshot: bool = True) -> AbstractContextManager[Connection]:
         """Commits unless the block fails. The driver's errors become StoreErrors that say what to do."""
 
     def stored_format(self, connection: Connection) -> str | None:

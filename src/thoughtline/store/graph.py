@@ -126,6 +126,20 @@ class GraphReader:
         query = select(thoughts.c.position).where(thoughts.c.session == session, thoughts.c.branch.not_in(pruned))
         return list(self._connection.scalars(query.order_by(thoughts.c.position)))
 
+    def spans(self, session: str) -> dict[str, tuple[int, int]]:
+        """The positions of each branch's first and last thought."""
+        ends = select(thoughts.c.branch, func.min(thoughts.c.position), func.max(thoughts.c.position))
+        rows = self._connection.execute(ends.where(thoughts.c.session == session).group_by(thoughts.c.branch))
+        return {branch: (first, last) for branch, first, last in rows}
+
+    def confidences(self, session: str, count: int) -> list[tuple[int, int, float]]:
+        """The latest that were stated, oldest first, each after its thought's position and number."""
+        query = select(thoughts.c.position, thoughts.c.number, thoughts.c.confidence)
+        query = query.where(thoughts.c.session == session, thoughts.c.confidence.is_not(None))
+        return [
+            tuple(row) for row in self._connection.execute(query.order_by(thoughts.c.position.desc()).limit(count))
+        ][::-1]
+
     def mean_confidence(self, session: str, default: float) -> float:
         query = select(func.avg(func.coalesce(thoughts.c.confidence, default))).where(thoughts.c.session == session)
         return float(self._connection.scalar(query) or 0)

@@ -49,6 +49,10 @@ class EventLog:
         compact = {key: value for key, value in body.items() if value is not None}
         _APPEND.run(self._connection, {"session": session, "sequence": sequence, "body": compact})
 
+    def hold(self, session: str) -> None:
+        """Keep other writers off the session until the transaction ends."""
+        _EXTEND.run(self._connection, {"of": session, "more": 0})
+
     def length(self, session: str) -> int:
         return _LENGTH.scalar(self._connection, {"of": session}) or 0
 

@@ -17,7 +17,7 @@ EVERY_NOTE = "*"
 """A term that all notes count as having, so that its frequency is their number."""
 
 _BODY = select(texts.c.body).where(texts.c.id == notes.c.text).scalar_subquery().label("text")
-NOTES = select(notes.c.id, notes.c.session, notes.c.position, _BODY, notes.c.terms)
+_NOTES = select(notes.c.id, notes.c.session, notes.c.position, _BODY, notes.c.terms)
 
 _WAITING = Prepared(
     select(*unindexed.c, sessions.c.workspace, sessions.c.project, texts.c.body)
@@ -45,13 +45,17 @@ _FREQUENCIES = Prepared(
     .where(or_(bindparam("any", type_=Integer) == 1, vocabulary.c.project == bindparam("project")))
     .group_by(vocabulary.c.term)
 )
-_READ = Prepared(
-    NOTES.add_columns(
-        select(vectors.c.data)
-        .where(vectors.c.text == notes.c.text, vectors.c.embedder == bindparam("embedder"))
-        .scalar_subquery()
-        .label("vectors")
-    ).where(among(notes.c.id, "ids"))
+_WITH_VECTORS = _NOTES.add_columns(
+    select(vectors.c.data)
+    .where(vectors.c.text == notes.c.text, vectors.c.embedder == bindparam("embedder"))
+    .scalar_subquery()
+    .label("vectors")
+)
+_READ = Prepared(_WITH_VECTORS.where(among(notes.c.id, "ids")))
+_FIRST_OF_SESSION = Prepared(
+    _WITH_VECTORS.where(notes.c.session == bindparam("session"))
+    .order_by(notes.c.id)
+    .limit(bindparam("count", type_=Integer))
 )
 
 _IN_SCOPE = "notes.workspace = :workspace AND (:any = 1 OR notes.project = :project)"
@@ -146,8 +150,14 @@ class Notes:
 
     def read(self, ids: Collection[int], embedder: str) -> list[tuple[Note, bytes | None]]:
         """Each with its passages' vectors, if they have been made."""
+        return self._with_vectors(_READ, ids=ids, embedder=embedder)
+
+    def first_of(self, session: str, count: int, embedder: str) -> list[tuple[Note, bytes | None]]:
+        return self._with_vectors(_FIRST_OF_SESSION, session=session, count=count, embedder=embedder)
+
+    def _with_vectors(self, query: Prepared, **parameters: object) -> list[tuple[Note, bytes | None]]:
         found = []
-        for row in _READ.rows(self._connection, {"ids": ids, "embedder": embedder}):
+        for row in query.rows(self._connection, parameters):
             packed = row.pop("vectors")
             found.append((Note(**row), packed))
         return found

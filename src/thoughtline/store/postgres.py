@@ -1,7 +1,9 @@
 """What is particular to PostgreSQL: the pool, and its errors in plain words."""
 
+import selectors
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import Any
 
 from sqlalchemy import Connection, create_engine, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
@@ -25,6 +27,13 @@ _SESSION_SETTINGS = f"SET lock_timeout = '{_WAIT_SECONDS}s'; SET tcp_keepalives_
 _BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 
 
+def _has_news(connection: "psycopg.Connection[Any]") -> bool:
+    """An idle connection has nothing to read unless the server has closed it."""
+    with selectors.DefaultSelector() as selector:
+        selector.register(connection.fileno(), selectors.EVENT_READ)
+        return bool(selector.select(0))
+
+
 class Postgres:
     def __init__(self, location: str) -> None:
         try:
@@ -46,9 +55,9 @@ class Postgres:
         )
 
     @contextmanager
-    def transaction(self, *, write: bool, durable: bool) -> Iterator[Connection]:
+    def transaction(self, *, write: bool, durable: bool, snapshot: bool = True) -> Iterator[Connection]:
         begin = ("BEGIN" if durable else "BEGIN; SET LOCAL synchronous_commit = off") if write else _BEGIN_READ
-        with self._explaining(), self._begun(begin) as connection:
+        with self._explaining(), self._begun(begin if snapshot else "") as connection:
             own = driver(connection)
             try:
                 yield connection
@@ -68,7 +77,8 @@ class Postgres:
                 if not connection.info.get("set up"):
                     driver(connection).execute(_SESSION_SETTINGS)
                     connection.info["set up"] = True
-                driver(connection).execute(begin)
+                if begin or _has_news(driver(connection)):
+                    driver(connection).execute(begin or "SELECT")
             except psycopg.Error:
                 connection.invalidate()
                 connection.close()

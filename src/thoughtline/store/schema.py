@@ -285,7 +285,7 @@ notes = Table(
     Column("position", Integer, nullable=False),
     _text("text"),
     Column("terms", Text, nullable=False),
-    Index("notes_by_session", "session"),
+    Index("notes_by_session", "session", "id"),
     Index("notes_by_text", "text"),
     sqlite_autoincrement=True,
 )

@@ -42,7 +42,7 @@ class Sqlite:
         return connection
 
     @contextmanager
-    def transaction(self, *, write: bool, durable: bool) -> Iterator[Connection]:
+    def transaction(self, *, write: bool, durable: bool, snapshot: bool = True) -> Iterator[Connection]:
         with self._lock, self._explaining():
             if self._connection.closed:
                 raise StoreError("The store has been closed.")

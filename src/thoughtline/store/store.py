@@ -55,6 +55,10 @@ class Store:
     def read(self) -> AbstractContextManager[Transaction]:
         return self._transaction(write=False, durable=False)
 
+    def glance(self) -> AbstractContextManager[Transaction]:
+        """For reads that need not agree with each other, which saves PostgreSQL two round trips."""
+        return self._transaction(write=False, durable=False, snapshot=False)
+
     def write(self, *, durable: bool = True) -> AbstractContextManager[Transaction]:
         """`durable=False` skips the disk flush, for work that is simply redone if a power cut undoes it."""
         return self._transaction(write=True, durable=durable)
@@ -63,12 +67,12 @@ class Store:
         self.database.close()
 
     @contextmanager
-    def _transaction(self, *, write: bool, durable: bool) -> Iterator[Transaction]:
+    def _transaction(self, *, write: bool, durable: bool, snapshot: bool = True) -> Iterator[Transaction]:
         if current := getattr(self._thread, "transaction", None):
             # Joining the outer transaction lets several use cases succeed or fail together.
             yield current
             return
-        with self.database.transaction(write=write, durable=durable) as connection:
+        with self.database.transaction(write=write, durable=durable, snapshot=snapshot) as connection:
             self._thread.transaction = current = Transaction(connection, self._signatures, writing=write)
             try:
                 yield current

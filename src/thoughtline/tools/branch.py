@@ -65,7 +65,9 @@ def _finish(
     if not request.has_session:
         return (answer() if answer else {}) | _no_session(request)
     needs = [*(["embedder"] if session.goal else []), *(entry.needs if entry else ())]
-    heard = feedback.collect(engine, session.id, thought, needs=needs)
+    heard = feedback.collect(
+        engine, session, thought, needs=needs, may_recall=bool(thought or (entry and entry.recalls))
+    )
     reply = _added(request, written, thought) if written and thought else {}
     reply |= answer() if answer else {}
     return with_feedback(reply | {"sessionId": request.session_name}, heard)

@@ -94,9 +94,18 @@ def _is_filler(reference: object) -> bool:
     return all(is_blank(value) for key, value in reference.items() if key not in {"type", "strength"})
 
 
+class RecallArguments(Arguments):
+    query: Text | None = None
+    session_id: Name | None = None
+    limit: Whole = 0
+    max_chars: Whole = Field(0, description="Of the brief; default 2000.")
+    cursor: Name | None = None
+    all_projects: bool = False
+
+
 @dataclass(frozen=True, slots=True)
 class Definition:
-    kind: ToolKind
+    kind: ToolKind | Literal["recall"]
     names: tuple[str, ...]
     """The name we list first, then the name the original server really used, if that differs."""
     title: str
@@ -146,6 +155,15 @@ DEFINITIONS = (
         "synthesizeDialectical(branch1Id, branch2Id); suggestTools(tools: [{name, description}]); toggleAutoEval; "
         "configAutoEval(thresholds, weights); export; import(what export returned).",
         BranchArguments,
+    ),
+    Definition(
+        "recall",
+        ("recall",),
+        "Recall",
+        "Look up past reasoning. Pick it before a problem that may have come up before, or after losing context. "
+        "query (words, an error or an identifier): how matching sessions ended and what they ruled out. sessionId "
+        'alone: a brief to resume from; with cursor "0", its full thoughts. No arguments: recent sessions.',
+        RecallArguments,
     ),
 )
 _BY_NAME = {name: definition for definition in DEFINITIONS for name in definition.names}

@@ -30,8 +30,8 @@ def begin(call: Call, arguments: RecursiveArguments) -> Finish:
         call.show(state.responses[-1], state.options.max_iterations, None)
 
     def finish() -> Reply:
-        reply = {"sessionId": state.name} | (_final(state) if state.session.stop_reason else _next_round(state))
-        heard = feedback.collect(call.engine, state.session.id, state.responses[-1] if state.responses else None)
+        heard = feedback.collect(call.engine, state.session, state.responses[-1] if state.responses else None)
+        reply = {"sessionId": state.name} | (_final(state) if state.session.stop_reason else _next_round(call, state))
         reply = with_feedback(reply, heard)
         # The solution is sent whole however long it is, so it goes last: a client that cuts the reply loses only that.
         return dict(sorted(reply.items(), key=lambda item: item[0] == "finalSolution"))
@@ -39,9 +39,9 @@ def begin(call: Call, arguments: RecursiveArguments) -> Finish:
     return finish
 
 
-def _next_round(state: Refinement) -> Reply:
+def _next_round(call: Call, state: Refinement) -> Reply:
     progress = state.progress
-    reply = {"prompt": refinement.prompt(state.task, progress, state.options), "depth": progress.depth}
+    reply = {"prompt": recursion.next_prompt(call.engine, state), "depth": progress.depth}
     if not progress.iterations:
         return reply | {"isComplete": False, "instruction": _GO_ON}
     confidence = progress.answers[-1].confidence if progress.answers else None

@@ -1,19 +1,17 @@
-"""What all replies share: compact JSON, pages, and warnings."""
+"""What all replies share: rounding, optional keys, and feedback."""
 
-import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic.alias_generators import to_camel
 
-from thoughtline import limits
 from thoughtline.engine.engine import Engine
 from thoughtline.engine.feedback import Feedback
 from thoughtline.graph.model import Caller, Thought
+from thoughtline.tools.recalled import recalled
 from thoughtline.tools.warnings import message, warning
 
-Item = TypeVar("Item")
 Reply = dict[str, Any]
 Finish = Callable[[], Reply]
 """The part of a call that may wait for checks. It runs after the call's writes, and holds up no other call."""
@@ -27,13 +25,9 @@ class Call:
     caller: Caller
     show: Show
 
-
-def encode(reply: object) -> str:
-    return json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
-
-
-def size(reply: object) -> int:
-    return len(encode(reply).encode())
+    @property
+    def masking(self) -> bool:
+        return self.engine.settings.masking
 
 
 def figures(values: Any) -> Reply:
@@ -51,21 +45,17 @@ def present(values: Mapping[str, Any]) -> Reply:
     return {key: value for key, value in values.items() if value is not None and value not in ("", [], (), {})}
 
 
-def fill_page(items: Iterable[Item], budget: int = limits.PAGE_BYTES) -> list[Item]:
-    """As many of the items as fit, and at least one."""
-    page: list[Item] = []
-    for item in items:
-        budget -= size(item) + 1
-        if page and budget < 0:
-            break
-        page.append(item)
-    return page
-
-
 def with_feedback(reply: Reply, feedback: Feedback) -> Reply:
     warnings = [warning(finding, feedback.quoted) for finding in feedback.warnings]
     still_open = [
         {"id": finding.id, "kind": finding.kind, "message": message(finding, feedback.quoted)}
         for finding in feedback.still_open
     ]
-    return reply | present({"warnings": warnings, "openFindings": still_open, "checks": feedback.checks})
+    return reply | present(
+        {
+            "warnings": warnings,
+            "openFindings": still_open,
+            "recalled": recalled(feedback.recalled),
+            "checks": feedback.checks,
+        }
+    )

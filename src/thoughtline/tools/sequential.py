@@ -4,7 +4,8 @@ from thoughtline.engine import feedback
 from thoughtline.engine.steps import RecordedStep, Step, record_step
 from thoughtline.graph.model import MAIN, ToolKind
 from thoughtline.tools.definitions import StepArguments
-from thoughtline.tools.replies import Call, Finish, Reply, fill_page, with_feedback
+from thoughtline.tools.encoding import fill_page
+from thoughtline.tools.replies import Call, Finish, Reply, with_feedback
 
 _BRANCH_NAME_BYTES = 2_000
 _ASK_FOR_ID = "Parallel chains fit this step, so its session is a guess. Send your own sessionId with each step."
@@ -48,4 +49,4 @@ def reply(call: Call, arguments: StepArguments, recorded: RecordedStep) -> Reply
     }
     if thought.session_guessed and not arguments.session_id:
         answer["note"] = _ASK_FOR_ID
-    return with_feedback(answer, feedback.collect(call.engine, session.id, thought))
+    return with_feedback(answer, feedback.collect(call.engine, session, thought))

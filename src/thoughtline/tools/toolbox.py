@@ -8,18 +8,20 @@ from typing import Any
 
 from thoughtline.engine.engine import Engine
 from thoughtline.errors import InputError, ThoughtlineError, listed, shown
-from thoughtline.graph.model import Caller, ToolKind
+from thoughtline.graph.model import Caller
 from thoughtline.settings import Settings
-from thoughtline.tools import branch, rat, recursive, sequential
+from thoughtline.tools import branch, rat, recall, recursive, sequential
 from thoughtline.tools.arguments import check_size
 from thoughtline.tools.definitions import find_definition, select_tools
-from thoughtline.tools.replies import Call, Finish, Show, encode
+from thoughtline.tools.encoding import encode
+from thoughtline.tools.replies import Call, Finish, Show
 
-_HANDLERS: dict[ToolKind, Callable[[Call, Any], Finish]] = {
+_HANDLERS: dict[str, Callable[[Call, Any], Finish]] = {
     "sequential": sequential.begin,
     "rat": rat.begin,
     "recursive": recursive.begin,
     "branch": branch.begin,
+    "recall": recall.begin,
 }
 _log = logging.getLogger(__name__)
 
@@ -45,15 +47,19 @@ class Toolbox:
             self._engine = self._engine or Engine(self._settings)
             return self._engine
 
-    def begin(self, caller: Caller, name: str, raw: Mapping[str, Any]) -> Callable[[], Result]:
-        """Make the call's changes now. The function returned waits for checks and gives the reply."""
+    def begin(self, caller: Caller, name: str | None, raw: Mapping[str, Any]) -> Callable[[], Result]:
+        """Make the call's changes now. The function returned waits for checks and gives the reply.
+
+        The name None is recall, even if it is not listed: resources are read through it.
+        """
         try:
-            definition = find_definition(name)
-            if definition is None or definition not in self._listed.values():
+            definition = find_definition("recall" if name is None else name)
+            if definition is None or (name and definition not in self._listed.values()):
                 raise InputError(f"There is no tool {shown(name)} here. Use {listed(self._listed)}.")
             check_size(raw)
-            arguments = definition.arguments.parse(raw)
+            arguments = definition.arguments.parse(raw, masking=self._settings.masking)
             finish = _HANDLERS[definition.kind](Call(self.engine, caller, self._show), arguments)
+            self.engine.indexer.wake()
         except Exception as error:  # noqa: BLE001 - every failure becomes a reply
             failure = _failure(error)
             return lambda: failure

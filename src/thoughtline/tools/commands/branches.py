@@ -9,7 +9,8 @@ from thoughtline.graph.model import DEFAULT_KIND, Branch, Link, Thought, iso_tim
 from thoughtline.language.words import clip
 from thoughtline.tools.commands import paging
 from thoughtline.tools.commands.request import Request
-from thoughtline.tools.replies import Finish, Reply, fill_page, present, rounded, size
+from thoughtline.tools.encoding import fill_page, size
+from thoughtline.tools.replies import Finish, Reply, present, rounded
 
 _PREVIEW_CHARS = 160
 _THOUGHTS_PER_PAGE = 60

@@ -12,7 +12,8 @@ from thoughtline.graph.events import EvaluationConfigured
 from thoughtline.graph.options import EvaluationOptions, merged
 from thoughtline.tools.arguments import Arguments, Share, explain, is_blank
 from thoughtline.tools.commands.request import Request
-from thoughtline.tools.replies import Finish, Reply, encode, present, rounded
+from thoughtline.tools.encoding import encode
+from thoughtline.tools.replies import Finish, Reply, present, rounded
 
 _PIVOT = "This branch scores under the pivot threshold: try another approach on a new branch."
 

@@ -7,7 +7,8 @@ from pydantic import Field
 
 from thoughtline.tools.arguments import Arguments, Name
 from thoughtline.tools.commands.request import Request
-from thoughtline.tools.replies import Reply, fill_page
+from thoughtline.tools.encoding import fill_page
+from thoughtline.tools.replies import Reply
 
 Item = TypeVar("Item")
 

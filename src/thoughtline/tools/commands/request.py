@@ -44,7 +44,7 @@ class Request:
         command = self.arguments.command
         beside = command.model_dump(by_alias=True, exclude={"type", "data"}) if command else {}
         given = {key: value for key, value in beside.items() if not is_blank(value)}
-        return model.parse(self.data | given, "command")
+        return model.parse(self.data | given, "command", masking=self.call.masking)
 
     def branch_name(self) -> str | None:
         return self.parse(_OnBranch).branch_id or self.arguments.branch_id

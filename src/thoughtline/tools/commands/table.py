@@ -29,13 +29,15 @@ class CommandEntry:
     """`changes` alters the session that reading would find; `writes` opens one if the caller has none."""
     needs: tuple[str, ...] = ()
     """Models that it gives a better answer with."""
+    recalls: bool = False
+    """It may state a problem, and so bring up earlier sessions."""
 
 
 _EMBEDDER, _BOTH = ("embedder",), ("embedder", "judge")
 
 COMMANDS = {
-    "newSession": CommandEntry(session.new_session, "opens"),
-    "setGoal": CommandEntry(session.set_goal, "writes"),
+    "newSession": CommandEntry(session.new_session, "opens", recalls=True),
+    "setGoal": CommandEntry(session.set_goal, "writes", recalls=True),
     "list": CommandEntry(branches.list_branches),
     "focus": CommandEntry(branches.focus, "changes"),
     "history": CommandEntry(branches.history),

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 from thoughtline.engine import archive, transfer
 from thoughtline.tools.arguments import AnyCase, Arguments
 from thoughtline.tools.commands.request import Request
-from thoughtline.tools.replies import Finish, Reply, size
+from thoughtline.tools.encoding import size
+from thoughtline.tools.replies import Finish, Reply
 
 # An export is worth a longer reply than a page, up to where clients start cutting.
 _REPLY_BYTES = 9_000

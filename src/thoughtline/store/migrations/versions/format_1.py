@@ -203,7 +203,7 @@ def _create_tables() -> None:
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,
     )
-    op.create_index("notes_by_session", "notes", ["session"])
+    op.create_index("notes_by_session", "notes", ["session", "id"])
     op.create_index("notes_by_text", "notes", ["text"])
     op.create_table(
         "pending",

@@ -1,0 +1,88 @@
+"""Thoughtline from Python, without MCP. Results are the tools' replies, as dictionaries."""
+
+import json
+import secrets
+from collections.abc import Iterator
+from os import PathLike
+from typing import Any, Self
+
+from thoughtline.engine import forgetting, sessions
+from thoughtline.errors import InputError, ThoughtlineError, listed
+from thoughtline.graph.model import Caller
+from thoughtline.settings import load_settings
+from thoughtline.tools.toolbox import Toolbox
+
+_SETTINGS = ("home", "store", "models", "project", "checks", "language", "recall", "masking")
+
+
+class Thoughtline:
+    """An open store. Takes the command line's settings by name; the rest come from the environment and config file."""
+
+    def __init__(self, **settings: str | bool | PathLike[str]) -> None:
+        if unknown := settings.keys() - _SETTINGS:
+            raise InputError(f"Unknown settings: {listed(sorted(unknown))}. The settings are {listed(_SETTINGS)}.")
+        loaded = load_settings({name: str(value) for name, value in settings.items()} | {"tools": ","})
+        self._toolbox = Toolbox(loaded)
+        self._caller = Caller(secrets.token_hex(8), loaded.project)
+        self._engine = self._toolbox.engine
+
+    def think(
+        self,
+        thought: str,
+        session_id: str | None = None,
+        *,
+        revises: int | None = None,
+        branch: str | None = None,
+        concludes: bool = False,
+    ) -> dict[str, Any]:
+        """Record a step, in a new session unless one is named. The reply has any `warnings` and `recalled` notes."""
+        step = {"thought": thought, "revisesThought": revises, "branchId": branch, "nextThoughtNeeded": not concludes}
+        if session_id is None:
+            # A caller that has sent nothing yet cannot be routed into an earlier session.
+            return self._run(Caller(secrets.token_hex(8), self._caller.project), "sequential_thinking", step)
+        with self._engine.store.read() as tx:
+            sessions.named_session(tx, self._caller, session_id)
+        return self.call("sequential_thinking", sessionId=session_id, **step)
+
+    def search(self, query: str, *, limit: int = 5, all_projects: bool = False) -> list[dict[str, Any]]:
+        """The past sessions closest to the query, each with its lesson."""
+        if not query.strip():
+            raise InputError("query is blank. Give words to search for.")
+        return list(self._pages("results", query=query, limit=limit, allProjects=all_projects))
+
+    def brief(self, session_id: str, *, max_chars: int = 2_000) -> dict[str, Any]:
+        """What is needed to go on with a session."""
+        return self.call("recall", sessionId=session_id, maxChars=max_chars)
+
+    def call(self, tool: str, /, **arguments: Any) -> dict[str, Any]:
+        """Run any of the five tools."""
+        return self._run(self._caller, tool, arguments)
+
+    def forget(self, session_id: str) -> None:
+        """Erase a session for good."""
+        with self._engine.store.read() as tx:
+            session = sessions.named_session(tx, self._caller, session_id)
+        forgetting.forget(self._engine, session.workspace, [session.id])
+
+    def close(self) -> None:
+        self._toolbox.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _pages(self, key: str, **arguments: Any) -> Iterator[dict[str, Any]]:
+        cursor = "0"
+        while cursor:
+            page = self.call("recall", cursor=cursor, **arguments)
+            yield from page.get(key, [])
+            cursor = page.get("nextCursor", "")
+
+    def _run(self, caller: Caller, tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
+        result = self._toolbox.begin(caller, tool, arguments)()
+        reply: dict[str, Any] = json.loads(result.text)
+        if result.failed:
+            raise ThoughtlineError(reply["error"])
+        return reply

@@ -1,0 +1,109 @@
+"""thoughtline check: replay a recording into a store in memory, and report what the checks find."""
+
+import argparse
+import json
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+from thoughtline.cli.console import plain, print_json, progress, say, terminal
+from thoughtline.cli.models import fetch_models
+from thoughtline.cli.recordings import STEP, RecordedCall, read_calls
+from thoughtline.engine import findings
+from thoughtline.engine.feedback import quoted_thoughts
+from thoughtline.errors import InputError, ModelError
+from thoughtline.graph.model import Caller
+from thoughtline.language.catalogue import models_for
+from thoughtline.language.model_cache import prepared_folder
+from thoughtline.settings import MEMORY_STORE, Settings
+from thoughtline.tools.arguments import spelling_free
+from thoughtline.tools.toolbox import Toolbox
+from thoughtline.tools.warnings import warning
+
+_FOUND, _NOT_FULLY_CHECKED = 1, 3
+
+
+def run(settings: Settings, arguments: argparse.Namespace) -> int:
+    calls = read_calls(arguments.file)
+    if not all(prepared_folder(model, settings.models) for model in models_for(settings.language)):
+        try:
+            fetch_models(settings)
+        except ModelError as error:
+            say(str(error))
+    with closing(Toolbox(replace(settings, store=MEMORY_STORE, checks="wait", recall=False, tools=()))) as toolbox:
+        replay = _Replay(toolbox, arguments.file)
+        with progress("Checking", len(calls)) as update:
+            for call in calls:
+                replay.send(call)
+                update(advance=1)
+        found = list(replay.findings())
+    if arguments.json:
+        print_json(
+            {
+                "thoughts": len(replay.lines),
+                "sessions": len(replay.sessions),
+                "findings": found,
+                "unchecked": list(replay.gaps),
+            }
+        )
+    else:
+        _print(arguments.file, found, replay)
+    return _FOUND if found else _NOT_FULLY_CHECKED if replay.gaps else 0
+
+
+class _Replay:
+    def __init__(self, toolbox: Toolbox, name: str) -> None:
+        self._toolbox = toolbox
+        self._name = name
+        self._known: dict[tuple[int, str], str] = {}
+        """The ids in a recording are another server's; each stands for the session that its first call went to."""
+        self.sessions: dict[str, None] = {}
+        self.lines: dict[tuple[str, str], int] = {}
+        self.gaps: dict[str, None] = {}
+
+    def send(self, call: RecordedCall) -> None:
+        given = {key: value for key, value in call.arguments.items() if spelling_free(key) != "sessionid"}
+        recorded = next((str(call.arguments[key]) for key in call.arguments.keys() - given if call.arguments[key]), "")
+        known = self._known.get((call.chain, recorded))
+        # rat's scores are not wanted here, and its steps are sequential_thinking's.
+        tool = STEP if call.tool == "rat" else call.tool
+        result = self._toolbox.begin(Caller(str(call.chain)), tool, given | {"sessionId": known})()
+        reply = json.loads(result.text)
+        if result.failed and given.keys() & {"thought", "content", "response"}:
+            raise InputError(f"{self._name}, line {call.line}: {reply['error']}")
+        if session := reply.get("sessionId"):
+            self.sessions[session] = None
+            if recorded:
+                self._known[call.chain, recorded] = session
+            with self._toolbox.engine.store.read() as tx:
+                for thought in tx.graph.recent_thoughts(session, 1):
+                    self.lines.setdefault((session, thought.id), call.line)
+        if "checks" in reply:
+            self.gaps[reply["checks"]] = None
+
+    def findings(self) -> Iterator[dict[str, Any]]:
+        """Those that would have been warned of, and that no later step settled."""
+        for session in self.sessions:
+            with self._toolbox.engine.store.read() as tx:
+                sure = [each for each in findings.open_findings(tx, session) if each.sure]
+                quoted = quoted_thoughts(tx, session, sure)
+            for finding in sure:
+                shown = warning(finding, quoted)
+                for thought in shown["thoughts"]:
+                    thought["line"] = self.lines.get((session, thought["id"]), 1)
+                yield shown | {"line": shown["thoughts"][-1]["line"]}
+
+
+def _print(name: str, found: list[dict[str, Any]], replay: _Replay) -> None:
+    console = terminal()
+    for each in found:
+        console.print(
+            plain(f"{name}:{each['line']}: ", "bold") + plain(each["kind"], "bold red") + plain(f": {each['message']}"),
+            soft_wrap=True,
+        )
+        for thought in each["thoughts"]:
+            console.print(plain(f"    line {thought['line']}: ", "dim") + plain(thought["quote"]), soft_wrap=True)
+    for gap in replay.gaps:
+        console.print(plain(f"Not fully checked: {gap}.", "yellow"), soft_wrap=True)
+    console.print(plain(f"{len(found) or 'No'} finding{'s' * (len(found) != 1)} in {len(replay.lines):,} thoughts."))

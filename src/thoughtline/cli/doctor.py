@@ -1,0 +1,104 @@
+"""thoughtline doctor: try each part for real, and say how to mend what fails."""
+
+import argparse
+import json
+import os
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+
+import anyio
+from mcp import Client, StdioServerParameters
+from mcp_types import TextContent
+
+from thoughtline.cli.console import plain, print_json, progress, terminal
+from thoughtline.cli.install import launch_command
+from thoughtline.errors import ModelError, ThoughtlineError
+from thoughtline.graph.model import LOCAL
+from thoughtline.language.catalogue import Model, models_for
+from thoughtline.language.model_cache import is_intact
+from thoughtline.settings import Settings
+from thoughtline.store.sqlite import Sqlite
+from thoughtline.store.store import Store
+
+_PATIENCE_SECONDS = 90
+_CONFLICT = ["The connection pool holds 10 connections.", "There are fifty connections in the connection pool."]
+
+
+def run(settings: Settings, arguments: argparse.Namespace) -> int:
+    parts: dict[str, Callable[[], str]] = {"store": partial(_store, settings)}
+    parts |= {model.role: partial(_model, settings, model) for model in models_for(settings.language)}
+    results: dict[str, tuple[bool, str]] = {}
+    parts["server"] = lambda: _server(
+        settings, with_models=settings.checks != "off" and results["embedder"][0] and results["judge"][0]
+    )
+    with progress("Testing", len(parts)) as update:
+        for name, test in parts.items():
+            try:
+                results[name] = True, test()
+            except ThoughtlineError as error:
+                results[name] = False, str(error)
+            update(advance=1)
+    if arguments.json:
+        print_json({"checks": [{"name": name, "ok": ok, "detail": detail} for name, (ok, detail) in results.items()]})
+    else:
+        for name, (ok, detail) in results.items():
+            verdict = plain("ok    ", "green") if ok else plain("FAIL  ", "bold red")
+            terminal().print(verdict + plain(f"{name:9}", "bold") + plain(detail), soft_wrap=True)
+    return int(not all(ok for ok, _ in results.values()))
+
+
+def _store(settings: Settings) -> str:
+    with closing(Store(settings.store)) as store:
+        if isinstance(store.database, Sqlite):
+            store.database.verify()
+        with store.write() as tx:
+            count = sum(tx.directory.projects(LOCAL).values())
+        return f"{store.database.name} is sound and writable, with {count:,} local sessions."
+
+
+def _model(settings: Settings, model: Model) -> str:
+    if settings.checks == "off":
+        return "Not needed while checks are off."
+    if not is_intact(model, settings.models):
+        raise ModelError(
+            f"{model.repository} is missing or damaged in {settings.models}. Run `thoughtline models pull`."
+        )
+    return f"{model.repository} matches its checksums."
+
+
+def _server(settings: Settings, *, with_models: bool) -> str:
+    command, *arguments = launch_command()
+    flags = ["--home", str(settings.home), "--store", "memory", "--models", str(settings.models), "--tools", ","]
+    flags += [
+        "--language",
+        settings.language,
+        "--checks",
+        "wait" if with_models else "off",
+        "--disable-thought-logging",
+    ]
+    try:
+        tools, reply = anyio.run(
+            _converse, StdioServerParameters(command=command, args=[*arguments, *flags], env=dict(os.environ))
+        )
+    except Exception as error:
+        raise ThoughtlineError(
+            f"`{command} serve` did not answer ({type(error).__name__}). Run it to see why, or reinstall."
+        ) from error
+    if "error" in reply or (with_models and "warnings" not in reply):
+        cause = reply.get("error") or reply.get("checks") or "a plain contradiction went unnoticed"
+        raise ThoughtlineError(
+            f"A call went wrong: {cause}. Run `thoughtline models pull`, or install Thoughtline again."
+        )
+    did = "caught a planted contradiction" if with_models else "recorded a thought"
+    return f"{command} lists {tools} tools and {did}."
+
+
+async def _converse(server: StdioServerParameters) -> tuple[int, dict[str, object]]:
+    with anyio.fail_after(_PATIENCE_SECONDS):
+        async with Client(server) as client:
+            listed = await client.list_tools()
+            for number, thought in enumerate(_CONFLICT, 1):
+                result = await client.call_tool("sequential_thinking", {"thought": thought, "thoughtNumber": number})
+    block = result.content[0]
+    return len(listed.tools), json.loads(block.text) if isinstance(block, TextContent) else {}

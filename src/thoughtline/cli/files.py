@@ -1,0 +1,65 @@
+"""Reading files as people save them."""
+
+import json
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+from thoughtline import limits
+from thoughtline.errors import InputError
+
+_FENCED_JSON = re.compile(
+    r"^[ \t]*(`{3,}+|~{3,}+)[ \t]*(?:json[cl5]?|ndjson)?[ \t]*\n(?=\s*+[\[{])", re.MULTILINE | re.IGNORECASE
+)
+_SPACE = re.compile(r"[\s\ufeff\x1a]*")
+
+
+def read_text(name: str) -> str:
+    """`-` is stdin. Line ends come back as \\n."""
+    try:
+        with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
+            too_large = name != "-" and Path(name).stat().st_size > limits.IMPORT_FILE_BYTES
+            raw = b"" if too_large else file.read(limits.IMPORT_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {name}: {error.strerror}.") from error
+    if too_large or len(raw) > limits.IMPORT_FILE_BYTES:
+        raise InputError(f"{name} is larger than the import limit of 200 MB.")
+    try:
+        text = raw.decode(json.detect_encoding(raw))
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{name}, line {line}: this is not UTF-8 or UTF-16 text. Save the file as UTF-8.") from error
+    if not text.strip():
+        raise InputError(f"{name} is empty.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def unfenced(text: str) -> str:
+    """The JSON in the text's code fence, on the lines where it stood; or the text, if it has no such fence."""
+    if text.lstrip().startswith(("{", "[")) or not (fence := _FENCED_JSON.search(text)):
+        return text
+    end = text.find(f"\n{fence[1]}", fence.end())
+    return "\n" * text.count("\n", 0, fence.end()) + text[fence.end() : end if end >= 0 else None]
+
+
+def json_values(name: str, text: str) -> list[tuple[int, Any]]:
+    """One value or several in a row, each with the line that it starts on."""
+    decoder, values, at, line = json.JSONDecoder(), [], 0, 1
+    while (start := _SPACE.match(text, at).end()) < len(text):  # type: ignore[union-attr]
+        line += text.count("\n", at, start)
+        try:
+            value, at = decoder.raw_decode(text, start)
+            json.dumps(value, ensure_ascii=False).encode()
+        except json.JSONDecodeError as error:
+            raise InputError(
+                f"{name}, line {error.lineno}, column {error.colno}: this is not whole JSON ({error.msg}). "
+                "Mend it there, or save the file again."
+            ) from error
+        except UnicodeEncodeError as error:
+            raise InputError(f"{name}, line {line}: a \\u escape is half a character. Remove it.") from error
+        except (RecursionError, ValueError) as error:
+            raise InputError(f"{name}, line {line}: the JSON is nested too deeply, or has a huge number.") from error
+        values.append((line, value))
+        line += text.count("\n", start, at)
+    return values

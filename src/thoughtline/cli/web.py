@@ -1,0 +1,49 @@
+"""thoughtline view and thoughtline serve --http"""
+
+import argparse
+import threading
+import webbrowser
+from contextlib import closing
+
+from thoughtline.cli.console import find_session
+from thoughtline.errors import InputError, ThoughtlineError
+from thoughtline.graph.model import LOCAL
+from thoughtline.server.http import running
+from thoughtline.server.http.hosts import is_loopback
+from thoughtline.settings import Settings
+from thoughtline.tools.toolbox import Toolbox
+
+_LOOPBACK, _PORT = "127.0.0.1", 3001
+
+
+def serve(settings: Settings, arguments: argparse.Namespace) -> None:
+    host = arguments.host or _LOOPBACK
+    with closing(Toolbox(settings)) as toolbox:
+        with toolbox.engine.store.read() as tx:
+            if not is_loopback(host) and not tx.tokens.exist():
+                raise InputError(
+                    f"Listening on {host} would let anyone read and write these sessions. "
+                    "Run `thoughtline token create --workspace NAME` first."
+                )
+        listener = running.listen(host, _PORT if arguments.port is None else arguments.port)
+        if settings.checks != "off":
+            toolbox.engine.reviewer.models.start()
+        running.run(toolbox, listener, with_tools=True)
+
+
+def view(settings: Settings, arguments: argparse.Namespace) -> None:
+    with closing(Toolbox(settings)) as toolbox:
+        engine = toolbox.engine
+        place = f"#/{find_session(engine, LOCAL, arguments.session).id}" if arguments.session else ""
+        try:
+            listener = running.listen(_LOOPBACK, _PORT if arguments.port is None else arguments.port)
+        except ThoughtlineError:
+            if arguments.port is not None:
+                raise
+            listener = running.listen(_LOOPBACK, 0)
+        address = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/{place}"
+        print(f"Thoughtline is at {address} (Ctrl+C stops it)", flush=True)
+        if not arguments.no_open:
+            # A browser that runs in the terminal returns only when it is closed.
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        running.run(toolbox, listener, with_tools=False)

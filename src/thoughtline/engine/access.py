@@ -1,0 +1,46 @@
+"""Bearer tokens, and the workspace that each one opens."""
+
+import hashlib
+import secrets
+
+from thoughtline import limits
+from thoughtline.errors import InputError, NotFoundError, shown
+from thoughtline.graph.model import LOCAL, now
+from thoughtline.store.store import Store
+from thoughtline.store.tokens import Token
+
+ANONYMOUS = Token("anonymous", LOCAL, 0)
+
+_PREFIX = "tlk_"
+
+
+def _digest(secret: str) -> bytes:
+    # 256 random bits cannot be guessed, so a slow password hash would add nothing.
+    return hashlib.sha256(secret.encode(errors="replace")).digest()
+
+
+def create_token(store: Store, workspace: str) -> tuple[Token, str]:
+    if not (workspace.isprintable() and workspace == workspace.strip() and 0 < len(workspace) <= limits.NAME_CHARS):
+        raise InputError(f"The workspace is {shown(workspace)}. Give a name of 1 to {limits.NAME_CHARS} characters.")
+    token, secret = Token(secrets.token_hex(4), workspace, now()), _PREFIX + secrets.token_urlsafe(32)
+    with store.write() as tx:
+        tx.tokens.add(token, _digest(secret))
+    return token, secret
+
+
+def revoke_token(store: Store, name: str) -> str:
+    """By its id or by the token itself. Returns the id."""
+    with store.write() as tx:
+        token = tx.tokens.find(_digest(name)) or next((each for each in tx.tokens.all() if each.id == name), None)
+        if token is None:
+            raise NotFoundError("There is no such token. `thoughtline token list` shows their ids.")
+        tx.tokens.revoke(token.id, now())
+    return token.id
+
+
+def admit(store: Store, secret: str | None) -> Token | None:
+    """None if the caller may not come in. Asked on every request, so that revoking works at once on every replica."""
+    with store.glance() as tx:
+        if token := tx.tokens.find(_digest(secret)) if secret else None:
+            return None if token.revoked_at else token
+        return None if tx.tokens.exist() else ANONYMOUS

@@ -1,0 +1,131 @@
+"""Keeping the search index up to date: in the background after a write, and at once before a search."""
+
+import logging
+import math
+import threading
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from thoughtline.engine.models import Models
+from thoughtline.errors import StoreError
+from thoughtline.language.search_terms import search_terms
+from thoughtline.store.store import Store
+
+if TYPE_CHECKING:
+    from thoughtline.language.embedder import Vectors
+
+_GATHERING_SECONDS = 0.5
+_TEXTS_PER_STEP, _VECTORS_PER_STEP = 100, 4
+_PASSAGES_PER_PLACEMENT = 4
+_REPEATS_KEPT = 6
+
+_log = logging.getLogger(__name__)
+
+
+def indexed_terms(text: str) -> str:
+    return " ".join(" ".join([term] * min(count, _REPEATS_KEPT)) for term, count in search_terms(text).items())
+
+
+def placements(passages: "Vectors") -> "Vectors":
+    """A vector for each few passages, so that the end of a long text can be found too."""
+    import numpy as np
+
+    from thoughtline.language.embedder import centre
+
+    starts = range(0, len(passages), _PASSAGES_PER_PLACEMENT)
+    return np.array([centre(passages[start : start + _PASSAGES_PER_PLACEMENT]) for start in starts])
+
+
+class Indexer:
+    """What is left to do is read from the store, so any process finishes what another began."""
+
+    def __init__(self, store: Store, models: Models) -> None:
+        self._store = store
+        self._models = models
+        self._turn = threading.Lock()
+        self._awake = threading.Event()
+        self._starting = threading.Lock()
+        self._worker: threading.Thread | None = None
+        self._closed = False
+        self._seen = 0
+        self._unplaced: list[tuple[int, int]] = []
+        """Ranges of note ids that may lack vectors, the newest last."""
+
+    def wake(self) -> None:
+        with self._starting:
+            if self._worker is None:
+                self._worker = threading.Thread(target=self._work, name="indexer", daemon=True)
+                self._worker.start()
+        self._awake.set()
+
+    def catch_up(self, seconds: float = math.inf, progress: Callable[[int], object] = bool) -> bool:
+        """Index in this thread for about this long. False if some is left, which the background then does."""
+        deadline = time.monotonic() + seconds
+        try:
+            while done := self._step():
+                progress(done)
+                if time.monotonic() > deadline:
+                    self.wake()
+                    return False
+        except StoreError:
+            return False
+        return True
+
+    def passages(self, workspace: str, text: str) -> "Vectors":
+        """A stored text's vectors, made now if no one has made them yet."""
+        from thoughtline.language.embedder import pack, unpack
+
+        key = self._models.vector_key
+        with self._store.read() as tx:
+            data = tx.index.text_vectors(workspace, text, key)
+        if data is None:
+            data = pack(self._models.embedder.require().embed_passages(text))
+            with self._store.write(durable=False) as tx:
+                tx.index.add_vectors(workspace, text, key, data)
+        return unpack(data)
+
+    def close(self) -> None:
+        self._closed = True
+        self._awake.set()
+
+    def _work(self) -> None:
+        while self._awake.wait() and not self._closed:
+            # Writes come in runs, and indexing a run together costs little more than indexing one.
+            time.sleep(_GATHERING_SECONDS)
+            self._awake.clear()
+            try:
+                while not self._closed and self._step():
+                    time.sleep(0.001)  # Lets a waiting search take its turn.
+            except StoreError:
+                pass  # The next call meets the same trouble, and reports it.
+            except Exception:  # noqa: BLE001 - the next write must find the worker alive
+                _log.exception("Indexing failed")
+
+    def _step(self) -> int:
+        with self._turn:
+            return self._index_words() or (self._place() if self._models.embedder.loaded else 0)
+
+    def _index_words(self) -> int:
+        with self._store.read() as tx:
+            waiting = tx.notes.waiting(_TEXTS_PER_STEP)
+        if indexed := [(each, indexed_terms(each.body)) for each in waiting]:
+            with self._store.write(durable=False) as tx:
+                tx.notes.add(indexed)
+        return len(indexed)
+
+    def _place(self) -> int:
+        """The newest first, so that after a change of embedder the latest sessions come back soonest."""
+        key, notes = self._models.vector_key, []
+        with self._store.read() as tx:
+            if (last := tx.notes.last()) > self._seen:
+                self._unplaced.append((self._seen, last))
+                self._seen = last
+            while self._unplaced and not (notes := tx.placements.missing(key, *self._unplaced[-1], _VECTORS_PER_STEP)):
+                self._unplaced.pop()
+        if notes:
+            placed = [(note, placements(self.passages(note.workspace, note.body))) for note in notes]
+            with self._store.write(durable=False) as tx:
+                tx.placements.add(key, placed)
+            self._unplaced[-1] = (self._unplaced[-1][0], notes[-1].id - 1)
+        return len(notes)

@@ -1,0 +1,76 @@
+"""Recall that no one asked for: earlier sessions on the problem that an agent is just opening."""
+
+from collections.abc import Sequence
+
+from thoughtline.analysis.lessons import Lesson
+from thoughtline.analysis.scales import mean
+from thoughtline.engine import lessons, retrieval
+from thoughtline.engine.engine import Engine
+from thoughtline.engine.retrieval import Hit
+from thoughtline.graph.model import Scope, Session, Thought
+from thoughtline.language.words import terms
+
+THRESHOLDS = {"english": 0.48, "multilingual": 0.56}
+
+_CERTAIN = 0.42
+"""This far above the threshold, a session is recalled however many others are like it."""
+_STANDS_OUT_BY = 0.12
+_MOST = 2
+_NEARLY_AS_GOOD = 0.92
+_FEWEST_TERMS = 3
+_STILL_OPENING = 8
+_INDEXING_SECONDS = 0.03
+
+
+def strength(hit: Hit) -> float:
+    return max(hit.session_similarity, (hit.similarity or 0) - 0.1) + 0.3 * hit.coverage
+
+
+def outstanding(hits: Sequence[Hit], threshold: float) -> list[Hit]:
+    """In a project on one subject all sessions are alike, so a match must stand out from the next few."""
+    ranked = sorted(hits, key=strength, reverse=True)
+    background = mean(map(strength, ranked[2:6]))
+    needed = min(max(threshold, background + _STANDS_OUT_BY), threshold + _CERTAIN)
+    return [hit for hit in ranked if strength(hit) >= needed]
+
+
+def remind(engine: Engine, session: Session, thought: Thought | None) -> list[Lesson]:
+    """If the embedder is not ready for a session's opening, a later step looks the opening up."""
+    opening = session.thought_count <= _STILL_OPENING
+    each_step = thought is not None and thought.tool == "rat"
+    if not (engine.settings.recall and engine.reviewer.models.embedder.loaded and (opening or each_step)):
+        return []
+    with engine.store.read() as tx:
+        told = tx.work.reminded(session.id)
+        first = [each.text for each in tx.graph.thoughts_at(session.id, [1]) if each.tool != "recursive"]
+    openings = {f"{part} of {session.id}": text for part, text in (("goal", session.goal), ("opening", "".join(first)))}
+    due = {name: text for name, text in openings.items() if opening and text and name not in told}
+    queries = dict.fromkeys([*due.values(), *([thought.text] if thought and each_step else [])])
+    if not queries:
+        return []
+    engine.catch_up(_INDEXING_SECONDS)
+    hits = sorted(
+        (hit for query in queries for hit in _strong_hits(engine, session, query)), key=strength, reverse=True
+    )
+    close = [hit.note.session for hit in hits if strength(hit) >= _NEARLY_AS_GOOD * strength(hits[0])]
+    fresh = [each for each in dict.fromkeys(close) if each not in told]
+    if not (due or fresh):
+        return []
+    with engine.store.write(durable=False) as tx:
+        for name in due:
+            tx.work.mark_reminded(session.id, name)
+        past = [each for each in map(tx.graph.session, fresh) if each.thought_count][:_MOST]
+        return [lessons.lesson(tx, each) for each in past if tx.work.mark_reminded(session.id, each.id)]
+
+
+def _strong_hits(engine: Engine, session: Session, query: str) -> list[Hit]:
+    """ "Let me think about this" is like many other openings, and says nothing of the problem."""
+    if len(terms(query[: retrieval.QUERY_CHARS])) < _FEWEST_TERMS:
+        return []
+    if len(query) <= retrieval.QUERY_CHARS:
+        passages = engine.indexer.passages(session.workspace, query)
+    else:
+        passages = engine.reviewer.models.embedder.require().embed_passages(query[: retrieval.QUERY_CHARS])
+    scope = Scope(session.workspace, session.project)
+    hits = retrieval.search_embedded(engine, scope, query, passages, 6, without=session.id)
+    return outstanding(hits, THRESHOLDS[engine.settings.language])

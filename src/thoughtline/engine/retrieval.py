@@ -1,0 +1,142 @@
+"""Searching all of a project's sessions, by words and by meaning at once."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from thoughtline.analysis.relevance import Wording, fused
+from thoughtline.engine.engine import Engine
+from thoughtline.graph.model import Note, Scope
+from thoughtline.language.search_terms import quotes, search_terms
+from thoughtline.store.notes import EVERY_NOTE
+from thoughtline.store.store import Transaction
+
+if TYPE_CHECKING:
+    from thoughtline.language.embedder import Vectors
+
+QUERY_CHARS = 2_000
+
+_PHRASE_CHARS = 300
+_CANDIDATES = 40
+_PER_SESSION = 3
+_TERMS_FOLLOWED, _NOTES_PER_TERM, _NOTES_IN_ALL = 48, 500, 3_000
+_RELATED = 0.25
+_RECONSIDERED, _OPENING_NOTES = 5, 8
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    note: Note
+    similarity: float | None
+    wording: float
+    verbatim: bool
+    session_similarity: float = 0
+    """To the session's first few notes together, which say what it is about better than any one of them."""
+    coverage: float = 0
+
+    @property
+    def score(self) -> float:
+        similarity = None if self.similarity is None else max(self.similarity, self.session_similarity)
+        return fused(self.wording, similarity, verbatim=self.verbatim)
+
+
+def search(engine: Engine, scope: Scope, query: str, limit: int) -> list[Hit]:
+    """The best note of each of the best sessions."""
+    embedder = engine.reviewer.models.embedder.loaded
+    passages = embedder.embed_passages(query[:QUERY_CHARS]) if embedder else None
+    return search_embedded(engine, scope, query, passages, limit)
+
+
+def search_embedded(
+    engine: Engine, scope: Scope, query: str, passages: "Vectors | None", limit: int, without: str = ""
+) -> list[Hit]:
+    """`without` is a session to leave out."""
+    terms, key = search_terms(query[: 2 * QUERY_CHARS]), engine.reviewer.models.vector_key
+    phrase = query.strip().strip("\"'`") if len(query) <= _PHRASE_CHARS else ""
+    count, vector = _CANDIDATES + 2 * limit, None
+    with engine.store.read() as tx:
+        frequencies = tx.notes.frequencies(scope, [EVERY_NOTE, *terms])
+        wording = Wording(terms, frequencies, frequencies.pop(EVERY_NOTE, 0))
+        candidates = _varied(_by_words(tx, scope, wording, frequencies), count, without)
+        if phrase and frequencies:
+            candidates |= _varied(map(_split, tx.notes.having(scope, frequencies, 5 * count)), count, without)
+        if passages is not None:
+            from thoughtline.language.embedder import gist
+
+            vector = gist(passages)
+            candidates |= _varied(tx.placements.nearest(scope, key, vector, 4 * count, without), count, without)
+        hits = []
+        for note, packed in tx.notes.read(candidates, key):
+            by_words, similarity = wording.score(note.terms), _similarity(vector, packed)
+            if by_words or (similarity or 0) >= _RELATED:
+                hits.append(Hit(note, similarity, by_words, verbatim=by_words > 0 and quotes(note.text, phrase)))
+        best: dict[str, Hit] = {}
+        for hit in sorted(hits, key=_rank):
+            best.setdefault(hit.note.session, hit)
+        leading = list(best.values())[: limit + _RECONSIDERED]
+        if vector is not None:
+            leading = [
+                _in_session(hit, tx.notes.first_of(hit.note.session, _OPENING_NOTES, key), vector, wording)
+                for hit in leading
+            ]
+    return sorted(leading, key=_rank)[:limit]
+
+
+def _rank(hit: Hit) -> tuple[float, int]:
+    return -hit.score, -hit.note.id
+
+
+def _in_session(hit: Hit, opening: list[tuple[Note, bytes | None]], query: "Vectors", wording: Wording) -> Hit:
+    import numpy as np
+
+    from thoughtline.language.embedder import centre, gist, unpack
+
+    gists = [gist(unpack(packed)) for _, packed in opening if packed]
+    terms = " ".join([hit.note.terms, *(note.terms[:4_000] for note, _ in opening)]).split()
+    similarity = float(centre(np.array(gists)) @ query) if gists else 0
+    return replace(hit, session_similarity=similarity, coverage=wording.coverage(terms))
+
+
+def _by_words(
+    tx: Transaction, scope: Scope, wording: Wording, frequencies: Mapping[str, int]
+) -> Iterable[tuple[int, str]]:
+    """Rare terms carry most of the weight and have the fewest notes, so following only those loses little."""
+    weights: Counter[str] = Counter()
+    left = _NOTES_IN_ALL
+    for term in sorted(frequencies, key=lambda term: -wording.weights[term])[:_TERMS_FOLLOWED]:
+        if left >= frequencies[term] or not weights:
+            left -= frequencies[term]
+            for note in tx.notes.having(scope, [term], _NOTES_PER_TERM):
+                weights[note] += wording.weights[term]  # type: ignore[assignment]
+    return (_split(note) for note, _ in weights.most_common())
+
+
+def _split(found: str) -> tuple[int, str]:
+    note, _, session = found.partition(" ")
+    return int(note), session
+
+
+def _varied(ranked: Iterable[tuple[int, str]], count: int, without: str) -> set[int]:
+    """One long session on the subject must not crowd out all others."""
+    chosen: set[int] = set()
+    taken: Counter[str] = Counter()
+    for note, session in ranked:
+        if session != without and taken[session] < _PER_SESSION and note not in chosen:
+            chosen.add(note)
+            taken[session] += 1
+            if len(chosen) == count:
+                break
+    return chosen
+
+
+def _similarity(query: "Vectors | None", packed: bytes | None) -> float | None:
+    """To the note as a whole and to its closest passage; a passage that is close enough counts by itself."""
+    if query is None or packed is None:
+        return None
+    from thoughtline.language.embedder import gist, unpack
+
+    passages = unpack(packed)
+    closest = float((passages @ query).max())
+    whole = float(gist(passages) @ query) if len(passages) > 1 else closest
+    return max((whole + closest) / 2, closest - 0.1, 0)

@@ -1,0 +1,1 @@
+"""The HTTP front end: MCP, the REST API and the viewer, behind one guard."""

@@ -1,0 +1,94 @@
+"""Putting the routes together."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, nullcontext
+from typing import Literal
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp
+
+from thoughtline import __version__
+from thoughtline.errors import NotFoundError, StoreError, ThoughtlineError
+from thoughtline.server.http import api
+from thoughtline.server.http.guard import Guard, problem, store_problem
+from thoughtline.server.http.hosts import Hosts
+from thoughtline.tools.toolbox import Toolbox
+from thoughtline.viewer.page import ASSETS
+from thoughtline.viewer.shapes import Shape
+
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css"}
+
+
+class Health(Shape):
+    status: Literal["ok"]
+    version: str
+
+
+def build_app(toolbox: Toolbox, bound: str, is_stopping: Callable[[], bool], *, with_tools: bool) -> ASGIApp:
+    engine, tools = toolbox.engine, None
+    if with_tools:
+        # The viewer alone starts a second sooner without the MCP SDK.
+        from thoughtline.server.http.tools import Tools
+
+        tools = Tools(toolbox)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        async with tools.manager.run() if tools else nullcontext():
+            yield
+
+    # FastAPI's own documentation pages load scripts from a CDN.
+    app = FastAPI(
+        title="Thoughtline",
+        version=__version__,
+        lifespan=lifespan,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.engine, app.state.is_stopping = engine, is_stopping
+    if tools:
+        app.router.add_route("/mcp", tools, include_in_schema=False)  # type: ignore[arg-type]
+        app.include_router(tools.router())
+    app.include_router(api.router)
+    assets = {path.name: path for path in ASSETS.iterdir() if path.suffix in _MEDIA_TYPES}
+
+    @app.get("/health", responses=api.problems(403, 503))
+    def health() -> Health:
+        """Whether this replica can reach its store."""
+        with engine.store.glance() as tx:
+            tx.tokens.exist()
+        return Health(status="ok", version=__version__)
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> Response:
+        return FileResponse(ASSETS / "index.html", media_type="text/html")
+
+    @app.get("/assets/{name}", include_in_schema=False)
+    async def asset(name: str) -> Response:
+        if name not in assets:
+            raise HTTPException(404)
+        return FileResponse(assets[name], media_type=_MEDIA_TYPES[assets[name].suffix])
+
+    for kind in (ThoughtlineError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, _explain)
+    return Guard(app, engine, Hosts(bound, engine.settings.allowed_hosts))
+
+
+async def _explain(_: Request, error: Exception) -> Response:
+    match error:
+        case StoreError():
+            return store_problem(error)
+        case RequestValidationError():
+            mistakes = (f"{'.'.join(map(str, each['loc']))[:100]}: {each['msg']}." for each in error.errors()[:3])
+            return problem(422, " ".join(mistakes).encode(errors="replace").decode())
+        case HTTPException():
+            return problem(
+                error.status_code, f"{error.detail}. /openapi.json describes the routes.", dict(error.headers or {})
+            )
+        case _:
+            return problem(404 if isinstance(error, NotFoundError) else 400, str(error))

@@ -1,0 +1,159 @@
+"""What every request passes, whatever its route: Host, Origin, token, rate and size. It also writes the log."""
+
+import logging
+import re
+import time
+from dataclasses import dataclass
+
+import anyio
+from starlette.datastructures import Headers
+from starlette.responses import JSONResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from thoughtline import limits
+from thoughtline.engine import access
+from thoughtline.engine.engine import Engine
+from thoughtline.errors import StoreError, shown
+from thoughtline.graph.model import Caller
+from thoughtline.server.http.hosts import Hosts
+from thoughtline.server.http.rate import RateLimit
+
+_PUBLIC = re.compile(r"/(?:health|openapi\.json|assets/[\w.]+)?")
+_HEADER_CHARS = 500
+_POLICY = (
+    b"default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; "
+    b"base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+)
+_HEADERS = [
+    (b"content-security-policy", _POLICY),
+    (b"x-content-type-options", b"nosniff"),
+    (b"referrer-policy", b"no-referrer"),
+    (b"cache-control", b"no-store"),
+]
+
+_log = logging.getLogger("thoughtline.http")
+
+
+@dataclass(frozen=True, slots=True)
+class Visitor:
+    caller: Caller
+    token: str
+    secret: str | None
+
+
+class RefusedError(Exception):
+    def __init__(self, status: int, message: str, headers: dict[str, str] | None = None) -> None:
+        self.response = problem(status, message, headers)
+
+
+def problem(status: int, message: str, headers: dict[str, str] | None = None) -> Response:
+    return JSONResponse({"error": message, "status": "failed"}, status, headers)
+
+
+def store_problem(error: StoreError) -> Response:
+    _log.error("%s", error)
+    return problem(
+        503, "The store is unavailable; the server's log has the cause. Send the request again.", {"Retry-After": "1"}
+    )
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, engine: Engine, hosts: Hosts) -> None:
+        self._app = app
+        self._engine = engine
+        self._hosts = hosts
+        self._rate = RateLimit(engine.settings.rate_limit)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        started, status = time.perf_counter(), 500
+
+        async def send_guarded(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                own = [each for each in message.get("headers", []) if each[0] != b"cache-control"]
+                status, message["headers"] = message["status"], own + _HEADERS
+            await send(message)
+
+        try:
+            app, receive = self._app, await self._admit(scope, receive)
+        except RefusedError as refusal:
+            app = refusal.response
+        except StoreError as error:
+            app = store_problem(error)
+        try:
+            await app(scope, receive, send_guarded)
+        finally:
+            _note(scope, status, started)
+
+    async def _admit(self, scope: Scope, receive: Receive) -> Receive:
+        headers = Headers(scope=scope)
+        host, origin = headers.get("host", ""), headers.get("origin")
+        if not self._hosts.accepts_host(host):
+            raise RefusedError(
+                403, f"The Host {shown(host)} is not this server's. If it is, name it in --allowed-hosts."
+            )
+        if origin is not None and not self._hosts.accepts_origin(origin, host):
+            raise RefusedError(403, f"Pages at {shown(origin)} may not call this server.")
+        if _PUBLIC.fullmatch(scope["path"]):
+            return receive
+        scope["visitor"] = visitor = await self._identify(headers)
+        if seconds := self._rate.wait(visitor.token):
+            message = f"This token is past its {self._rate.per_minute:,} requests a minute. Wait {seconds} s."
+            raise RefusedError(429, message, {"Retry-After": str(seconds)})
+        return await _buffered(headers, receive)
+
+    async def _identify(self, headers: Headers) -> Visitor:
+        scheme, _, credentials = headers.get("authorization", "").partition(" ")
+        secret = credentials.strip() if scheme.lower() == "bearer" else None
+        token = await anyio.to_thread.run_sync(access.admit, self._engine.store, secret)
+        if token is None:
+            cause = "That token is unknown or revoked." if secret else "This server needs a token."
+            raise RefusedError(
+                401, f"{cause} Send a valid one as Authorization: Bearer TOKEN.", {"WWW-Authenticate": "Bearer"}
+            )
+        name, project = (_text(headers, header) for header in ("Thoughtline-Caller", "Thoughtline-Project"))
+        caller = Caller(
+            f"{token.id}/{name}", project or self._engine.settings.named_project or "default", token.workspace
+        )
+        return Visitor(caller, token.id, secret)
+
+
+def _text(headers: Headers, name: str) -> str:
+    value = headers.get(name, "").encode("latin-1").decode(errors="replace").strip()
+    if len(value) > _HEADER_CHARS:
+        raise RefusedError(400, f"{name} has {len(value):,} characters; the limit is {_HEADER_CHARS}.")
+    return value
+
+
+async def _buffered(headers: Headers, receive: Receive) -> Receive:
+    """Reads the body here, since one that is sent in chunks declares no length."""
+    declared = headers.get("content-length", "0")
+    body, size = bytearray(), int(declared) if declared.isdecimal() else 0
+    message: Message = {"more_body": True}
+    while message.get("more_body") and max(size, len(body)) <= limits.REQUEST_BYTES:
+        message = await receive()
+        body += message.get("body", b"")
+    if max(size, len(body)) > limits.REQUEST_BYTES:
+        raise RefusedError(413, "The request is larger than the limit of 4 MiB. Send it in smaller parts.")
+    waiting = [{**message, "body": bytes(body)}]
+
+    async def again() -> Message:
+        return waiting.pop() if waiting else await receive()
+
+    return again
+
+
+def _note(scope: Scope, status: int, started: float) -> None:
+    """The route's pattern is logged, never the path or the query, which may hold an alias or a search."""
+    if _log.isEnabledFor(logging.INFO):
+        visitor = scope.get("visitor")
+        fields = {
+            "method": scope["method"],
+            "route": getattr(scope.get("route"), "path", None),
+            "status": status,
+            "ms": round(1000 * (time.perf_counter() - started), 1),
+        } | ({"workspace": visitor.caller.workspace, "token": visitor.token} if visitor else {})
+        _log.info("request", extra={"fields": fields | scope.get("logged", {})})

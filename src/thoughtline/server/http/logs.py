@@ -1,0 +1,30 @@
+"""One JSON object a line. Nothing that an agent wrote may reach it."""
+
+import json
+import logging
+import traceback
+from pathlib import Path
+
+from thoughtline.graph.model import iso_time
+
+_OWN_WORDS = ("thoughtline", "uvicorn")
+
+
+class JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        # Other libraries' messages, and any exception's, may quote the request.
+        message = record.getMessage() if record.name.startswith(_OWN_WORDS) else f"{record.module}:{record.lineno}"
+        entry: dict[str, object] = {
+            "time": iso_time(int(record.created * 1000)),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "message": message.strip(),
+        }
+        entry |= getattr(record, "fields", {})
+        if record.exc_info and record.exc_info[0]:
+            frames = traceback.extract_tb(record.exc_info[2])
+            entry |= {
+                "error": record.exc_info[0].__name__,
+                "stack": [f"{Path(each.filename).name}:{each.lineno}" for each in frames],
+            }
+        return json.dumps(entry)

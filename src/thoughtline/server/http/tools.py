@@ -1,0 +1,97 @@
+"""The tools over HTTP: as MCP, and as two plain routes."""
+
+from collections.abc import Mapping, MutableMapping
+from typing import Any, Literal
+
+import anyio
+from fastapi import APIRouter, Request
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from pydantic import Field
+from starlette.types import Receive, Scope, Send
+
+from thoughtline.server.http.api import guarded_router
+from thoughtline.server.protocol import Context, build_server, list_tools
+from thoughtline.tools.definitions import find_definition
+from thoughtline.tools.toolbox import Toolbox
+from thoughtline.viewer.shapes import Shape
+
+_WAITING_CALLS = 1_000
+
+
+class ToolCall(Shape):
+    name: str
+    arguments: dict[str, Any] = Field(default_factory=dict)
+
+
+class TextBlock(Shape):
+    type: Literal["text"] = "text"
+    text: str = Field(description="The tool's reply, as JSON.")
+
+
+class ToolResult(Shape):
+    content: list[TextBlock]
+    is_error: bool
+
+
+class Tool(Shape):
+    name: str
+    title: str
+    description: str
+    input_schema: dict[str, Any]
+    annotations: dict[str, bool]
+
+
+class ToolList(Shape):
+    tools: list[Tool]
+
+
+class Tools:
+    """It is the ASGI app at /mcp. It keeps no transport sessions, so any replica can take any request."""
+
+    def __init__(self, toolbox: Toolbox) -> None:
+        self._toolbox = toolbox
+        self._settings = toolbox.engine.settings
+        # Calls that wait for checks have threads of their own, so that they never hold up a recording.
+        self._waiting = anyio.CapacityLimiter(_WAITING_CALLS)
+        # Host and Origin are the guard's to check, for this route as for all.
+        self.manager = StreamableHTTPSessionManager(
+            build_server(self._settings, self._for_mcp), stateless=True, json_response=True
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        scope["logged"] = {"route": "/mcp"}
+        await self.manager.handle_request(scope, receive, send)
+
+    def router(self) -> APIRouter:
+        router = guarded_router("/mcp")
+
+        @router.get("/tools", name="list_tools")
+        async def listed() -> ToolList:
+            tools = (each.model_dump(by_alias=True, exclude_none=True) for each in list_tools(self._settings))
+            return ToolList(tools=[Tool.model_validate(each) for each in tools])
+
+        @router.post("/call")
+        async def call_tool(call: ToolCall, request: Request) -> ToolResult:
+            """As MCP's tools/call: a tool's own error is a result with isError. Takes the same two headers,
+            Thoughtline-Project and Thoughtline-Caller.
+            """
+            text, failed = await self._run(request.scope, call.name, call.arguments)
+            return ToolResult(content=[TextBlock(text=text)], is_error=failed)
+
+        return router
+
+    async def _for_mcp(self, context: Context, name: str | None, arguments: Mapping[str, Any]) -> tuple[str, bool]:
+        assert context.request is not None
+        return await self._run(context.request.scope, name, arguments)
+
+    async def _run(
+        self, scope: MutableMapping[str, Any], name: str | None, arguments: Mapping[str, Any]
+    ) -> tuple[str, bool]:
+        caller, toolbox = scope["visitor"].caller, self._toolbox
+        if self._settings.checks == "off":
+            result = await anyio.to_thread.run_sync(lambda: toolbox.begin(caller, name, arguments)())
+        else:
+            finish = await anyio.to_thread.run_sync(toolbox.begin, caller, name, arguments)
+            result = await anyio.to_thread.run_sync(finish, limiter=self._waiting, abandon_on_cancel=True)
+        scope.setdefault("logged", {}).update(tool=name if find_definition(name or "") else None, failed=result.failed)
+        return result.text, result.failed

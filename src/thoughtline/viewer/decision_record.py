@@ -1,0 +1,98 @@
+"""A session as a decision record in Markdown. Whatever renders it, the agent's text stays text."""
+
+import re
+from collections.abc import Iterator
+
+from thoughtline.graph.model import MAIN
+from thoughtline.language.printable import printable
+from thoughtline.language.words import clip
+from thoughtline.viewer.shapes import ThoughtView, WholeSession
+
+_ACTIVE = re.compile(r"[\\`*\[\]|~#$]|(?<![^\W_])_|_(?![^\W_])|(?<=\w):(?=//)|(?<=www)\.")
+_OPENS_A_BLOCK = re.compile(r"^(\d*)([-+=.)])(?=\s|$|[-=])")
+_CODE_SPAN = re.compile(r"(?<![`\\])(`[^`<>\[\]|\n]{1,200}`)(?!`)")
+_BULLET = re.compile(r"\s*(?:[-*+]|\d{1,3}[.)]) +")
+_FENCED = re.compile(r"^ {0,3}```[^`\n]*\n(.*?)(?:^ {0,3}```[ \t]*$|\Z)", re.DOTALL | re.MULTILINE)
+_PLAIN_BOLD = re.compile(r"\\\*\\\*([^*\n]{1,200}?)\\\*\\\*")
+
+
+def _inline(text: str) -> str:
+    """Only plain code spans and bold survive."""
+
+    def escaped(part: str) -> str:
+        part = _ACTIVE.sub(lambda found: "\\" + found[0], part)
+        return _PLAIN_BOLD.sub(r"**\1**", part.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"))
+
+    parts = _CODE_SPAN.split(" ".join(printable(text).split()))
+    return _OPENS_A_BLOCK.sub(r"\1\\\2", "".join(part if at % 2 else escaped(part) for at, part in enumerate(parts)))
+
+
+def _block(text: str) -> str:
+    """Keeps paragraphs, lists and code. Code loses its language, so that no renderer runs it as a diagram."""
+    blocks = []
+    for at, part in enumerate(_FENCED.split(printable(text))):
+        if at % 2:
+            fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", part)))
+            blocks.append(f"{fence}\n{part.rstrip()}\n{fence}")
+        elif part.strip():
+            blocks.append("\n".join(map(_line, part.strip().split("\n"))))
+    return "\n\n".join(blocks)
+
+
+def _line(line: str) -> str:
+    if heading := re.match(r"#{1,6} +(\S.*)", line):
+        return f"\n**{_inline(heading[1].strip('* '))}**\n"
+    bullet = _BULLET.match(line)
+    return f"{bullet[0].strip()} {_inline(line[bullet.end() :])}" if bullet else _inline(line)
+
+
+def decision_record(whole: WholeSession) -> str:
+    return "\n\n".join(_sections(whole)) + "\n"
+
+
+def _sections(whole: WholeSession) -> Iterator[str]:
+    session, thoughts = whole.session, whole.thoughts
+    yield f"# {_inline(clip(session.title, 100))}"
+    facts = {"Status": session.status, "Date": session.updated[:10], "Project": session.project, "Session": session.id}
+    yield "\n".join(f"- {name}: {_inline(value)}" for name, value in facts.items())
+    if session.goal or thoughts:
+        yield "## Context"
+        yield _block(session.goal or (session.title if thoughts[0].superseded else thoughts[0].text))
+    if session.outcome_position:
+        yield "## Decision" if session.status == "concluded" else "## Where it stands"
+        last = thoughts[session.outcome_position - 1]
+        yield _block(session.outcome if last.withdrawn else last.text)
+    if sides := [branch for branch in session.branches if branch.name != MAIN and branch.thought_count]:
+        yield "## Options considered"
+        yield "\n".join(
+            f"- **{_inline(each.name)}** ({each.state.replace('_', ' ')}): "
+            + _inline(clip(thoughts[(each.first_position or 1) - 1].text, 200))
+            + (f" Reason: {_inline(each.reason)}" if each.reason else "")
+            for each in sides
+        )
+    if session.ruled_out:
+        yield "## Ruled out"
+        yield "\n".join(f"- {_inline(each)}" for each in session.ruled_out)
+    if unsettled := [each for each in whole.findings if each.status == "open" and each.sure]:
+        yield "## Open findings"
+        for each in unsettled:
+            quotes = "".join(f"\n  - Step {one.number}: {_inline(one.quote)}" for one in each.passages)
+            yield f"- **{each.kind}**: {_inline(each.message)}{quotes}"
+    if thoughts:
+        yield "## Reasoning"
+    for thought in thoughts:
+        yield f"### {_heading(thought)}"
+        yield _block(thought.text)
+        for claim in thought.withdrawn:
+            yield f"*Later withdrawn:* {_inline(claim)}"
+
+
+def _heading(thought: ThoughtView) -> str:
+    notes = [
+        thought.branch != MAIN and f"branch {_inline(thought.branch)}",
+        thought.kind and _inline(thought.kind),
+        thought.revises and f"revises step {thought.revises.number}",
+        thought.superseded and "superseded",
+    ]
+    said = ", ".join(str(note) for note in notes if note)
+    return f"Step {thought.number}" + (f" ({said})" if said else "")

@@ -1,0 +1,56 @@
+"""A thought's Markdown as HTML that can do nothing, and revisions as word diffs."""
+
+import html
+import re
+from difflib import SequenceMatcher
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+
+from thoughtline.language.printable import printable
+from thoughtline.viewer.shapes import Change
+
+_MARKDOWN_CHARS = 20_000
+_DIFFED_WORDS = 1_500
+_IMAGE = re.compile(r"!\[[^\]\n]{0,500}\](?:\([^)\n]{0,2000}\))?")
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\s\u3040-\u9fff]+\s*|\s+")
+
+
+class _Markdown(MarkdownIt):
+    def validateLink(self, url: str) -> bool:  # noqa: N802 - the library's name
+        return url.lower().startswith(("http://", "https://"))
+
+
+def _image_as_text(state: StateInline, silent: bool) -> bool:
+    """With the image rule merely off, what follows the ! would become a link."""
+    if found := _IMAGE.match(state.src, state.pos, state.posMax):
+        state.pending += "" if silent else found[0]
+        state.pos = found.end()
+    return bool(found)
+
+
+_PARSER = _Markdown("js-default", {"breaks": True, "maxNesting": 20}).disable(["reference", "entity", "lheading"])
+_PARSER.inline.ruler.at("image", _image_as_text)
+_DEEPLY_NESTED = re.compile(r"^(?:[ \t]*+(?:>|[-*+] |\d{1,9}[.)] )){8}|^[ \t]{16,}[-*+\d]", re.MULTILINE)
+
+
+def as_html(text: str) -> str:
+    text = printable(text)
+    # The parser drops what is nested past its limit, and is slow on a huge text.
+    if len(text) > _MARKDOWN_CHARS or _DEEPLY_NESTED.search(text):
+        return f'<p class="verbatim">{html.escape(text)}</p>'
+    return str(_PARSER.render(text))
+
+
+def word_diff(old: str, new: str) -> list[Change]:
+    before, after = (_WORD.findall(printable(text)) for text in (old, new))
+    if max(len(before), len(after)) > _DIFFED_WORDS:
+        return []
+    changes = []
+    matcher = SequenceMatcher(None, [word.strip() for word in before], [word.strip() for word in after])
+    for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        if kind in {"delete", "replace"}:
+            changes.append(Change(kind="removed", text="".join(before[old_start:old_end])))
+        if kind != "delete":
+            changes.append(Change(kind="same" if kind == "equal" else "added", text="".join(after[new_start:new_end])))
+    return changes

@@ -1,0 +1,143 @@
+"""What the REST API and the commands' --json return."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.alias_generators import to_camel
+
+from thoughtline.analysis.lessons import Status
+from thoughtline.graph.model import BranchState, FindingKind, FindingStatus, LinkKind, ToolKind
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(
+        alias_generator=to_camel, validate_by_name=True, json_schema_serialization_defaults_required=True
+    )
+
+
+class Project(Shape):
+    name: str
+    session_count: int
+
+
+class ProjectList(Shape):
+    projects: list[Project]
+
+
+class SessionSummary(Shape):
+    id: str
+    project: str
+    tool: ToolKind = Field(description="The tool that opened it.")
+    title: str
+    status: Status
+    thought_count: int
+    created: str
+    updated: str
+
+
+class SessionList(Shape):
+    sessions: list[SessionSummary]
+    next_offset: int | None
+
+
+class BranchView(Shape):
+    name: str
+    parent: str | None
+    state: BranchState
+    reason: str | None
+    merged_into: str | None
+    thought_count: int
+    fork_position: int | None = Field(description="Of the thought that it left from.")
+    first_position: int | None
+    last_position: int | None
+    score: float | None = Field(description="Of its form, from 0 to 1. Given for the latest 30 branches.")
+
+
+class Step(Shape):
+    position: int = Field(description="Order of arrival in the session, from 1.")
+    number: int = Field(description="What the agent called the step; it may repeat.")
+
+
+class Confidence(Step):
+    value: float
+
+
+class SessionView(SessionSummary):
+    goal: str | None
+    outcome: str = Field(description="The gist of its conclusion or, if it has none, of its last step.")
+    outcome_position: int | None
+    ruled_out: list[str]
+    branches: list[BranchView]
+    confidences: list[Confidence] = Field(description="The latest 200 that the agent stated.")
+
+
+class CrossReference(Shape):
+    to_branch: str
+    kind: LinkKind
+    reason: str
+
+
+class Change(Shape):
+    kind: Literal["same", "removed", "added"]
+    text: str
+
+
+class ThoughtView(Step):
+    id: str
+    branch: str
+    kind: str | None
+    text: str
+    html: str = Field(description="The text's Markdown, rendered with no raw HTML and no images.")
+    confidence: float | None
+    key_points: list[str]
+    cross_references: list[CrossReference]
+    superseded: bool
+    withdrawn: list[str] = Field(description="Claims in it that the agent later took back in words.")
+    revises: Step | None
+    diff: list[Change] = Field(description="From the thought it revises, by words. Empty if either is very long.")
+    created: str
+
+
+class ThoughtList(Shape):
+    thoughts: list[ThoughtView]
+    next_offset: int | None
+
+
+class PassageView(Step):
+    thought: str
+    quote: str
+
+
+class FindingView(Shape):
+    id: str
+    kind: FindingKind
+    status: FindingStatus
+    sure: bool = Field(description="Whether the agent was warned of it.")
+    score: float
+    method: str
+    message: str
+    passages: list[PassageView]
+
+
+class FindingList(Shape):
+    findings: list[FindingView]
+    next_offset: int | None
+
+
+class WholeSession(Shape):
+    session: SessionView
+    thoughts: list[ThoughtView]
+    findings: list[FindingView]
+
+
+class SearchResult(Shape):
+    session: SessionSummary
+    score: float
+    text: str = Field(description="The session's lesson: its problem, how it ended and what it ruled out.")
+    passage: str = Field(description="What matched, which the agent may have given up later.")
+    position: int | None
+
+
+class SearchResults(Shape):
+    results: list[SearchResult]
+    note: str | None = Field(description="What the search had to do without.")

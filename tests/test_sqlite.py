@@ -1,0 +1,109 @@
+import os
+import sqlite3
+import stat
+import sys
+from contextlib import closing
+
+import pytest
+import sqlalchemy
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from evaluation.client import CallFailedError
+from tests.support import LATENCY, contents, error_of, wire
+from thoughtline.store.schema import metadata
+from thoughtline.store.store import Store
+
+
+def query(path, sql):
+    with closing(sqlite3.connect(path)) as connection, connection:
+        return connection.execute(sql).fetchall()
+
+
+def test_the_migrations_build_the_schema(tmp_path):
+    Store(str(tmp_path / "store.db")).close()
+    with sqlalchemy.create_engine(
+        f"sqlite:///{tmp_path}/store.db", poolclass=sqlalchemy.NullPool
+    ).connect() as connection:
+        ours = {"include_name": lambda name, *_: not (name or "").startswith("note_words")}
+        assert compare_metadata(MigrationContext.configure(connection, opts=ours), metadata) == []
+
+
+def test_text_is_stored_once_privately_and_never_copied_into_events(tmp_path):
+    home = tmp_path / "home"
+    with wire(home) as server:
+        server.step(LATENCY[0], 1)
+        server.add(LATENCY[0], keyPoints=[LATENCY[0]])
+        server.command("setGoal", goal=LATENCY[0])
+    store = home / "thoughtline.db"
+    assert query(store, "SELECT body FROM texts") == [(LATENCY[0],)]
+    assert "latency" not in str(query(store, "SELECT * FROM events"))
+    if os.name == "posix":
+        assert [stat.S_IMODE(path.stat().st_mode) for path in (home, store)] == [0o700, 0o600]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="changes another process's file size limit")
+def test_a_full_disk_loses_nothing_and_the_server_lives_on(tmp_path):
+    import resource
+
+    with wire(tmp_path) as server:
+        kept = ["before"]
+        session = server.step(kept[0], 1)["sessionId"]
+        unlimited = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (600_000, unlimited[1]))
+        message = ""
+        for number in range(2, 400):
+            try:
+                server.step(thought := f"{number} " + "x" * 5_000, number)
+            except CallFailedError as error:
+                message = str(error)
+                break
+            kept.append(thought)
+        assert "disk is full" in message
+        assert contents(server, session) == kept
+        resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, unlimited)
+        assert server.step("after", len(kept) + 1)["thoughtHistoryLength"] == len(kept) + 1
+
+
+def newer(path):
+    query(path, "UPDATE alembic_version SET version_num = '999'")
+
+
+def foreign(path):
+    path.unlink()
+    query(path, "CREATE TABLE recipes (name)")
+
+
+def scrambled(path):
+    path.write_bytes(path.read_bytes()[:4096] + b"\xa5" * (path.stat().st_size - 4096))
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (newer, "has format 999, newer than"),
+        (foreign, "another program's database"),
+        (scrambled, "is damaged"),
+        (lambda path: path.write_text("my notes\n" * 100), "is damaged or is not a Thoughtline store"),
+        (lambda path: path.write_bytes(path.read_bytes()[:9_000]), "is damaged"),
+    ],
+    ids=["newer", "foreign", "scrambled", "text", "cut off"],
+)
+def test_a_store_that_cannot_be_used_is_explained_and_left_alone(tmp_path, damage, message):
+    path = tmp_path / "thoughtline.db"
+    Store(str(path)).close()
+    damage(path)
+    before = path.read_bytes()
+    with wire(tmp_path) as server:
+        error = error_of(server.step, "a step", 1)
+        assert message in error
+        assert str(path) in error
+        assert path.read_bytes() == before
+        path.rename(tmp_path / "set-aside.db")
+        assert server.step("a step", 1)["thoughtHistoryLength"] == 1
+
+
+def test_a_store_that_cannot_be_created_is_explained(tmp_path):
+    (tmp_path / "file").write_text("")
+    with wire(tmp_path, THOUGHTLINE_STORE=tmp_path / "file/store.db") as server:
+        assert "Cannot create the store" in error_of(server.step, "a step", 1)
