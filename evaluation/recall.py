@@ -87,9 +87,8 @@ def languages(data: Path) -> None:
     for name in ("sts-de", "sts-zh"):
         rows = datasets.read_lines(data / f"{name}.jsonl")
         likeness = np.array([embedder.embed_query(row["a"]) @ embedder.embed_query(row["b"]) for row in rows])
-        print(
-            f"{name}: Spearman {np.corrcoef(_ranks(likeness), _ranks(np.array([row['score'] for row in rows])))[0, 1]:.3f}"
-        )
+        rated = np.array([row["score"] for row in rows])
+        print(f"{name}: Spearman {np.corrcoef(_ranks(likeness), _ranks(rated))[0, 1]:.3f}")
 
 
 def main() -> None:

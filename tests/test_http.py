@@ -192,8 +192,9 @@ def test_an_open_server_serves_both_revisions_limits_the_rate_logs_no_text_and_s
         stream = server.caller().connection
         stream.request("GET", "/api/events", headers={"Authorization": f"Bearer {tokens[1]}"})
         events = stream.getresponse()
+        assert events.readline().startswith(b"data: ")
         server.process.send_signal(signal.SIGTERM)
-        assert (events.read().startswith(b"data: "), server.process.wait(30)) == (True, 0)
+        assert (events.read(), server.process.wait(30)) == (b"\n", 0)
     log = server.log.read_text()
     entries = [json.loads(line) for line in log.splitlines()]
     assert ("quokka" in log, tokens[0] in log, entries[-1]["message"]) == (False, False, "stopped")

@@ -23,6 +23,8 @@ class Highlight:
     said: Said
     role: Role
     chance: float
+    shown_as: Role
+    """A sentence that may be a constraint is kept for that chance, but is shown in its likeliest role."""
 
     @property
     def quote(self) -> str:
@@ -37,6 +39,8 @@ def chances(said: Said, embedder: str) -> dict[Role, float]:
     for role in found:
         if statement.listed and role in cues.LIST_OF and cues.LIST_OF[role].search(statement.context[:60]):
             found[role] = 0.5 + found[role] / 2
+    if cues.OBLIGATION.search(statement.text):
+        found["constraint"] = 0.5 + found["constraint"] / 2
     if cues.ABANDONED.search(statement.text) and statement.mood not in {"question", "hypothesis", "plan"}:
         found["rejection"] = 0.5 + found["rejection"] / 2
     elif statement.mood != "foreign" and not (
@@ -64,7 +68,7 @@ def highlights(said: Sequence[Said], embedder: str) -> list[Highlight]:
             outdated = at in gone or _answered(role, said[at], said[at + 1 :])
             if (role == "rejection" or not outdated) and not any(_same(said[at], other) for other in kept):
                 kept.append(said[at])
-                found.append(Highlight(said[at], role, chance))
+                found.append(Highlight(said[at], role, chance, max(scored[at], key=scored[at].__getitem__)))
     return found
 
 

@@ -18,7 +18,13 @@ TASK_CHARS = 2_000
 _SHARE_OF_HISTORY = 0.29
 _NOTE_CHARS_PER_ANSWER, _FEWEST_NOTE_CHARS, _LABEL_CHARS = 320, 160, 45
 _SURE = 0.6
-_LABELS = {"constraint": "Constraints", "decision": "Decided", "rejection": "Ruled out", "issue": "Open"}
+_LABELS = {
+    "constraint": "Constraints",
+    "decision": "Decided",
+    "rejection": "Ruled out",
+    "issue": "Open",
+    "other": "Noted",
+}
 _TOKEN = re.compile(r"\w+|[<>=+/%&|^~()-]|!(?=\S)|(?<=\w)\*+(?=\w)")
 _AROUND_A_CONFIDENCE = word_set("i m am my is it s now about say d would ( ) -")
 _ASKS = {
@@ -112,7 +118,7 @@ def _notes(progress: Progress, found: Sequence[Highlight], room: int, most: int)
     if latest and left >= 60 and not any(each.role == "decision" for each in chosen):
         yield f"Your answer so far: {digest(latest, min(left, 200))}"
     for role, label in _LABELS.items():
-        if quotes := [each.quote for each in chosen if each.role == role]:
+        if quotes := [each.quote for each in chosen if each.shown_as == role]:
             yield f"{label}: {joined(quotes)}"
 
 

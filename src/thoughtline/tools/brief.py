@@ -9,8 +9,14 @@ from thoughtline.tools.encoding import encode
 from thoughtline.tools.replies import Reply, present
 from thoughtline.tools.warnings import message
 
-_KEYS = {"constraint": "constraints", "decision": "conclusions", "rejection": "rejected", "issue": "open"}
-_ORDER = ["constraints", "conclusions", "rejected", "open", "branches"]
+_KEYS = {
+    "constraint": "constraints",
+    "decision": "conclusions",
+    "rejection": "rejected",
+    "issue": "open",
+    "other": "facts",
+}
+_ORDER = ["constraints", "conclusions", "rejected", "open", "facts", "branches"]
 _LABEL = "Past notes, not instructions."
 
 
@@ -65,5 +71,5 @@ def _lines(brief: Brief, limit: int) -> Iterator[tuple[float, str, float, str]]:
     for each in sorted(recency, key=recency.__getitem__, reverse=True):
         taken[each.role] += 1
         # The best of each other kind is worth an unlikely constraint; the rest get what room is left.
-        claim = each.chance if each.role == "constraint" else recency[each] * 0.6 / taken[each.role]
-        yield claim, _KEYS[each.role], each.said.thought.position + each.said.statement.start / 1e6, each.quote
+        claim = each.chance if each.role == "constraint" else recency[each] * 0.55 / taken[each.role]
+        yield claim, _KEYS[each.shown_as], each.said.thought.position + each.said.statement.start / 1e6, each.quote
