@@ -82,11 +82,16 @@ def examples(data: Path, part: str, embedder: Embedder) -> list[Example]:
     ]
 
 
-def _read(case: Case, embedder: Embedder) -> Reading:
+def read(case: Case, embedder: Embedder) -> Reading:
     reading = Reading()
     for position, step in enumerate(case.steps):
         reading.add(position, str(position), step, embedder.embed(parts(step)))
     return reading
+
+
+def is_named(case: Case, entry: Entry, sentence: str) -> bool:
+    at = case.steps[entry.position].find(sentence) if sentence else -1
+    return at >= 0 and entry.statement.start < at + len(sentence) and at < entry.statement.end
 
 
 def _without_the_change(case: Case) -> Example | None:
@@ -98,7 +103,7 @@ def _without_the_change(case: Case) -> Example | None:
 
 
 def _arguments(source: str, case: Case, embedder: Embedder) -> Iterator[Example]:
-    reading, last = _read(case, embedder), len(case.steps) - 1
+    reading, last = read(case, embedder), len(case.steps) - 1
     for position in [last] if source == "circles" else range(len(case.steps)):
         found = argument(reading.ledger, position, reading.graph.strongest_cycle(position))
         if found and found.fits_the_judge:
@@ -107,11 +112,7 @@ def _arguments(source: str, case: Case, embedder: Embedder) -> Iterator[Example]
 
 def _conflict_pairs(source: str, case: Case, embedder: Embedder) -> Iterator[tuple[Example, bool]]:
     """Each pair with whether the case names it. Pairs that share a sentence with a conflict are unlabelled."""
-    ledger = _read(case, embedder).ledger
-
-    def is_named(entry: Entry, sentence: str) -> bool:
-        at = case.steps[entry.position].find(sentence) if sentence else -1
-        return at >= 0 and entry.statement.start < at + len(sentence) and at < entry.statement.end
+    ledger = read(case, embedder).ledger
 
     def example(candidate: Candidate, conflict: bool, same: bool | None) -> Example:
         return Example(source, *question(ledger, candidate), conflict, same)
@@ -119,7 +120,11 @@ def _conflict_pairs(source: str, case: Case, embedder: Embedder) -> Iterator[tup
     conflict = case.kind == "contradiction"
     for position in range(1, len(case.steps)):
         found = candidates(ledger, position)
-        named = [each for each in found if is_named(each.earlier, case.earlier) and is_named(each.later, case.later)]
+        named = [
+            each
+            for each in found
+            if is_named(case, each.earlier, case.earlier) and is_named(case, each.later, case.later)
+        ]
         if named:
             yield example(named[0], conflict, False if case.tag in _DIFFERENT_FACTS else None), True
         for each in found[:PAIRS_PER_THOUGHT]:

@@ -16,6 +16,7 @@ Language = Literal["english", "multilingual"]
 MEMORY_STORE = "memory"
 
 _REQUESTS_PER_MINUTE = 12_000
+_IDLE_SECONDS = 15 * 60
 _CATALOGUE = "tool_catalogue"
 _VARIABLES = {
     "store": "THOUGHTLINE_STORE",
@@ -27,6 +28,7 @@ _VARIABLES = {
     "masking": "THOUGHTLINE_MASKING",
     "tools": "THOUGHTLINE_TOOLS",
     "allowed_hosts": "THOUGHTLINE_ALLOWED_HOSTS",
+    "model_idle_seconds": "THOUGHTLINE_MODEL_IDLE_SECONDS",
     "rate_limit": "THOUGHTLINE_RATE_LIMIT",
     "read_only_hint": "THOUGHTLINE_READ_ONLY_HINT",
     "disable_thought_logging": "DISABLE_THOUGHT_LOGGING",
@@ -50,6 +52,7 @@ class Settings:
     read_only_hint: bool = False
     disable_thought_logging: bool = False
     allowed_hosts: tuple[str, ...] = ()
+    model_idle_seconds: int = _IDLE_SECONDS
     rate_limit: int = _REQUESTS_PER_MINUTE
     tool_catalogue: Mapping[str, str] = field(default_factory=dict)
     branch_thinking: Mapping[str, str] = field(default_factory=dict)
@@ -66,9 +69,6 @@ def load_settings(flags: Mapping[str, Any] | None = None, environ: Mapping[str, 
         if given := flags.get(name) or environ.get(variable, "").strip():
             values[name] = given
 
-    rate_limit = str(values.get("rate_limit", _REQUESTS_PER_MINUTE))
-    if not (rate_limit.isdecimal() and len(rate_limit) < 10):
-        raise InputError(f"The rate_limit setting is {shown(rate_limit)}. Give requests a minute, or 0 for no limit.")
     named_project = _printable(str(values.get("project") or "")) or None
     return Settings(
         home=home,
@@ -82,12 +82,20 @@ def load_settings(flags: Mapping[str, Any] | None = None, environ: Mapping[str, 
         masking=_choice(values, "masking", ("on", "off")) == "on",
         tools=_names(values.get("tools", [])),
         allowed_hosts=_names(values.get("allowed_hosts", [])),
-        rate_limit=int(rate_limit),
+        rate_limit=_count(values, "rate_limit", _REQUESTS_PER_MINUTE),
+        model_idle_seconds=_count(values, "model_idle_seconds", _IDLE_SECONDS),
         read_only_hint=_is_true(values.get("read_only_hint")),
         disable_thought_logging=_is_true(values.get("disable_thought_logging")),
         tool_catalogue=values.get(_CATALOGUE, {}),
         branch_thinking={name: environ[name] for name in environ if name.startswith(("BT_", "BRANCH_THINKING_"))},
     )
+
+
+def _count(values: Mapping[str, Any], name: str, default: int) -> int:
+    given = str(values.get(name, default))
+    if not (given.isdecimal() and len(given) < 8):
+        raise InputError(f"The {name} setting is {shown(given)}. Give a whole number, or 0 for no limit.")
+    return int(given)
 
 
 def _names(value: object) -> tuple[str, ...]:

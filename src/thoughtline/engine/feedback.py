@@ -32,6 +32,7 @@ def collect(
     current: Session,
     thought: Thought | None = None,
     *,
+    since: float,
     needs: Sequence[str] = (),
     may_recall: bool = True,
 ) -> Feedback:
@@ -41,7 +42,7 @@ def collect(
     session, concluding = current.id, thought is not None and thought.concludes
     if current.goal and may_recall:
         needs = [*needs, "embedder"]
-    waiting = engine.reviewer.settle(session, concluding=concluding, needs=needs)
+    waiting = engine.reviewer.settle(session, concluding=concluding, needs=needs, since=since)
     notes = [waiting, _unchecked_text(thought) if thought else None]
     warnings: list[Finding] = []
     recalled: list[Lesson] = []

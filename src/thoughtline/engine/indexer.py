@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from thoughtline.engine.models import Models
-from thoughtline.errors import StoreError
+from thoughtline.errors import StoreError, ThoughtlineError
 from thoughtline.language.search_terms import search_terms
 from thoughtline.store.store import Store
 
@@ -97,8 +97,8 @@ class Indexer:
             try:
                 while not self._closed and self._step():
                     time.sleep(0.001)  # Lets a waiting search take its turn.
-            except StoreError:
-                pass  # The next call meets the same trouble, and reports it.
+            except ThoughtlineError:
+                pass  # The next call meets the same trouble with the store, or loads the model again.
             except Exception:  # noqa: BLE001 - the next write must find the worker alive
                 _log.exception("Indexing failed")
 
@@ -124,6 +124,7 @@ class Indexer:
             while self._unplaced and not (notes := tx.placements.missing(key, *self._unplaced[-1], _VECTORS_PER_STEP)):
                 self._unplaced.pop()
         if notes:
+            self._models.keep()
             placed = [(note, placements(self.passages(note.workspace, note.body))) for note in notes]
             with self._store.write(durable=False) as tx:
                 tx.placements.add(key, placed)

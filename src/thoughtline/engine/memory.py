@@ -1,7 +1,7 @@
 """A bounded cache of the vectors that reviewing needs. Only the reviewer's thread touches it."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from thoughtline.analysis.rows import GrowingRows
 from thoughtline.engine.models import Models
 from thoughtline.errors import ErasedError
 from thoughtline.graph.model import Session, Thought
-from thoughtline.language.embedder import Vectors, centre, pack, unpack
+from thoughtline.language.embedder import Vectors, centre, pack, passages_of, unpack
 from thoughtline.store.store import Store
 
 REACH = 4_000
@@ -69,7 +69,6 @@ class Memories:
 
     def through(self, session: Session, position: int) -> Memory:
         """The session's memory, read from the store or embedded as far as `position`."""
-        embedder, key = self._models.embedder.require(), self._models.vector_key
         first = max(1, position - REACH)
         memory = self._kept.pop(session.id, None)
         if memory is None or not memory.reaches(position):
@@ -79,27 +78,28 @@ class Memories:
                 thoughts = tx.graph.thoughts_at(session.id, range(memory.last + 1, position + 1)[:_BATCH])
             if not thoughts:
                 raise ErasedError(session.id)
-            passages = self._vectors(session, thoughts, key, embedder.embed_passages)
-            parts = self._vectors(session, thoughts, parts_key(key), lambda text: embedder.embed(reading.parts(text)))
-            for each in zip(thoughts, passages, parts, strict=True):
-                memory.add(*each)
+            for thought, vectors in zip(thoughts, self._vectors(session, thoughts), strict=True):
+                memory.add(thought, *vectors)
         self._kept[session.id] = memory
         if len(self._kept) > _SESSIONS_KEPT:
             self._kept.popitem(last=False)
         return memory
 
-    def _vectors(
-        self, session: Session, thoughts: Sequence[Thought], key: str, embed: Callable[[str], Vectors]
-    ) -> list[Vectors]:
+    def _vectors(self, session: Session, thoughts: Sequence[Thought]) -> Iterator[list[Vectors]]:
+        """For each thought, those of its passages and those of its parts."""
+        splitters = {self._models.vector_key: passages_of, parts_key(self._models.vector_key): reading.parts}
         with self._store.read() as tx:
-            stored = tx.index.session_vectors(session.id, key, [thought.position for thought in thoughts])
-        found = []
+            positions = [thought.position for thought in thoughts]
+            stored = {key: tx.index.session_vectors(session.id, key, positions) for key in splitters}
         for thought in thoughts:
-            data = stored.get(thought.position)
-            if data is None:
-                data = pack(embed(thought.text))
+            if missing := {
+                key: split(thought.text) for key, split in splitters.items() if thought.position not in stored[key]
+            }:
+                # Together, so that a sentence that is also a whole passage is embedded once.
+                rows = self._models.embedder.require().embed([text for texts in missing.values() for text in texts])
                 with self._store.write(durable=False) as tx:
-                    tx.index.add_vectors(session.workspace, thought.text, key, data)
+                    for key, texts in missing.items():
+                        stored[key][thought.position], rows = pack(rows[: len(texts)]), rows[len(texts) :]
+                        tx.index.add_vectors(session.workspace, thought.text, key, stored[key][thought.position])
             # Always the stored precision, so that results are the same before and after a restart.
-            found.append(unpack(data))
-        return found
+            yield [unpack(stored[key][thought.position]) for key in splitters]

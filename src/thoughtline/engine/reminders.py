@@ -10,7 +10,7 @@ from thoughtline.engine.retrieval import Hit
 from thoughtline.graph.model import Scope, Session, Thought
 from thoughtline.language.words import terms
 
-THRESHOLDS = {"english": 0.48, "multilingual": 0.56}
+THRESHOLDS = {"english": 0.48, "multilingual": 0.5}
 
 _CERTAIN = 0.42
 """This far above the threshold, a session is recalled however many others are like it."""

@@ -40,6 +40,9 @@ class Review:
         derived = STAGES[job.stage].run(self, subject, not job.index_only)
         self._finish(job, *filter(None, [derived]), subject.commit)
 
+    def drop_caches(self) -> None:
+        vars(self).pop("_memories", None)
+
     def skip(self, job: Job) -> None:
         self._finish(job)
 

@@ -15,7 +15,7 @@ from thoughtline.settings import Settings
 from thoughtline.store.store import Store
 from thoughtline.store.work import Job
 
-_BUDGET_SECONDS = 0.2
+_BUDGET_SECONDS = 0.18
 _CONCLUDING_SECONDS = 5.0
 _log = logging.getLogger(__name__)
 
@@ -29,6 +29,7 @@ class Reviewer:
         self._mode = settings.checks
         self.models = Models(settings, self._model_changed)
         self._review = Review(store, self.models)
+        self.models.on_release = self._review.drop_caches
         self._changed = threading.Condition()
         self._awake = threading.Event()
         self._wanted: dict[str, None] = {}
@@ -37,12 +38,17 @@ class Reviewer:
         self._closed = False
         self._worker: threading.Thread | None = None
 
-    def settle(self, session: str, *, concluding: bool = False, needs: Sequence[str] = ()) -> str | None:
-        """Wait, as long as the settings allow, for the session's review. Returns what is still missing, if anything."""
+    def settle(
+        self, session: str, *, concluding: bool = False, needs: Sequence[str] = (), since: float | None = None
+    ) -> str | None:
+        """Wait, as long as the settings allow, for the session's review. Returns what is still missing, if anything.
+
+        The time counts from `since`, a reading of the monotonic clock.
+        """
         if self._mode == "off":
             return None
         patience = math.inf if self._mode == "wait" else _CONCLUDING_SECONDS if concluding else _BUDGET_SECONDS
-        deadline = time.monotonic() + patience
+        deadline = (since or time.monotonic()) + patience
         self.models.start()
         with self._changed:
             self._want(session)
@@ -67,7 +73,7 @@ class Reviewer:
         if self._mode == "off":
             return None
         slot = self.models.embedder
-        slot.start()
+        self.models.start(["embedder"])
         with self._changed:
             patience = None if self._mode == "wait" else _CONCLUDING_SECONDS
             self._changed.wait_for(lambda: self._closed or not self._worth_waiting_for(slot), patience)
@@ -96,6 +102,7 @@ class Reviewer:
         self._awake.set()
 
     def _model_changed(self) -> None:
+        self.models.keep()
         self._on_model_change()
         with self._changed:
             # What other processes left unfinished may have been waiting for just this model.
@@ -117,6 +124,7 @@ class Reviewer:
 
     def _next_job(self) -> Job | None:
         """Sessions that callers are waiting on take turns; leftovers come after."""
+        self.models.keep()
         with self._changed, self._store.read() as tx:
             runnable = next((at for at, stage in enumerate(STAGES) if not self.models.ready(stage.models)), len(STAGES))
             for session in list(self._wanted):

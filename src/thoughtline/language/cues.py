@@ -117,7 +117,8 @@ AGAINST = _cue(
 """Some word of which is in nearly every sentence that turns something down."""
 
 OBLIGATION = _cue(
-    r"(?<!\bi )\b(?:must(?! (?:be \w+ing|have \w+ed|have been))|shall not|at most|no (?:more|later|longer|less|fewer) than"
+    r"(?<!\bi )\b(?:must(?! (?:be \w+ing|have \w+ed|have been))|shall not|at most"
+    r"|no (?:more|later|longer|less|fewer) than"
     r"|(?:not|cannot|n't|never) exceed|may (?:not|never)(?! be\b)|by law|(?:is|are) (?:required|not allowed|forbidden)"
     r"|hard (?:limit|cap|requirement)|capped at|(?:constraint|requirement|deadline|budget)(?::| is\b))"
 )

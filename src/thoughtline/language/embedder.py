@@ -1,6 +1,7 @@
 """Sentence embeddings on onnxruntime."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -9,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from thoughtline.language.runtime import open_session
+from thoughtline.language.runtime import THREADS, open_session
 from thoughtline.language.sentences import sentences
+from thoughtline.language.word_table import WordTable
 
 Vectors = NDArray[np.float32]
 """One unit-length row per text."""
@@ -25,26 +27,25 @@ class Embedder:
     def __init__(self, folder: Path) -> None:
         self._tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
         # A graph that we built takes word vectors, from a table that stays on disk.
-        self._words = np.load(folder / WORDS_FILE, mmap_mode="r") if (folder / WORDS_FILE).exists() else None
-        self._session = open_session(folder / ("model_quantized.onnx" if self._words is None else GRAPH_FILE))
+        self._words = WordTable(folder / WORDS_FILE) if (folder / WORDS_FILE).exists() else None
+        # A sentence is too small to share between threads, so each thread takes whole sentences.
+        self._session = open_session(
+            folder / ("model_quantized.onnx" if self._words is None else GRAPH_FILE), threads=1
+        )
+        self._threads = ThreadPoolExecutor(THREADS, "embed")
         self.embed_query = lru_cache(maxsize=256)(lambda text: centre(self.embed_passages(text)))
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         # One at a time: the model quantizes its activations per batch, so batch-mates would change a vector.
-        return np.array([self._embed(text) for text in texts], dtype=np.float32).reshape(-1, DIMENSIONS)
+        longest_first = sorted(set(texts), key=len, reverse=True)
+        each = self._threads.map if len(longest_first) > 1 else map
+        vectors = dict(zip(longest_first, each(self.embed_one, longest_first), strict=True))
+        return np.array([vectors[text] for text in texts], dtype=np.float32).reshape(-1, DIMENSIONS)
 
     def embed_passages(self, text: str) -> Vectors:
-        """A row for each few sentences, so that the end of a long text counts as much as its start."""
-        passages = [""]
-        for sentence in sentences(text):
-            if passages[-1] and len(passages[-1]) + len(sentence.text) > _PASSAGE_CHARS:
-                passages.append("")
-            passages[-1] += sentence.text + " "
-        if len(passages) > 1 and len(passages[-1]) < _PASSAGE_CHARS // 8:
-            passages[-2:] = ["".join(passages[-2:])]
-        return self.embed(passages)
+        return self.embed(passages_of(text))
 
-    def _embed(self, text: str) -> Vectors:
+    def embed_one(self, text: str) -> Vectors:
         # The published tokenizer pads and truncates to 128 tokens unless told not to.
         first, *body, last = self._tokenizer.encode(text, padding=None, truncation=None).ids
         states = []
@@ -56,7 +57,19 @@ class Embedder:
     def _feed(self, ids: NDArray[np.int64]) -> dict[str, NDArray[Any]]:
         if self._words is None:
             return {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        return {"words": self._words[ids[0]].astype(np.float32), "positions": np.arange(ids.size, dtype=np.int64)}
+        return {"words": self._words.rows(ids[0].tolist()), "positions": np.arange(ids.size, dtype=np.int64)}
+
+
+def passages_of(text: str) -> list[str]:
+    """A few sentences each, so that the end of a long text counts as much as its start."""
+    passages = [""]
+    for sentence in sentences(text):
+        if passages[-1] and len(passages[-1]) + len(sentence.text) > _PASSAGE_CHARS:
+            passages.append("")
+        passages[-1] += sentence.text + " "
+    if len(passages) > 1 and len(passages[-1]) < _PASSAGE_CHARS // 8:
+        passages[-2:] = ["".join(passages[-2:])]
+    return [passage.rstrip() for passage in passages]
 
 
 def centre(rows: Vectors) -> Vectors:

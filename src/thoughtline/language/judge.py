@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 from tokenizers import CompiledTokenizer, Tokenizer, Truncation
 
-from thoughtline.language.runtime import open_session
+from thoughtline.language.runtime import THREADS, open_session
+from thoughtline.language.word_table import WordTable
 
 ENTAILMENT, CONTRADICTION = 0, 2
 GRAPH_FILE, WORDS_FILE = "judge.onnx", "words.npy"
@@ -32,16 +33,15 @@ def encode_pair(tokenizer: CompiledTokenizer, earlier: str, later: str) -> list[
 class Judge:
     def __init__(self, folder: Path) -> None:
         self._tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
-        # The word table is two thirds of the model, and a session touches little of it.
-        self._words = np.load(folder / WORDS_FILE, mmap_mode="r")
-        self._session = open_session(folder / GRAPH_FILE)
+        self._words = WordTable(folder / WORDS_FILE)
+        self._session = open_session(folder / GRAPH_FILE, threads=THREADS)
         self.calls = 0
 
     def compare(self, earlier: str, later: str) -> Verdict:
         ids = encode_pair(self._tokenizer, earlier, later)
         order = np.arange(len(ids), dtype=np.int64)
         feed = {
-            "words": self._words[ids].astype(np.float32),
+            "words": self._words.rows(ids),
             "offsets": order[:, None] - order + len(ids) - 1,
             "first_position": np.array([MAX_TOKENS - len(ids)], dtype=np.int64),
             "end_position": np.array([MAX_TOKENS + len(ids) - 1], dtype=np.int64),

@@ -12,6 +12,7 @@ from typing import Generic, Literal, TypeVar
 from thoughtline.errors import ModelError
 from thoughtline.language.catalogue import Model
 from thoughtline.language.model_cache import prepared_folder
+from thoughtline.language.runtime import return_freed_memory
 
 Loaded = TypeVar("Loaded")
 Status = Literal["idle", "downloading", "loading", "ready", "unavailable"]
@@ -48,6 +49,12 @@ class ModelSlot(Generic[Loaded]):
             raise ModelError(f"The {self.model.role} model is {self.status}.")
         return self.loaded
 
+    def release(self) -> None:
+        """Drop a loaded model. `start` loads it again."""
+        with self._lock:
+            if self.status == "ready":
+                self.status, self.loaded = "idle", None
+
     def close(self) -> None:
         with self._lock:
             self._closed = True
@@ -62,6 +69,7 @@ class ModelSlot(Generic[Loaded]):
                 _log.warning("The %s model is unavailable. %s", self.model.role, error)
             self._failed_at = time.monotonic()
         self._set("ready" if self.loaded else "unavailable")
+        return_freed_memory()
 
     def _load_prepared(self) -> Loaded | None:
         folder = prepared_folder(self.model, self._cache)

@@ -1,11 +1,17 @@
 """One way to run an ONNX model."""
 
+import ctypes
+import gc
 import os
+import sys
 from pathlib import Path
 from typing import Any
 
+# The server shares the machine with the agent's own work.
+THREADS = min(4, os.cpu_count() or 1)
 
-def open_session(path: Path) -> Any:
+
+def open_session(path: Path, threads: int) -> Any:
     # The official builds report usage over the network unless this is set before they load.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     import onnxruntime
@@ -13,8 +19,15 @@ def open_session(path: Path) -> Any:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
-    # The server shares the machine with the agent's own work, and must use no CPU while idle.
-    options.intra_op_num_threads = min(4, os.cpu_count() or 1)
+    options.intra_op_num_threads = threads
+    # An idle server must use no CPU.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.enable_cpu_mem_arena = False
     return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+
+
+def return_freed_memory() -> None:
+    """glibc keeps what loading or dropping a model has freed, which is over 100 MB, unless it is asked."""
+    gc.collect()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

@@ -51,6 +51,10 @@ class StdioServer:
     async def _run_tool(self, _: Context, name: str | None, arguments: Mapping[str, Any]) -> tuple[str, bool]:
         # Calls sent together are recorded in the order sent; only their waiting for checks overlaps.
         async with self._in_order:
+            if self._settings.checks == "off":
+                # Nothing will be waited for, and a second trip to a thread costs a tenth of the call.
+                result = await anyio.to_thread.run_sync(lambda: self._toolbox.begin(self._caller, name, arguments)())
+                return result.text, result.failed
             finish = await anyio.to_thread.run_sync(lambda: self._toolbox.begin(self._caller, name, arguments))
         result = await anyio.to_thread.run_sync(finish, abandon_on_cancel=True)
         return result.text, result.failed

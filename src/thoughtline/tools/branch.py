@@ -66,7 +66,12 @@ def _finish(
         return (answer() if answer else {}) | _no_session(request)
     needs = [*(["embedder"] if session.goal else []), *(entry.needs if entry else ())]
     heard = feedback.collect(
-        engine, session, thought, needs=needs, may_recall=bool(thought or (entry and entry.recalls))
+        engine,
+        session,
+        thought,
+        since=request.call.arrived,
+        needs=needs,
+        may_recall=bool(thought or (entry and entry.recalls)),
     )
     reply = _added(request, written, thought) if written and thought else {}
     reply |= answer() if answer else {}

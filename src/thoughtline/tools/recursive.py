@@ -30,7 +30,9 @@ def begin(call: Call, arguments: RecursiveArguments) -> Finish:
         call.show(state.responses[-1], state.options.max_iterations, None)
 
     def finish() -> Reply:
-        heard = feedback.collect(call.engine, state.session, state.responses[-1] if state.responses else None)
+        heard = feedback.collect(
+            call.engine, state.session, state.responses[-1] if state.responses else None, since=call.arrived
+        )
         reply = {"sessionId": state.name} | (_final(state) if state.session.stop_reason else _next_round(call, state))
         reply = with_feedback(reply, heard)
         # The solution is sent whole however long it is, so it goes last: a client that cuts the reply loses only that.

@@ -24,6 +24,7 @@ class Call:
     engine: Engine
     caller: Caller
     show: Show
+    arrived: float
 
     @property
     def masking(self) -> bool:

@@ -49,4 +49,4 @@ def reply(call: Call, arguments: StepArguments, recorded: RecordedStep) -> Reply
     }
     if thought.session_guessed and not arguments.session_id:
         answer["note"] = _ASK_FOR_ID
-    return with_feedback(answer, feedback.collect(call.engine, session, thought))
+    return with_feedback(answer, feedback.collect(call.engine, session, thought, since=call.arrived))

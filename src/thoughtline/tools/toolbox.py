@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -52,13 +53,14 @@ class Toolbox:
 
         The name None is recall, even if it is not listed: resources are read through it.
         """
+        arrived = time.monotonic()
         try:
             definition = find_definition("recall" if name is None else name)
             if definition is None or (name and definition not in self._listed.values()):
                 raise InputError(f"There is no tool {shown(name)} here. Use {listed(self._listed)}.")
             check_size(raw)
             arguments = definition.arguments.parse(raw, masking=self._settings.masking)
-            finish = _HANDLERS[definition.kind](Call(self.engine, caller, self._show), arguments)
+            finish = _HANDLERS[definition.kind](Call(self.engine, caller, self._show, arrived), arguments)
             self.engine.indexer.wake()
         except Exception as error:  # noqa: BLE001 - every failure becomes a reply
             failure = _failure(error)

@@ -61,8 +61,11 @@ def _between(subject: Subject, earlier: Thought, first: Statement, last: Stateme
 
 def by_judge(subject: Subject, ledger: "Ledger", judge: "Judge", budget: int) -> None:
     from thoughtline.analysis.candidates import candidates, question
+    from thoughtline.analysis.gate import worth_judging
 
     found = candidates(ledger, subject.thought.position)
+    # A correction is about something, however little it looks like a conflict.
+    found = found if subject.corrects else worth_judging(ledger, found)
     standing = subject.standing(candidate.earlier.passage for candidate in found)
     found = [candidate for candidate in found if candidate.earlier.passage in standing]
     own = [candidate for candidate in found if subject.on_its_line(standing[candidate.earlier.passage])]
