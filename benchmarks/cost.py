@@ -116,23 +116,20 @@ class Benchmark:
             for share in (50, 95):
                 took = percentile(ours, share)
                 print(
-                    f"A real thought, all checks, p{share}: {took:.0f} ms; {took / embedding:.1f} times a float32 embedding ({embedding:.0f} ms)"
+                    f"A real thought, all checks, p{share}: {took:.0f} ms; "
+                    f"{took / embedding:.1f} times a float32 embedding ({embedding:.0f} ms)"
                 )
             print(f"Memory, both models: {server.megabytes():.0f} MB; at its peak {server.megabytes('VmHWM'):.0f} MB")
             time.sleep(11)
             before = server.cpu_seconds()
             time.sleep(5)
-            print(
-                f"Idle, models released: {server.megabytes():.0f} MB, {server.cpu_seconds() - before:.2f} s of CPU in 5 s"
-            )
+            print(f"Idle: {server.megabytes():.0f} MB, {server.cpu_seconds() - before:.2f} s of CPU in 5 s")
 
     def replies(self) -> None:
         with launched() as server:
             timed = [(milliseconds(server.send, TOOL, call), call) for call in self.calls]
         took = [each for each, call in timed if call["nextThoughtNeeded"] not in (False, "false")]
-        print(
-            f"Any reply but the last, from a cold start: p99 {percentile(took, 99):.0f} ms; the very first {took[0]:.0f} ms"
-        )
+        print(f"Any reply but the last: p99 {percentile(took, 99):.0f} ms; the very first {took[0]:.0f} ms")
 
     def growth(self) -> None:
         samples = self.sentences[-25:]
@@ -148,9 +145,7 @@ class Benchmark:
                 short, long = np.median(
                     [[milliseconds(call, *pair, text) for pair in pairs] for text in samples], axis=0
                 )
-                print(
-                    f"{name}, session and store of 2,000 against 200: {long:.0f} and {short:.0f} ms; {long / short:.2f} times"
-                )
+                print(f"{name}, at 2,000 and 200: {long:.0f} and {short:.0f} ms; {long / short:.2f} times")
             self._navigation(*pairs[1], samples)
             texts = [call["thought"] for call in self.calls]
             single, tenfold = np.median(

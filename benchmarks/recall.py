@@ -80,7 +80,8 @@ def main() -> None:
                 with launched(home=home, THOUGHTLINE_PROJECT=PROJECT) as server:
                     _time(LOCAL, server, embedder, queries)
                     print(
-                        f"Memory: {server.megabytes():.0f} MB; the file: {(home / 'thoughtline.db').stat().st_size / 1e6:.0f} MB"
+                        f"Memory: {server.megabytes():.0f} MB; "
+                        f"the file: {(home / 'thoughtline.db').stat().st_size / 1e6:.0f} MB"
                     )
                 return
             # Building the index afterwards is ten times as quick as growing it row by row.

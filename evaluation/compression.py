@@ -47,10 +47,12 @@ def _among_traces(texts: list[str], planted: list[dict], rng: random.Random) -> 
 
 
 def measure(tools: Tools, data: Path, part: str, verbose: bool = False) -> Counter[str]:
-    """The first third of each file was read while tuning; the rest is set aside."""
+    """Where no file is set aside, the first third of the rows is for tuning."""
 
     def rows(name: str) -> list[dict]:
         every = datasets.read_lines(datasets.CASES / f"{name}.jsonl")
+        if (apart := datasets.CASES / f"{name}-set-aside.jsonl").exists():
+            return every if part == "tune" else datasets.read_lines(apart)
         return every[: len(every) // 3] if part == "tune" else every[len(every) // 3 :]
 
     rng, tally, savings = random.Random(0), Counter[str](), []

@@ -28,7 +28,7 @@ def _thoughts(case: Case, embedder: Embedder) -> Iterator[tuple[np.ndarray, np.n
     """For each thought, its candidates' features, and which of them is the case's conflict."""
     ledger = read(case, embedder).ledger
     for position in range(1, len(case.steps)):
-        if found := candidates(ledger, position)[:12]:
+        if found := candidates(ledger, position):
             named = [
                 is_named(case, each.earlier, case.earlier) and is_named(case, each.later, case.later) for each in found
             ]
@@ -48,7 +48,10 @@ def cases(data: Path, part: str) -> dict[str, list[Case]]:
         return [case for case in found if case.part == part and case.kind == "contradiction"]
 
     rng = random.Random(0)
+    # Written traces are tidier than real ones, so half of the real ones are learned from, as free of conflicts.
+    real = datasets.agent_traces(data / "agent-traces.jsonl")[part != "train" :: 2]
     traces = [replace(case, earlier="", later="") for case in datasets.own_cases("traces*") if case.part == part]
+    traces += [case for case in real if len(case.steps) > 1]
     pairs = conflicts(datasets.own_cases("pairs*"))
     planted = [datasets.plant(rng.choice(traces), pair, rng) for pair in pairs]
     return {

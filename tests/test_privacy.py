@@ -90,6 +90,11 @@ def test_forget_by_project_and_by_age_asks_first(tmp_path, capsys):
         f"{KEY}-----END RSA PRIVATE KEY-----",
         f"{KEY}\nand that is all I was sent",
         json.dumps({"key": KEY}),
+        json.dumps(json.dumps({"password": BODY})),
+        json.dumps(f"line\nghp_{BODY}"),
+        f"DB_PASSWORD  := `x.{BODY}`",
+        f"postgres://app:p@{BODY}@db/app",
+        f"AccountKey={BODY}==;",
     ],
 )
 def test_credentials_are_masked(text):
@@ -101,6 +106,9 @@ def test_credentials_are_masked(text):
 @pytest.mark.parametrize(
     "text",
     [
+        "token = oauth2_client.fetch(); private_key: Ed25519PrivateKey; secret: tls-cert-v2; next_token = page2_cursor",
+        "http://localhost:3000?email=someone@example.com",
+        "It starts with -----BEGIN PRIVATE" + " KEY----- and, some lines on, has -----END PRIVATE KEY-----",
         "max_tokens = 4096, and password = read_password()",
         "the task-runner-configuration-for-production-2 job",
         "commit 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b, id 123e4567-e89b-12d3-a456-426614174000",

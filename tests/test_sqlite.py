@@ -6,13 +6,10 @@ from contextlib import closing
 
 import pytest
 import sqlalchemy
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
 
 from evaluation.client import CallFailedError
 from tests.support import LATENCY, contents, error_of, wire
-from thoughtline.store.schema import metadata
-from thoughtline.store.store import Store
+from thoughtline.store.store import Store, migrate
 
 
 def query(path, sql):
@@ -20,13 +17,17 @@ def query(path, sql):
         return connection.execute(sql).fetchall()
 
 
-def test_the_migrations_build_the_schema(tmp_path):
-    Store(str(tmp_path / "store.db")).close()
-    with sqlalchemy.create_engine(
-        f"sqlite:///{tmp_path}/store.db", poolclass=sqlalchemy.NullPool
-    ).connect() as connection:
-        ours = {"include_name": lambda name, *_: not (name or "").startswith("note_words")}
-        assert compare_metadata(MigrationContext.configure(connection, opts=ours), metadata) == []
+def test_the_migrations_build_what_a_new_store_has(tmp_path):
+    Store(str(tmp_path / "new.db")).close()
+    with sqlalchemy.create_engine(f"sqlite:///{tmp_path}/old.db", poolclass=sqlalchemy.NullPool).begin() as connection:
+        migrate(connection)
+
+    def definitions(name):
+        rows = query(tmp_path / name, "SELECT name, sql FROM sqlite_master WHERE sql NOT LIKE '%alembic%'")
+        # Constraints may stand in any order.
+        return {name: sorted(line.strip(", ") for line in sql.splitlines()) for name, sql in rows}
+
+    assert definitions("old.db") == definitions("new.db")
 
 
 def test_text_is_stored_once_privately_and_never_copied_into_events(tmp_path):

@@ -15,6 +15,7 @@ _SAID_AGAIN = 0.4
 _ARGUMENT_CHARS = 520
 _SENTENCES = 6
 _SHORT_THOUGHT = 5
+_CLEAR_CYCLE = 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,9 +50,11 @@ def argument(ledger: Ledger, position: int, cycle: Cycle | None) -> Argument | N
     """The cycle's sentences and their nearest relatives.
 
     People give reasons in more ways than a parser knows, so without a cycle it starts from a reason that goes back to
-    something already argued.
+    something already argued. A long thought nearly always has such a reason, so there it takes a clear cycle.
     """
     own = ledger.rows_of(position)
+    if len(own) > _SHORT_THOUGHT and (cycle is None or cycle.strength < _CLEAR_CYCLE):
+        return None
     chosen = _rows_in(ledger, cycle) if cycle else _returning_reason(ledger, own)
     if not chosen or max(chosen) not in own:
         return None
@@ -84,11 +87,11 @@ def _rows_in(ledger: Ledger, cycle: Cycle) -> set[int]:
 def _returning_reason(ledger: Ledger, own: range) -> set[int]:
     """The thought's claim that is most like an earlier one that gives a reason, with that one."""
     best, found = _SAID_AGAIN, set()
-    for row in own[-40:]:
+    for row in own:
         statement = ledger.entries[row].statement
         if statement.mood != "claim" or not reasons_given(statement.text):
             continue
-        if len(own) <= _SHORT_THOUGHT and best == _SAID_AGAIN:
+        if best == _SAID_AGAIN:
             found = {row}
         similarities = ledger.vectors[:row] @ ledger.vectors[row]
         for other in np.argsort(-similarities, kind="stable")[:3].tolist():

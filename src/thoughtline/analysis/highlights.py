@@ -7,7 +7,7 @@ from thoughtline.analysis.points import Said
 from thoughtline.language import cues
 from thoughtline.language.assertions import assertion
 from thoughtline.language.roles import Role, roles
-from thoughtline.language.words import clip
+from thoughtline.language.words import clip, terms
 
 RULED_OUT_FROM = 0.6
 
@@ -41,7 +41,9 @@ def chances(said: Said, embedder: str) -> dict[Role, float]:
             found[role] = 0.5 + found[role] / 2
     if cues.OBLIGATION.search(statement.text):
         found["constraint"] = 0.5 + found["constraint"] / 2
-    if cues.ABANDONED.search(statement.text) and statement.mood not in {"question", "hypothesis", "plan"}:
+    if cues.ADOPTS.search(statement.text) and statement.mood not in {"question", "hypothesis"}:
+        found |= {"decision": 0.5 + found["decision"] / 2, "rejection": found["rejection"] / 2}
+    elif cues.RULED_OUT.search(statement.text) and statement.mood not in {"question", "hypothesis", "plan"}:
         found["rejection"] = 0.5 + found["rejection"] / 2
     elif statement.mood != "foreign" and not (
         cues.AGAINST.search(statement.text) or cues.RETRACTION.search(statement.text)
@@ -65,8 +67,8 @@ def highlights(said: Sequence[Said], embedder: str) -> list[Highlight]:
             chance = scored[at][role]
             if chance < _WORTH_A_LOOK or (role != "constraint" and chance < max(scored[at].values())):
                 continue
-            outdated = at in gone or _answered(role, said[at], said[at + 1 :])
-            if (role == "rejection" or not outdated) and not any(_same(said[at], other) for other in kept):
+            outdated = (at in gone and role != "rejection") or _settled(role, said[at], said[at + 1 :])
+            if not outdated and not any(_same(said[at], other) for other in kept):
                 kept.append(said[at])
                 found.append(Highlight(said[at], role, chance, max(scored[at], key=scored[at].__getitem__)))
     return found
@@ -79,9 +81,16 @@ def _same(first: Said, second: Said) -> bool:
     )
 
 
-def _answered(role: Role, asked: Said, later: Sequence[Said]) -> bool:
-    firm = (each for each in later if each.statement.mood == "claim" and each.thought is not asked.thought)
-    return role == "issue" and any(asked.point.likeness(each.point) >= _ANSWERED for each in firm)
+def _settled(role: Role, said: Said, later: Sequence[Said]) -> bool:
+    """Whether an issue was answered, or something that was ruled out was taken up after all."""
+    others = (each for each in later if each.thought is not said.thought)
+    if role == "issue":
+        return any(each.statement.mood == "claim" and said.point.likeness(each.point) >= _ANSWERED for each in others)
+    subject = terms(" ".join(said.statement.text.split()[:2]))
+    adopted = (
+        each.statement.text[cue.end() :][:30] for each in others if (cue := cues.ADOPTS.search(each.statement.text))
+    )
+    return role == "rejection" and bool(subject) and any(subject <= terms(each) for each in adopted)
 
 
 def _overturned(said: Sequence[Said], scored: Sequence[Mapping[Role, float]]) -> set[int]:

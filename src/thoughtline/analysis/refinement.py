@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from thoughtline.analysis.highlights import Highlight, select
 from thoughtline.analysis.lessons import joined, key_sentences
-from thoughtline.graph.model import StopReason
+from thoughtline.graph.model import ANSWER, StopReason, Thought
 from thoughtline.graph.options import RecursionOptions
 from thoughtline.language.confidence import without_confidence
 from thoughtline.language.roles import Role
@@ -16,8 +16,9 @@ from thoughtline.language.words import clip, stem, word_set
 _STALLED_AFTER = 2
 TASK_CHARS = 2_000
 _SHARE_OF_HISTORY = 0.29
-_NOTE_CHARS_PER_ANSWER, _FEWEST_NOTE_CHARS, _LABEL_CHARS = 320, 160, 45
+_NOTE_CHARS_PER_ANSWER, _FEWEST_NOTE_CHARS, _LABEL_CHARS = 320, 160, 60
 _SURE = 0.6
+_SHORTEST_DIGEST = 70
 _LABELS = {
     "constraint": "Constraints",
     "decision": "Decided",
@@ -88,6 +89,14 @@ class Progress:
         return "stalled" if self.idle >= _STALLED_AFTER else None
 
 
+def replay(thoughts: Sequence[Thought]) -> Progress:
+    progress = Progress()
+    for each in thoughts:
+        if each.tool == "recursive":
+            progress = progress.after(each.text, each.confidence, changed=each.kind == ANSWER)
+    return progress
+
+
 def _substance(response: str) -> Sequence[str]:
     """The response without its confidence and its punctuation. Operators stay: `<` for `<=` is a change."""
     said = _TOKEN.findall(without_confidence(response).casefold())
@@ -113,10 +122,15 @@ def _notes(progress: Progress, found: Sequence[Highlight], room: int, most: int)
     latest = progress.answers[-1].text if progress.answers else None
     # A sure constraint is kept even when that makes the prompt longer than its share.
     sure = sum(len(each.quote) + 1 for each in found if each.role == "constraint" and each.chance >= _SURE)
-    chosen = select(list(_weighted(found, latest)), max(room, min(sure, most)), overhead=1)
-    left = room - sum(len(each.quote) + 1 for each in chosen)
-    if latest and left >= 60 and not any(each.role == "decision" for each in chosen):
-        yield f"Your answer so far: {digest(latest, min(left, 200))}"
+    weighted = list(_weighted(found, latest))
+    chosen = select(weighted, max(room, min(sure, most)), overhead=1)
+    if latest and not any(each.shown_as == "decision" and each.said.thought.text == latest for each in chosen):
+        # The ask speaks of "that answer", so something of it has to be there.
+        summary = digest(latest, max(_SHORTEST_DIGEST, min(200, room - sum(len(each.quote) + 1 for each in chosen))))
+        chosen = select(
+            [pair for pair in weighted if pair[1].quote not in summary], max(room - len(summary), min(sure, most)), 1
+        )
+        yield f"Your answer so far: {summary}"
     for role, label in _LABELS.items():
         if quotes := [each.quote for each in chosen if each.shown_as == role]:
             yield f"{label}: {joined(quotes)}"

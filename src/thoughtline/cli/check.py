@@ -22,6 +22,7 @@ from thoughtline.tools.toolbox import Toolbox
 from thoughtline.tools.warnings import warning
 
 _FOUND, _NOT_FULLY_CHECKED = 1, 3
+_PARALLEL_CHAINS = 8
 
 
 def run(settings: Settings, arguments: argparse.Namespace) -> int:
@@ -65,10 +66,18 @@ class _Replay:
     def send(self, call: RecordedCall) -> None:
         given = {key: value for key, value in call.arguments.items() if spelling_free(key) != "sessionid"}
         recorded = next((str(call.arguments[key]) for key in call.arguments.keys() - given if call.arguments[key]), "")
-        known = self._known.get((call.chain, recorded))
+        known, caller = self._known.get((call.chain, recorded)), Caller(str(call.chain))
+        with self._toolbox.engine.store.read() as tx:
+            unclaimed = {route.session.id for route in tx.routes.recent(caller, _PARALLEL_CHAINS)} - {
+                *self._known.values()
+            }
+        if recorded and not known:
+            # A first call has no id yet, so a new id may belong to a session that has none; never to one that has.
+            caller = caller if unclaimed and given.get("thoughtNumber") != 1 else Caller(f"{call.chain}/{recorded}")
+            known = next(iter(unclaimed)) if len(unclaimed) == 1 and caller.id == str(call.chain) else None
         # rat's scores are not wanted here, and its steps are sequential_thinking's.
         tool = STEP if call.tool == "rat" else call.tool
-        result = self._toolbox.begin(Caller(str(call.chain)), tool, given | {"sessionId": known})()
+        result = self._toolbox.begin(caller, tool, given | {"sessionId": known})()
         reply = json.loads(result.text)
         if result.failed and given.keys() & {"thought", "content", "response"}:
             raise InputError(f"{self._name}, line {call.line}: {reply['error']}")

@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn
@@ -13,6 +14,7 @@ from thoughtline.engine.engine import Engine
 from thoughtline.errors import InputError, NotFoundError, listed, shown
 from thoughtline.graph.model import ID_PREFIX, Session
 from thoughtline.language.printable import printable
+from thoughtline.settings import Settings, is_postgres_url
 
 
 def terminal() -> Console:
@@ -42,6 +44,12 @@ def progress(label: str, total: int | None = None) -> Iterator[Callable[..., Non
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(label, total=total)
         yield lambda **change: bar.update(task, **change)
+
+
+def require_store(settings: Settings) -> None:
+    """Opening a mistyped path would make an empty store, and a copy of that looks like success."""
+    if not is_postgres_url(settings.store) and not Path(settings.store).is_file():
+        raise InputError(f"There is no store at {settings.store}. Check --store and THOUGHTLINE_STORE.")
 
 
 def find_session(engine: Engine, workspace: str, name: str) -> Session:

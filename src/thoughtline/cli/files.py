@@ -36,11 +36,14 @@ def read_text(name: str) -> str:
 
 
 def unfenced(text: str) -> str:
-    """The JSON in the text's code fence, on the lines where it stood; or the text, if it has no such fence."""
-    if text.lstrip().startswith(("{", "[")) or not (fence := _FENCED_JSON.search(text)):
-        return text
-    end = text.find(f"\n{fence[1]}", fence.end())
-    return "\n" * text.count("\n", 0, fence.end()) + text[fence.end() : end if end >= 0 else None]
+    """The JSON in the text's code fences, on the lines where it stood; or the text, if it has no such fence."""
+    kept, at = [], 0
+    while not text.lstrip().startswith(("{", '["', "[{", "[\n")) and (fence := _FENCED_JSON.search(text, at)):
+        closing = re.compile(rf"^[ \t]*{fence[1]}|\Z", re.MULTILINE).search(text, fence.end())
+        assert closing  # The end of the text closes a fence too.
+        kept += ["\n" * text.count("\n", at, fence.end()), text[fence.end() : closing.start()]]
+        at = closing.end()
+    return "".join(kept) or text
 
 
 def json_values(name: str, text: str) -> list[tuple[int, Any]]:

@@ -19,10 +19,11 @@ from thoughtline.cli import jsonc
 from thoughtline.cli.clients import Client, clients
 from thoughtline.cli.console import say
 from thoughtline.errors import InputError, ThoughtlineError, shown
-from thoughtline.settings import Settings
+from thoughtline.settings import Settings, is_postgres_url
 
 _NAME = "thoughtline"
 _PASSED_ON = ("home", "store", "models", "project", "checks", "language", "masking")
+_REMOTE_KEYS = {"url", "serverUrl", "httpUrl"}
 _ORIGINALS = {
     "sequentialthinking": "Sequential Thinking",
     "retrievalaugmentedthinking": "Retrieval-Augmented Thinking",
@@ -39,6 +40,9 @@ def launch_command() -> list[str]:
 
 def run(settings: Settings, arguments: argparse.Namespace) -> None:
     client = clients()[arguments.client]
+    if arguments.store and is_postgres_url(arguments.store):
+        # A client's config is often committed, and a command line can be read by other users.
+        raise InputError(f'A database URL may hold a password. Put store = "URL" in {settings.home / "config.toml"}.')
     flags = [
         part
         for name in _PASSED_ON
@@ -54,12 +58,12 @@ def run(settings: Settings, arguments: argparse.Namespace) -> None:
     path: Path = arguments.file or client.files[arguments.scope or next(iter(client.files))]
     if arguments.print:
         say(f"For {path}:")
-        print(_edited("", client, entry, replace_args=True), end="")
+        print(_edited("", client, entry), end="")
         return
 
     raw, text, servers = _read(path, client)
     newline = "\r\n" if "\r\n" in text else "\n"
-    edited = _edited(text.replace("\r\n", "\n"), client, entry, replace_args=bool(flags)).replace("\n", newline)
+    edited = _edited(text.replace("\r\n", "\n"), client, entry).replace("\n", newline)
     if _parse(edited, client) == _parse(text, client):
         say(f"{path} already has Thoughtline.")
     else:
@@ -101,26 +105,53 @@ def _read(path: Path, client: Client) -> tuple[bytes | None, str, dict[str, Any]
     return raw, text, servers
 
 
-def _edited(text: str, client: Client, entry: dict[str, Any], *, replace_args: bool) -> str:
-    """An entry that is already there keeps its environment, its flags and all else that the user added."""
-    present = _parse(text, client).get(client.table, {}).get(_NAME, {})
-    if "url" in present:
+def _edited(text: str, client: Client, entry: dict[str, Any]) -> str:
+    """An entry that is already there keeps its environment, its other flags and all else that the user added."""
+    config = _parse(text, client)
+    present = config.get(client.table, {}).get(_NAME, {})
+    own = present["args"] if isinstance(present.get("args"), list) else []
+    launch, flags = _at_serve(own)
+    if present.keys() & _REMOTE_KEYS or launch not in ([], ["-P", "-m", _NAME], ["-m", _NAME]):
         raise ThoughtlineError(
-            f"The config has a {_NAME} server with a URL, and was left alone. Rename that one first."
+            f"The config starts its {_NAME} in another way, and was left alone. Rename that entry first."
         )
-    own = present.get("args")
-    if not replace_args and isinstance(own, list) and "serve" in own:
-        entry = entry | {"args": [*entry["args"], *own[own.index("serve") + 1 :]]}
+    launch, given = _at_serve(entry["args"])
+    replaced = {at + step for at, flag in enumerate(flags) if flag in given[::2] for step in (0, 1)}
+    kept = [flag for at, flag in enumerate(flags) if at not in replaced]
+    entry = entry | {"args": [*launch, "serve", *kept, *given]}
     changes = {key: value for key, value in entry.items() if present.get(key) != value}
-    if _is_toml(client):
-        document = tomlkit.parse(text)
-        servers = document.setdefault(client.table, tomlkit.table(is_super_table=True))
-        servers.setdefault(_NAME, {})
-        servers[_NAME].update(changes)
-        return document.as_string()
+    try:
+        edited = (
+            _with_toml(text, client, changes, is_new=not present)
+            if _is_toml(client)
+            else _with_json(text, client, changes)
+        )
+        # Whatever the editing did, the file must now say just what it said, and our entry.
+        if _parse(edited, client) == config | {client.table: config.get(client.table, {}) | {_NAME: present | entry}}:
+            return edited
+    except (ValueError, KeyError):
+        pass
+    raise ThoughtlineError("The config's layout cannot be edited safely, so it was left alone. Add what --print shows.")
+
+
+def _at_serve(args: list[Any]) -> tuple[list[Any], list[Any]]:
+    at = args.index("serve") if "serve" in args else len(args)
+    return args[:at], args[at + 1 :]
+
+
+def _with_json(text: str, client: Client, changes: dict[str, Any]) -> str:
     for key, value in changes.items():
         text = jsonc.with_value(text, [client.table, _NAME, key], value)
     return text
+
+
+def _with_toml(text: str, client: Client, changes: dict[str, Any], *, is_new: bool) -> str:
+    if is_new:
+        # At the end, where it can come between no comment and its table.
+        return f"{text.rstrip()}\n\n".lstrip() + tomlkit.dumps({client.table: {_NAME: changes}})
+    document: Any = tomlkit.parse(text)
+    document[client.table][_NAME].update(changes)
+    return str(document.as_string())
 
 
 def _write(path: Path, old: bytes | None, text: str) -> Path | None:

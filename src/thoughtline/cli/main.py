@@ -33,6 +33,8 @@ def serve(settings: Settings, arguments: argparse.Namespace) -> None:
 
 
 def run(arguments: argparse.Namespace) -> NoReturn:
+    # Our matrices are small, and BLAS threads would spin on the cores that the models need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     module, _, function = arguments.run.partition(":")
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
@@ -47,6 +49,12 @@ def run(arguments: argparse.Namespace) -> NoReturn:
         status = 130
     except BrokenPipeError:
         status = 141
+    except UnicodeEncodeError:
+        print("thoughtline: An argument is not valid text. Give it as UTF-8.", file=sys.stderr)
+        status = 2
+    except OSError as error:
+        print(f"thoughtline: {printable(str(error))}", file=sys.stderr, flush=True)
+        os._exit(getattr(arguments, "failure_status", 1))
     sys.stderr.flush()
     if status == 141 or "onnxruntime" in sys.modules:
         # Python would flush the closed pipe again, or abort on a model that is running in another thread.

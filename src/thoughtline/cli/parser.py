@@ -132,7 +132,7 @@ def _keeping(commands: Any) -> None:
     imported.add_argument("file", metavar="FILE", help="an exported file, an exportId, or - for stdin")
 
     backup = _add(commands, "backup", "upkeep:backup", "copy the store, safely while it is in use")
-    backup.add_argument("file", nargs="?", type=Path, metavar="FILE", help="default: a dated file in the data folder")
+    backup.add_argument("file", nargs="?", metavar="FILE", help="default: a dated file in the data folder")
 
     summary = "erase sessions for good: by id, by --project, or by age"
     forget = _add(commands, "forget", "upkeep:forget", summary, in_workspace=True)

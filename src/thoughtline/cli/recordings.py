@@ -8,7 +8,7 @@ from typing import Any
 
 from thoughtline import limits
 from thoughtline.cli import files
-from thoughtline.errors import InputError
+from thoughtline.errors import InputError, shown
 from thoughtline.tools.arguments import spelling_free
 from thoughtline.tools.definitions import DEFINITIONS
 
@@ -19,6 +19,8 @@ _ARGUMENT_KEYS = ("arguments", "args", "input", "parameters")
 _CHAIN_KEYS = ("calls", "steps", "thoughts")
 _OPENS_AS_JSON = re.compile(r'\s*(?:\{|\[\s*[\[\]{"])')
 _FENCE = re.compile(r"\s*(```|~~~)")
+_FENCES = re.compile(r"(```|~~~).*?(?:\1|\Z)", re.DOTALL)
+_NAMES_A_CALL = re.compile(r'"(?:thought|steps|calls)\\?"\s*:|"(?:name|tool)"\s*:\s*"[^"]{0,60}thinking"')
 _LABEL = r"(?:step|thought) ?#?\d{1,6}(?: ?/ ?\d{1,6})?"
 # From the surest sign of where a step begins to the weakest.
 _STEP_STARTS = [
@@ -44,12 +46,13 @@ class RecordedCall:
 def read_calls(name: str) -> list[RecordedCall]:
     text = files.read_text(name)
     inner = files.unfenced(text)
-    # A fence in a list of steps is a quotation, not the recording.
-    is_quoted = inner is not text and not name.lower().endswith((".json", ".jsonl")) and len(text) - len(inner) > 200
-    if _OPENS_AS_JSON.match(inner) and not is_quoted:
-        calls = _json_calls(name, inner)
-        if calls or inner is text:
-            return calls or _refuse(name)
+    if inner is not text:
+        # Fences that hold no calls are quotations within steps.
+        is_recording = _NAMES_A_CALL.search(inner) or not _FENCES.sub("", text).strip()
+    else:
+        is_recording = _OPENS_AS_JSON.match(text) or name.lower().endswith((".json", ".jsonl", ".ndjson"))
+    if is_recording:
+        return _json_calls(name, inner) or _refuse(name)
     return [RecordedCall(line, STEP, {"thought": step}) for line, step in _text_steps(text)] or _refuse(name)
 
 
@@ -62,7 +65,11 @@ def _json_calls(name: str, text: str) -> list[RecordedCall]:
     lines = _Lines(text)
     for line, value in files.json_values(name, text):
         lines.skip_to(line)
-        for tool, arguments, chain in _walk(value, 0, limits.JSON_DEPTH, are_steps=True):
+        try:
+            found = list(_walk(value, 0, limits.JSON_DEPTH, are_steps=True))
+        except InputError as error:
+            raise InputError(f"{name}, line {line}: {error} Mend or remove that call.") from None
+        for tool, arguments, chain in found:
             said = next(
                 (each for key in ("thought", "content", "response") if isinstance(each := arguments.get(key), str)), ""
             )
@@ -89,12 +96,14 @@ def _walk(value: Any, chain: int, depth: int, *, are_steps: bool) -> Iterator[tu
 def _as_call(value: dict[str, Any], *, are_steps: bool) -> tuple[str, dict[str, Any]] | None:
     """A call with its tool's name, as clients log it; or bare arguments, which show their tool by their keys."""
     arguments = next((value[key] for key in _ARGUMENT_KEYS if key in value), None)
+    named = spelling_free(str(value.get("name") or value.get("tool") or "").rpartition("__")[2])
     if isinstance(arguments, str) and arguments.lstrip().startswith("{"):
         try:
             arguments = json.loads(arguments)
         except (ValueError, RecursionError):
+            if named in _TOOLS:
+                raise InputError(f"a call's arguments are not whole JSON: {shown(arguments)}.") from None
             return None
-    named = spelling_free(str(value.get("name") or value.get("tool") or "").rpartition("__")[2])
     if isinstance(arguments, dict):
         if tool := _TOOLS.get(named) or ("thought" in arguments and STEP):
             return tool, arguments
@@ -103,6 +112,8 @@ def _as_call(value: dict[str, Any], *, are_steps: bool) -> tuple[str, dict[str, 
         value = arguments
     if "thought" in value:
         return STEP, value
+    if are_steps and isinstance(value.get("text"), str) and not value.keys() & {"role", "type"}:
+        return STEP, {"thought": value["text"]}
     if are_steps and value.get("action") in ("start", "iterate"):
         return "recursive_thinking", value
     is_message = "role" in value or value.get("type") in ("tool_result", "text", "system", "user", "assistant")

@@ -3,7 +3,7 @@
 import argparse
 from contextlib import closing
 
-from thoughtline.cli.console import plain, print_json, progress, say, terminal
+from thoughtline.cli.console import plain, print_json, progress, require_store, say, terminal
 from thoughtline.engine import access
 from thoughtline.errors import InputError
 from thoughtline.graph.model import iso_time
@@ -50,6 +50,7 @@ def migrate(settings: Settings, arguments: argparse.Namespace) -> None:
         raise InputError("--to needs a URL like postgresql://USER:PASSWORD@HOST/NAME.")
     if is_postgres_url(settings.store) or settings.store == MEMORY_STORE:
         raise InputError("The store to move must be a SQLite file. Name it with --store.")
+    require_store(settings)
     with (
         closing(Store(settings.store)) as source,
         closing(Store(arguments.to)) as target,

@@ -24,11 +24,12 @@ def export(settings: Settings, arguments: argparse.Namespace) -> None:
     with closing(Engine(settings)) as engine, progress("Exporting"):
         with engine.store.read() as tx:
             snapshot = transfer.find_export(tx, _caller(settings, arguments), arguments.session)
-        if snapshot and form == "json":
+        if snapshot is None:
+            text = document(engine, find_session(engine, arguments.workspace, arguments.session), form)
+        elif form == "json":
             text = json.dumps(archive.write_archive(snapshot), indent=1) + "\n"
         else:
-            name = arguments.session.partition(".")[0] if snapshot else arguments.session
-            text = document(engine, find_session(engine, arguments.workspace, name), form)
+            raise InputError(f"An exportId is written only as JSON. For {form}, give the part before its dot.")
     if output is None:
         sys.stdout.buffer.write(text.encode())
         return

@@ -7,21 +7,24 @@ from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
-from thoughtline.cli.console import find_session, progress, say
-from thoughtline.engine import forgetting
+from thoughtline.cli.console import find_session, progress, require_store, say
+from thoughtline.engine import forgetting, sessions
 from thoughtline.engine.engine import Engine
 from thoughtline.errors import InputError, StoreError, ThoughtlineError, shown
-from thoughtline.graph.model import Scope, now
+from thoughtline.graph.model import ID_PREFIX, Scope, now
+from thoughtline.language.printable import printable
 from thoughtline.settings import Settings
 from thoughtline.store.sqlite import Sqlite
 
+_SURE_PREFIX = 8
 _DAY = 86_400_000
 
 
 def backup(settings: Settings, arguments: argparse.Namespace) -> None:
     name = f"thoughtline-{datetime.now().astimezone():%Y%m%d-%H%M%S}.db"
-    target: Path = arguments.file or settings.home / "backups" / name
-    target = target / name if target.is_dir() else target
+    require_store(settings)
+    target = Path(arguments.file or settings.home / "backups" / name)
+    target = target / name if target.is_dir() or str(arguments.file).endswith(("/", "\\")) else target
     if target.exists():
         raise InputError(f"{target} exists, and was left alone. Give another name.")
     partial = target.with_name(f"{target.name}.partial")
@@ -52,14 +55,24 @@ def forget(settings: Settings, arguments: argparse.Namespace) -> None:
         raise InputError("Say what to forget: session ids, or else --project NAME, --older-than DATE or both.")
     before = _moment(arguments.older_than) if arguments.older_than else None
     with closing(Engine(settings)) as engine:
-        ids = {find_session(engine, arguments.workspace, name).id for name in arguments.sessions}
+        named = {name: find_session(engine, arguments.workspace, name) for name in arguments.sessions}
+        ids = {session.id for session in named.values()}
+        with engine.store.read() as tx:
+            guessed = [
+                each
+                for name, each in named.items()
+                if len(name) < _SURE_PREFIX and each.id.startswith((name, ID_PREFIX + name))
+            ]
+            titles = [f"{each.id} {shown(sessions.title(tx, each))}" for each in guessed]
+        if titles:
+            _confirm(", ".join(titles), arguments)
         if in_bulk:
             with engine.store.read() as tx:
                 ids = set(tx.directory.ids(Scope(arguments.workspace, arguments.project), written_before=before))
             if not ids:
                 say("No session matches. `thoughtline sessions` shows their projects and dates.")
                 return
-            _confirm(len(ids), arguments)
+            _confirm(_counted(len(ids)), arguments)
         with progress("Erasing"):
             forgetting.forget(engine, arguments.workspace, ids)
     say(f"Erased {_counted(len(ids))}. Backups and exports made earlier are not touched.")
@@ -69,12 +82,12 @@ def _counted(count: int) -> str:
     return f"{count:,} session{'s' * (count != 1)}"
 
 
-def _confirm(count: int, arguments: argparse.Namespace) -> None:
+def _confirm(what: str, arguments: argparse.Namespace) -> None:
     if arguments.yes:
         return
     if not sys.stdin.isatty():
-        raise InputError(f"This would erase {_counted(count)} for good. Add --yes to do it.")
-    print(f"Erase {_counted(count)} for good? [y/N] ", end="", file=sys.stderr, flush=True)
+        raise InputError(f"This would erase {what} for good. Add --yes to do it.")
+    print(printable(f"Erase {what} for good? [y/N] "), end="", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip().lower() not in {"y", "yes"}:
         raise ThoughtlineError("Nothing was erased.")
 

@@ -8,6 +8,7 @@ from contextlib import closing
 from thoughtline.cli.console import find_session
 from thoughtline.errors import InputError, ThoughtlineError
 from thoughtline.graph.model import LOCAL
+from thoughtline.language.runtime import keep_memory_compact
 from thoughtline.server.http import running
 from thoughtline.server.http.hosts import is_loopback
 from thoughtline.settings import Settings
@@ -17,6 +18,7 @@ _LOOPBACK, _PORT = "127.0.0.1", 3001
 
 
 def serve(settings: Settings, arguments: argparse.Namespace) -> None:
+    keep_memory_compact()
     host = arguments.host or _LOOPBACK
     with closing(Toolbox(settings)) as toolbox:
         with toolbox.engine.store.read() as tx:

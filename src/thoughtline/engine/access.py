@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+import time
 
 from thoughtline import limits
 from thoughtline.errors import InputError, NotFoundError, shown
@@ -10,6 +11,9 @@ from thoughtline.store.store import Store
 from thoughtline.store.tokens import Token
 
 ANONYMOUS = Token("anonymous", LOCAL, 0)
+
+TRUSTED_SECONDS = 0.3
+"""How long a server may go by an earlier answer of `admit`. A change waits that long, so it holds once it returns."""
 
 _PREFIX = "tlk_"
 
@@ -24,7 +28,9 @@ def create_token(store: Store, workspace: str) -> tuple[Token, str]:
         raise InputError(f"The workspace is {shown(workspace)}. Give a name of 1 to {limits.NAME_CHARS} characters.")
     token, secret = Token(secrets.token_hex(4), workspace, now()), _PREFIX + secrets.token_urlsafe(32)
     with store.write() as tx:
+        is_first = not tx.tokens.exist()
         tx.tokens.add(token, _digest(secret))
+    time.sleep(TRUSTED_SECONDS * is_first)
     return token, secret
 
 
@@ -35,11 +41,12 @@ def revoke_token(store: Store, name: str) -> str:
         if token is None:
             raise NotFoundError("There is no such token. `thoughtline token list` shows their ids.")
         tx.tokens.revoke(token.id, now())
+    time.sleep(TRUSTED_SECONDS)
     return token.id
 
 
 def admit(store: Store, secret: str | None) -> Token | None:
-    """None if the caller may not come in. Asked on every request, so that revoking works at once on every replica."""
+    """None if the caller may not come in."""
     with store.glance() as tx:
         if token := tx.tokens.find(_digest(secret)) if secret else None:
             return None if token.revoked_at else token

@@ -40,9 +40,13 @@ def brief(engine: Engine, session: Session) -> Brief:
         unsettled = [each for each in findings.open_findings(tx, session.id, findings.OUTLAST_A_STEP) if each.sure][-3:]
         quoted = quoted_thoughts(tx, session.id, unsettled)
     # An answer replaces the one before it, but not the constraints that were learned on the way.
-    thoughts = [each for each in read if each.branch not in dead and (not each.superseded or each.tool == "recursive")]
+    thoughts = [
+        each
+        for each in lessons.latest_versions(read)
+        if each.branch not in dead and (not each.superseded or each.tool == "recursive")
+    ]
     found = session_highlights(engine, session, thoughts)
-    found = [each for each in found if not each.said.thought.superseded or each.role in {"constraint", "rejection"}]
+    found = [each for each in found if not each.said.thought.superseded or each.shown_as in {"constraint", "rejection"}]
     return Brief(lesson, found, branches, given_up, unsettled, quoted, session.thought_count - len(read))
 
 

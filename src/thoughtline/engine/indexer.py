@@ -5,6 +5,7 @@ import math
 import threading
 import time
 from collections.abc import Callable
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from thoughtline.engine.models import Models
@@ -19,12 +20,15 @@ _GATHERING_SECONDS = 0.5
 _TEXTS_PER_STEP, _VECTORS_PER_STEP = 100, 4
 _PASSAGES_PER_PLACEMENT = 4
 _REPEATS_KEPT = 6
+_MOST_TERMS = 80_000
+"""What PostgreSQL's tsvector can hold. Only a huge text in an unspaced script has more."""
 
 _log = logging.getLogger(__name__)
 
 
 def indexed_terms(text: str) -> str:
-    return " ".join(" ".join([term] * min(count, _REPEATS_KEPT)) for term, count in search_terms(text).items())
+    terms = islice(search_terms(text).items(), _MOST_TERMS)
+    return " ".join(" ".join([term] * min(count, _REPEATS_KEPT)) for term, count in terms)
 
 
 def placements(passages: "Vectors") -> "Vectors":
@@ -126,7 +130,8 @@ class Indexer:
         if notes:
             self._models.keep()
             placed = [(note, placements(self.passages(note.workspace, note.body))) for note in notes]
-            with self._store.write(durable=False) as tx:
+            # Durably, since this process will not look at these notes again.
+            with self._store.write() as tx:
                 tx.placements.add(key, placed)
             self._unplaced[-1] = (self._unplaced[-1][0], notes[-1].id - 1)
         return len(notes)

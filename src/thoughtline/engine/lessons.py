@@ -3,22 +3,23 @@
 from collections.abc import Iterator, Sequence
 
 from thoughtline.analysis.lessons import Lesson, Status, prose, without
+from thoughtline.analysis.refinement import replay
 from thoughtline.engine import findings
 from thoughtline.graph.model import CONCLUDING_KINDS, GOAL, REASON, Branch, Note, Passage, Session, Thought
 from thoughtline.language import cues
+from thoughtline.language.confidence import without_confidence
 from thoughtline.language.sentences import sentences
 from thoughtline.language.words import clip
 from thoughtline.store.store import Transaction
 
-_LATEST_READ = 12
+_LATEST_READ, _LOOKED_BACK = 20, 500
 _RULED_OUT = 4
 
 
 def lesson(tx: Transaction, session: Session) -> Lesson:
     branches = {branch.name: branch for branch in tx.graph.branches(session.id)}
     latest = tx.graph.recent_thoughts(session.id, _LATEST_READ)
-    live = [each for each in latest if not each.superseded and branches[each.branch].state != "dead_end"]
-    ending = _ending(session, live, branches)
+    ending = _ending(tx, session, latest)
     if session.stop_reason not in {None, "confident"}:
         status: Status = "stopped unsure"
     else:
@@ -26,6 +27,7 @@ def lesson(tx: Transaction, session: Session) -> Lesson:
     is_the_opening = ending is not None and ending.position == 1 and not session.goal
     gone = findings.no_longer_held(tx, session.id, [ending.id] if ending else [])
     outcome = without(ending, gone) if ending and not is_the_opening else ""
+    outcome = without_confidence(outcome).strip() if session.tool == "recursive" else outcome
     ruled_out = dict.fromkeys(_ruled_out(tx, session, branches, latest, ending))
     return Lesson(
         session,
@@ -43,23 +45,31 @@ def problem(tx: Transaction, session: Session) -> str:
     if opening is None:
         return prose(session.goal or "")
     if opening.superseded:
+        versions = {opening.id}
         for revision in tx.graph.recent_revisions(session.id, 200):
-            opening = revision if revision.revises == opening.id else opening
+            if revision.revises in versions:
+                versions.add((opening := revision).id)
     return (
         prose(without(opening, findings.no_longer_held(tx, session.id, [opening.id]))) or "(its opening was withdrawn)"
     )
 
 
-def _ending(session: Session, live: Sequence[Thought], branches: dict[str, Branch]) -> Thought | None:
-    if session.tool == "recursive":
-        live = [each for each in live if each.kind != "restatement"]
-    if not session.finished:
-        live = [
-            each
-            for each in live
-            if branches[each.branch].state == "completed" and not branches[each.branch].merged_into
-        ] or live
-    return live[-1] if live else None
+def latest_versions(thoughts: Sequence[Thought]) -> list[Thought]:
+    """Of two revisions of one step on one branch, only the later stands."""
+    return sorted(
+        {(each.revises or each.id, each.branch, not each.revises): each for each in thoughts}.values(),
+        key=lambda each: each.position,
+    )
+
+
+def _ending(tx: Transaction, session: Session, latest: Sequence[Thought]) -> Thought | None:
+    if session.stop_reason:
+        progress = replay(latest)
+        best = progress.answers[-1] if session.stop_reason == "confident" and progress.answers else progress.best
+        return next((each for each in reversed(latest) if best and each.text == best.text), None)
+    after = session.thought_count - _LOOKED_BACK
+    settled = None if session.finished else tx.graph.latest_standing(session.id, after, concluding=True)
+    return settled or tx.graph.latest_standing(session.id, after, concluding=False)
 
 
 def _concludes(thought: Thought, branches: dict[str, Branch]) -> bool:
@@ -79,9 +89,9 @@ def _ruled_out(
             yield words
     spans = {(position, start): end for position, start, end, _ in tx.index.rejections(session.id)}
     for thought in latest:
-        if cues.ABANDONED.search(thought.text, 0, 4_000):
+        if cues.RULED_OUT.search(thought.text, 0, 4_000):
             for each in sentences(thought.text[:4_000]):
-                if cues.ABANDONED.search(each.text) and not (
+                if cues.RULED_OUT.search(each.text) and not (
                     each.text.endswith("?") or cues.PLAN.match(each.text) or cues.HYPOTHESIS.search(each.text)
                 ):
                     spans.setdefault((thought.position, each.start), each.end)
@@ -96,7 +106,7 @@ def _ruled_out(
         if stands and thought.branch not in told and not is_outcome:
             yield _in_context(tx, session, thought, start, end)
     if session.tool != "recursive":
-        for revision in reversed(tx.graph.recent_revisions(session.id, 2)):
+        for revision in reversed(latest_versions(tx.graph.recent_revisions(session.id, 2))):
             if (target := tx.graph.thought(session.id, revision.revises)) and not revision.superseded:
                 yield f'"{clip(prose(target.text), 70)}" was revised to: {clip(prose(revision.text), 160)}'
 
@@ -118,7 +128,7 @@ def _in_context(tx: Transaction, session: Session, thought: Thought, start: int,
     before = thought.text[max(0, start - 600) : start]
     if not before.strip():
         earlier = tx.graph.recent_thoughts(session.id, 1, branch=thought.branch, before=thought.position)
-        before = earlier[0].text[-600:] if earlier and not earlier[0].superseded else ""
+        before = earlier[0].text[-600:] if earlier and not earlier[0].superseded and earlier[0].position > 1 else ""
     return " ".join([*(clip(each.text, 140) for each in sentences(before)[-1:]), sentence])
 
 

@@ -4,17 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from thoughtline.analysis.refinement import TASK_CHARS, Progress, prompt
+from thoughtline.analysis.refinement import TASK_CHARS, Progress, prompt, replay
 from thoughtline.engine import briefs, findings, sessions
 from thoughtline.engine.engine import Engine
 from thoughtline.errors import InputError
 from thoughtline.graph.events import GoalSet, RecursionConfigured
-from thoughtline.graph.model import Caller, Session, Thought
+from thoughtline.graph.model import ANSWER, RESTATEMENT, Caller, Session, Thought
 from thoughtline.graph.options import RecursionOptions
 from thoughtline.language.confidence import bare_confidence, stated_confidence
 from thoughtline.store.store import Transaction
 
-_ANSWER, _RESTATEMENT = "answer", "restatement"
 _RESPONSES_READ = 100
 
 
@@ -58,9 +57,8 @@ def iterate(
             tx.log.append(session.id, RecursionConfigured(options=options))
 
         responses = [each for each in tx.graph.recent_thoughts(session.id, _RESPONSES_READ) if each.tool == "recursive"]
-        progress = Progress()
-        for each in responses:
-            progress = progress.after(each.text, each.confidence, changed=each.kind == _ANSWER)
+        progress = replay(responses)
+
         if response is None and (confidence is None or not progress.answers):
             raise InputError('response is missing or blank. Action "iterate" needs your answer to the last prompt.')
         response = response or f"Confidence: {confidence:f}".rstrip("0").rstrip(".")
@@ -69,7 +67,7 @@ def iterate(
         changed = bare is None and progress.changed_by(response)
         progress = progress.after(response, confidence, changed=changed)
         stop_reason = progress.stop_reason(options)
-        replaced = next((each.id for each in reversed(responses) if each.kind == _ANSWER), None) if changed else None
+        replaced = next((each.id for each in reversed(responses) if each.kind == ANSWER), None) if changed else None
         thought = sessions.add_thought(
             tx,
             caller,
@@ -77,7 +75,7 @@ def iterate(
             tool="recursive",
             text=response,
             number=session.thought_count + 1,
-            kind=_ANSWER if changed else _RESTATEMENT,
+            kind=ANSWER if changed else RESTATEMENT,
             confidence=confidence,
             is_revision=replaced is not None,
             revises=replaced,
@@ -93,7 +91,7 @@ def iterate(
 
 
 def next_prompt(engine: Engine, state: Refinement) -> str:
-    answers = [each for each in state.responses if each.kind == _ANSWER]
+    answers = [each for each in state.responses if each.kind == ANSWER]
     found = briefs.session_highlights(engine, state.session, answers, goal_from=TASK_CHARS)
     return prompt(state.task, state.progress, state.options, found)
 

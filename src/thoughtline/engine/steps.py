@@ -6,7 +6,7 @@ from thoughtline.analysis.routing import Contender, choose
 from thoughtline.engine import findings, sessions
 from thoughtline.engine.engine import Engine
 from thoughtline.graph.events import BranchOpened, StepRetried
-from thoughtline.graph.model import MAIN, Caller, Session, Thought, ToolKind, looks_like_session_id, now
+from thoughtline.graph.model import MAIN, Branch, Caller, Session, Thought, ToolKind, looks_like_session_id, now
 from thoughtline.language.words import same_wording
 from thoughtline.store.routes import Route
 from thoughtline.store.store import Transaction
@@ -62,13 +62,13 @@ def record_step(engine: Engine, caller: Caller, step: Step) -> RecordedStep:
             findings.check_retry(tx, session.id, thought)
         else:
             thought = _add(tx, caller, session, step, number, total=total, concludes=concludes, session_guessed=guessed)
-        branches = [branch.name for branch in tx.graph.branches(session.id) if branch.name != MAIN]
+        branches = tx.graph.latest_side_branches(session.id)
         return RecordedStep(tx.graph.session(session.id), thought, branches, retried=repeated is not None)
 
 
 def _add(tx: Transaction, caller: Caller, session: Session, step: Step, number: int, **fields: object) -> Thought:
     target = tx.graph.thought_numbered(session.id, step.revises, step.branch) if step.revises else None
-    branch = tx.graph.branch(session.id, step.branch)
+    branch = Branch(MAIN) if step.branch == MAIN else tx.graph.branch(session.id, step.branch)
     fork = None
     if step.forks_from:
         # Each rival branch has its own "thought 3"; a new branch most likely leaves the main line's.

@@ -15,6 +15,8 @@ GOAL, REASON = 0, -1
 LOCAL = "local"
 """The workspace of stdio, the command line, and an HTTP server that has no tokens."""
 CONCLUDING_KINDS = {"synthesis", "conclusion", "solution", "decision"}
+ANSWER, RESTATEMENT = "answer", "restatement"
+"""The kinds of a recursive response: one that changed the answer, and one that did not."""
 DEFAULT_KIND = "analysis"
 DEFAULT_CONFIDENCE = 1.0
 ID_PREFIX = "tl_"

@@ -34,6 +34,7 @@ _NOT_CLAIMED = re.compile(
 _LIST_NUMBER = re.compile(r"\n\s{0,8}\d{1,2}[.)] ")
 _CODE = re.compile(r"```(?!json).*?```", re.DOTALL)
 _ALONE = re.compile(rf"[a-z'’ ]{{0,25}}(?=\d?[.,]\d|\d+ ?[%/]){_VALUE}\.?", re.IGNORECASE)
+_LEFT_AROUND = re.compile(r"[\[(*]{0,3}\0[\])*]{0,3}")
 
 
 def stated_confidence(text: str) -> float | None:
@@ -53,7 +54,7 @@ def without_confidence(text: str) -> str:
     for match in _matches(text):
         kept.append(text[position : match.start()])
         position = max(position, match.end())
-    return " ".join([*kept, text[position:]])
+    return _LEFT_AROUND.sub(" ", "\0".join([*kept, text[position:]])) if kept else text
 
 
 def _matches(text: str) -> list[re.Match[str]]:

@@ -122,3 +122,16 @@ OBLIGATION = _cue(
     r"|(?:not|cannot|n't|never) exceed|may (?:not|never)(?! be\b)|by law|(?:is|are) (?:required|not allowed|forbidden)"
     r"|hard (?:limit|cap|requirement)|capped at|(?:constraint|requirement|deadline|budget)(?::| is\b))"
 )
+
+RULED_OUT = _cue(
+    r"\b(?:dead[ -]end|rule[sd]? (?:\w+ ){0,3}out|abandon(?:ed|ing) (?:this|that|the \w+ (?:idea|approach))|refuted"
+    r"|disproved|not (?:the (?:cause|problem|culprit)|viable|feasible)|(?:i|we) (?:\w+ )?reject(?:ed)?|^rejected"
+    r"|(?:hypothesis|theory|approach|idea|attempt|option) (?:is |was |has |does |did )?"
+    r"(?:wrong|fail(?:s|ed)|rejected|not work|won't work|doesn't work))\b"
+)
+"""Narrower than ABANDONED, which a symptom ("the upload does not work") matches too."""
+
+ADOPTS = _cue(
+    r"\b(?:(?:we|i)(?:'ll| will| shall)? (?:use|go with|choose|pick|adopt|stay with|switch to)"
+    r"|(?:we|i) (?:chose|picked)|let's (?:use|go with)|decided (?:on|to use))\b"
+)

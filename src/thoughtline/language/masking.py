@@ -16,29 +16,56 @@ _TOKENS = [
     r"eyJ[\w-]{8,}+\.eyJ[\w-]{4,}+\.[\w-]{8,}+",
 ]
 _GAP = r"(?:[\s>]|\\[nr])*+"
-_PATTERNS = [
-    # With its end line or, if it was pasted in part, as far as lines of base64 go.
-    r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
-    r"(?P<secret>(?:(?!-----).){0,12000}+(?=-----END)|" + _GAP + r"(?:[A-Za-z0-9+/=]{16,}+" + _GAP + ")++)",
-    rf"(?<![\w-])(?P<secret>{'|'.join(_TOKENS)})",
-    r"://[^\s:/@]{0,100}+:(?P<secret>(?![$<{%*\[])[^\s/@]{1,200}+)@",
-    r"hooks\.slack\.com/services/(?P<secret>[\w/]{20,}+)",
-    r"(?i:Authorization[\"']?: ?[\"']?(?:Basic|token)|Bearer) (?P<secret>(?=[\w.+/~-]{0,100}?\d)[\w.+/~-]{16,}+=*)",
-    # A value with letters and digits, so that `password = read_password()` and `max_tokens = 4096` stay.
-    r"(?i:password|passwd|secret|token|(?:api|access|secret|private)[_-]?key)[\"']? ?[:=] ?[\"']?"
-    r"(?P<secret>(?=[^\s\"']{0,60}?\d)(?=[^\s\"']{0,60}?[A-Za-z])(?![$<{]|[a-z_]++[.(\[])[\w+/=!@#$%^&*~-]{8,}+(?![(\[]))",
+_KEY_HEADERS = rf"(?:{_GAP}(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{0,100}}+)*+"
+_NAMES = r"(?i:password|passwd|secret|token|(?:api|access|account|secret|private)[_-]?key(?:_base)?)"
+_ASSIGNED = r"\\?[\"'`]?[ \t]{0,8}(?::=|=>|[:=])[ \t]{0,8}"
+_NO_PLACEHOLDER = r"(?![$<{%*\[])"
+
+# Each with words of which a text must have one, which spares most texts most of the patterns.
+_SECRETS = [
+    (
+        ["private key"],
+        rf"-----BEGIN [A-Z0-9 ]{{0,20}}PRIVATE KEY(?: BLOCK)?-----{_KEY_HEADERS}{_GAP}(?P<secret>[A-Za-z0-9+/=]{{16,}}+"
+        rf"(?:{_GAP}(?:[A-Za-z0-9+/=]{{16,}}+|[A-Za-z0-9+/=]++(?={_GAP}(?:=\S{{4}}{_GAP})?-----END)))*+)",
+    ),
+    ([""], rf"(?=[AgxpdsrwhnytSe])(?:(?<![\w-])|(?<=\\[nrt])|(?<=%[0-9A-F]{{2}}))(?P<secret>{'|'.join(_TOKENS)})"),
+    (["://"], rf"://[^\s:/@]{{0,100}}+:(?P<secret>{_NO_PLACEHOLDER}[^\s/?#\"']{{1,200}})@"),
+    (["slack.com"], r"hooks\.slack\.com/services/(?P<secret>[\w/]{20,}+)"),
+    (
+        ["authorization", "bearer"],
+        r"(?i:Authorization[\"']?: ?[\"']?(?:Basic|token)|Bearer) (?P<secret>(?=[\w.+/~-]{0,100}?\d)[\w.+/~-]{16,}+=*)",
+    ),
+    (
+        ["passw", "secret", "token", "key"],
+        rf"{_NAMES}{_ASSIGNED}(?:\\?[\"'`](?P<quoted>{_NO_PLACEHOLDER}[^\s\"'`\\]{{8,512}}+)"
+        rf"|(?P<secret>{_NO_PLACEHOLDER}[\w+/=!@#$%^&*~-]{{8,512}}+)(?![(\[]|\.\w))",
+    ),
 ]
-_SECRETS = [re.compile(pattern, re.DOTALL | re.ASCII) for pattern in _PATTERNS]
+_PATTERNS = [(signs, re.compile(pattern, re.ASCII)) for signs, pattern in _SECRETS]
+_ASSIGNMENT = _PATTERNS[-1][1]
+# snake_case, kebab-case and CamelCase made of words: the name of a secret, or of its type.
+_IDENTIFIER = re.compile(r"[a-z]{1,12}\d{0,3}(?:[_-][a-z]{1,12}\d{0,3})+|(?:[A-Z][a-z]+\d{0,5}){2,}(?<!\d)")
 
 
 def masked(text: str, *, keep_length: bool = False) -> str:
     """Never longer than the text. `keep_length` is for text that findings already point into."""
 
     def hide(found: re.Match[str]) -> str:
-        start, end = (edge - found.start() for edge in found.span("secret"))
+        group = "secret" if found["secret"] else "quoted"
+        if found.re is _ASSIGNMENT and not _looks_random(found[group], is_quoted=group == "quoted"):
+            return found[0]
+        start, end = (edge - found.start() for edge in found.span(group))
         mask = MASK if end - start >= len(MASK) else "*" * (end - start)
         return found[0][:start] + mask.ljust(end - start if keep_length else 0, "*") + found[0][end:]
 
-    for secret in _SECRETS:
-        text = secret.sub(lambda found: found[0] if found["secret"].startswith(MASK) else hide(found), text)
+    lower = text.lower()
+    for signs, pattern in _PATTERNS:
+        if any(sign in lower for sign in signs):
+            text = pattern.sub(hide, text)
     return text
+
+
+def _looks_random(value: str, *, is_quoted: bool) -> bool:
+    """So that `max_tokens = 40960000` and `next_token = page2_cursor` stay."""
+    mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
+    return mixed and (is_quoted or not _IDENTIFIER.fullmatch(value))

@@ -1,4 +1,4 @@
-"""One way to run an ONNX model."""
+"""One way to run an ONNX model, and to give its memory back."""
 
 import ctypes
 import gc
@@ -9,6 +9,8 @@ from typing import Any
 
 # The server shares the machine with the agent's own work.
 THREADS = min(4, os.cpu_count() or 1)
+
+_M_ARENA_MAX = -8
 
 
 def open_session(path: Path, threads: int) -> Any:
@@ -29,5 +31,14 @@ def open_session(path: Path, threads: int) -> Any:
 def return_freed_memory() -> None:
     """glibc keeps what loading or dropping a model has freed, which is over 100 MB, unless it is asked."""
     gc.collect()
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+    _ask_glibc("malloc_trim", 0)
+
+
+def keep_memory_compact() -> None:
+    """With a heap for each thread, what one thread frees is of no use to the next."""
+    _ask_glibc("mallopt", _M_ARENA_MAX, 1)
+
+
+def _ask_glibc(name: str, *arguments: int) -> None:
+    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
+        function(*arguments)

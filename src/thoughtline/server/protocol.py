@@ -51,6 +51,8 @@ def build_server(settings: Settings, run: RunTool) -> Server[Any]:
     return Server(
         "thoughtline",
         version=__version__,
+        # No argument travels in a header. Without this, the SDK lists all the tools on each HTTP call to find that out.
+        get_tool_input_schema=lambda _: None,
         on_list_tools=on_list_tools,
         on_call_tool=on_call_tool,
         on_list_prompts=prompts.list,

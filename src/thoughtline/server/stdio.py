@@ -11,6 +11,7 @@ import anyio
 from mcp.server.stdio import stdio_server
 
 from thoughtline.graph.model import Caller, Thought
+from thoughtline.language.runtime import keep_memory_compact
 from thoughtline.server.protocol import Context, build_server
 from thoughtline.server.stderr import Stderr
 from thoughtline.settings import Settings
@@ -61,6 +62,7 @@ class StdioServer:
 
 
 def serve(settings: Settings) -> NoReturn:
+    keep_memory_compact()
     stderr = Stderr(logging.Formatter("thoughtline: %(message)s"))
     logging.basicConfig(level=logging.WARNING, handlers=[stderr])
     server = StdioServer(settings, stderr)

@@ -23,6 +23,9 @@ class Database(Protocol):
 
     def begin_migration(self, connection: Connection) -> None: ...
 
+    def create_newest(self, connection: Connection) -> bool:
+        """Set up an empty database without the migrations, if that is worth doing."""
+
     def scrub(self) -> None:
         """Rewrite the files, so that nothing deleted lingers in them."""
 

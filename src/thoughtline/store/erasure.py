@@ -22,6 +22,9 @@ from thoughtline.store.schema import (
 
 def erase_sessions(connection: Connection, workspace: str, ids: Collection[str]) -> None:
     these = {"ids": ids}
+    # Reading the whole log takes long, so it is done before anyone has to wait, and only what is new is read after.
+    lengths = _log_lengths(connection, workspace)
+    needed = _texts_of(connection, lengths.keys() - ids)
     if is_postgres(connection):
         # No one may start to rely on a text while we decide that nothing does. Writers lock their session first.
         connection.execute(
@@ -29,8 +32,8 @@ def erase_sessions(connection: Connection, workspace: str, ids: Collection[str])
         )
         take_turn_at_indexing(connection)
         connection.exec_driver_sql("LOCK TABLE texts IN SHARE ROW EXCLUSIVE MODE")
-    bodies = connection.scalars(select(events.c.body).where(among(events.c.session, "ids")), these)
-    unneeded = {text for body in bodies for text in text_ids(body)}
+    grown = {session for session, _ in _log_lengths(connection, workspace).items() - lengths.items()}
+    unneeded = _texts_of(connection, ids) - needed - _texts_of(connection, grown.difference(ids))
 
     indexed = select(notes.c.id, notes.c.workspace, notes.c.project, notes.c.terms).where(among(notes.c.session, "ids"))
     Notes(connection).count_terms(connection.execute(indexed, these).mappings(), -1)
@@ -42,10 +45,19 @@ def erase_sessions(connection: Connection, workspace: str, ids: Collection[str])
             connection.execute(delete(table).where(among(table.c.session, "ids")), these)
     connection.execute(delete(sessions).where(among(sessions.c.id, "ids")), these)
 
-    for body in connection.scalars(select(events.c.body).join(sessions).where(sessions.c.workspace == workspace)):
-        unneeded.difference_update(text_ids(body))
     connection.execute(delete(vectors).where(among(vectors.c.text, "ids")), {"ids": unneeded})
     connection.execute(delete(texts).where(among(texts.c.id, "ids")), {"ids": unneeded})
     if not is_postgres(connection):
         # Deleting from FTS5 only adds a tombstone, and leaves the terms in the file.
         connection.exec_driver_sql("INSERT INTO note_words (note_words) VALUES ('rebuild')")
+
+
+def _log_lengths(connection: Connection, workspace: str) -> dict[str, int]:
+    return dict(
+        iter(connection.execute(select(sessions.c.id, sessions.c.event_count).where(sessions.c.workspace == workspace)))
+    )
+
+
+def _texts_of(connection: Connection, ids: Collection[str]) -> set[int]:
+    bodies = connection.scalars(select(events.c.body).where(among(events.c.session, "ids")), {"ids": ids})
+    return {text for body in bodies for text in text_ids(body)}

@@ -6,7 +6,17 @@ from typing import Any
 from sqlalchemy import Connection, Integer, bindparam, func, or_, select, true
 
 from thoughtline.errors import ErasedError
-from thoughtline.graph.model import Branch, Finding, FindingKind, Link, Passage, Session, Thought
+from thoughtline.graph.model import (
+    CONCLUDING_KINDS,
+    RESTATEMENT,
+    Branch,
+    Finding,
+    FindingKind,
+    Link,
+    Passage,
+    Session,
+    Thought,
+)
 from thoughtline.store.prepared import Prepared, among
 from thoughtline.store.schema import branches, finding_thoughts, findings, links, sessions, texts, thoughts, withdrawals
 from thoughtline.store.texts import read_texts
@@ -34,6 +44,12 @@ _BRANCHES = select(
 ).where(branches.c.session == bindparam("session"))
 _BRANCH = Prepared(_BRANCHES.where(branches.c.name == bindparam("name")))
 _BRANCHES_IN_ORDER = Prepared(_BRANCHES.order_by(branches.c.sequence))
+_SIDE_BRANCHES = Prepared(
+    select(branches.c.name)
+    .where(branches.c.session == bindparam("session"), branches.c.sequence > 1)
+    .order_by(branches.c.sequence.desc())
+    .limit(500)
+)
 
 _THOUGHTS = select(*_columns(thoughts, "session", "text"), _body(thoughts.c.text, "text")).where(
     thoughts.c.session == bindparam("session")
@@ -50,6 +66,19 @@ _NUMBERED = Prepared(
 _RECENT = Prepared(_LATEST_FIRST.limit(_COUNT))
 _RECENT_IN_BRANCH = Prepared(_LATEST_FIRST.where(_IN_BRANCH).limit(_COUNT))
 _RECENT_REVISIONS = Prepared(_LATEST_FIRST.where(thoughts.c.is_revision == true()).limit(_COUNT))
+_OWN_BRANCH = select(branches.c.name).where(branches.c.session == bindparam("session"))
+_LIVE = (
+    _THOUGHTS.where(thoughts.c.position > bindparam("after"), ~thoughts.c.superseded)
+    .where(func.coalesce(thoughts.c.kind, "") != RESTATEMENT)
+    .where(thoughts.c.branch.not_in(_OWN_BRANCH.where(branches.c.state == "dead_end")))
+    .order_by(thoughts.c.position.desc())
+    .limit(1)
+)
+_COMPLETED = _OWN_BRANCH.where(branches.c.state == "completed", branches.c.merged_into.is_(None))
+_STANDING = {
+    False: Prepared(_LIVE),
+    True: Prepared(_LIVE.where(or_(among(func.lower(thoughts.c.kind), "kinds"), thoughts.c.branch.in_(_COMPLETED)))),
+}
 _PAGE = Prepared(_THOUGHTS.where(thoughts.c.position > _SKIP).order_by(thoughts.c.position).limit(_COUNT))
 _PAGE_OF_BRANCH = Prepared(_THOUGHTS.where(_IN_BRANCH).order_by(thoughts.c.position).limit(_COUNT).offset(_SKIP))
 
@@ -93,6 +122,10 @@ class GraphReader:
     def branches(self, session: str) -> list[Branch]:
         return [Branch(**row) for row in _BRANCHES_IN_ORDER.rows(self._connection, {"session": session})]
 
+    def latest_side_branches(self, session: str) -> list[str]:
+        """The names of more than a reply can hold, oldest first."""
+        return [row["name"] for row in reversed(_SIDE_BRANCHES.rows(self._connection, {"session": session}))]
+
     def thought(self, session: str, thought: str | None) -> Thought | None:
         return self.thoughts_by_id(session, [thought]).get(thought) if thought else None
 
@@ -113,6 +146,14 @@ class GraphReader:
         """The last `count` thoughts before a position, oldest first."""
         query = _RECENT if branch is None else _RECENT_IN_BRANCH
         return self._thoughts(query, session=session, count=count, before=before, branch=branch)[::-1]
+
+    def latest_standing(self, session: str, after: int, *, concluding: bool) -> Thought | None:
+        """The last thought past a position that is neither revised nor on a dead end. With `concluding`, it must also
+        be of a concluding kind or on a completed branch.
+        """
+        return next(
+            iter(self._thoughts(_STANDING[concluding], session=session, after=after, kinds=CONCLUDING_KINDS)), None
+        )
 
     def recent_revisions(self, session: str, count: int) -> list[Thought]:
         return self._thoughts(_RECENT_REVISIONS, session=session, count=count, before=_END)[::-1]

@@ -103,10 +103,13 @@ class Postgres:
     def begin_migration(self, connection: Connection) -> None:
         connection.exec_driver_sql("SELECT pg_advisory_xact_lock(-2)")
 
+    def create_newest(self, connection: Connection) -> bool:
+        return False
+
     def scrub(self) -> None:
         # VACUUM FULL would stop the whole team's writes while it rebuilt the vector index.
         with self._explaining(), self._engine.connect() as connection:
-            connection.exec_driver_sql(f"VACUUM {', '.join(metadata.tables)}")
+            connection.exec_driver_sql(f"VACUUM (ANALYZE) {', '.join(metadata.tables)}")
 
     def close(self) -> None:
         self._engine.dispose()

@@ -37,8 +37,8 @@ _FIND = {noun: Prepared(select(table).where(match)) for noun, (table, match) in 
 _SET = {noun: Prepared(update(table).where(match)) for noun, (table, match) in _ROWS.items()}
 _ADD = {
     table: (Prepared(insert(table)), table.c.keys())
-    for table in (sessions, branches, thoughts, links, findings, finding_thoughts, withdrawals, unindexed)
-}
+    for table in (sessions, branches, links, findings, finding_thoughts, withdrawals, unindexed)
+} | {thoughts: (Prepared.inserting(thoughts, lambda insert: insert.on_conflict_do_nothing()), thoughts.c.keys())}
 
 
 class Projection:
@@ -100,7 +100,6 @@ class Projection:
                 assert_never(event)
 
     def _record_thought(self, event: ev.ThoughtRecorded, stored: dict[str, Any]) -> None:
-        self._require_new("thought", event.id)
         self._require("thought", event.forks_from)
         if event.revises:
             self._set("thought", event.revises, superseded=True)
@@ -115,17 +114,18 @@ class Projection:
             "updated_at": event.at,
         }
         position = _COUNT_IN_SESSION.scalar(self._connection, {"of": self._session, **progress})
-        self._add(thoughts, stored, position=position, created_at=event.at)
+        if not self._add(thoughts, stored, position=position, created_at=event.at):
+            self._require_new("thought", event.id)
         for text in dict.fromkeys([stored["text"], *stored["key_points"]]):
             self._index_later(position, text)
 
     def _index_later(self, position: int, text: int) -> None:
         self._add(unindexed, {"position": position, "text": text})
 
-    def _add(self, table: Table, stored: dict[str, Any], **more: object) -> None:
+    def _add(self, table: Table, stored: dict[str, Any], **more: object) -> bool:
         values = {"session": self._session, "sequence": self._sequence, **stored, **more}
         statement, columns = _ADD[table]
-        statement.run(self._connection, {name: values[name] for name in columns if name in values})
+        return bool(statement.run(self._connection, {name: values[name] for name in columns if name in values}))
 
     def _set_state(self, branch: str, state: str, **particulars: object) -> None:
         cleared = {"reason_text": None, "state_cause": "agent", "merged_into": None}

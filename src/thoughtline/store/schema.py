@@ -87,6 +87,7 @@ branches = Table(
     Column("merged_into", AnyText),
     _text("prompt_text", nullable=True),
     Column("thought_count", Integer, nullable=False, default=0),
+    Index("branches_in_order", "session", "sequence"),
     Index("branches_by_reason", "reason_text"),
     Index("branches_by_prompt", "prompt_text"),
 )
@@ -272,7 +273,7 @@ rejections = Table(
     Column("certainty", Double, nullable=False),
 )
 
-# The search index, also derived. The migrations add each database's own full-text and vector indexes to it.
+# The search index, also derived. The migrations add PostgreSQL's full-text and vector indexes to it.
 # Ids are never reused, so that a process can tell what is new by the highest one it has seen.
 
 notes = Table(
@@ -288,6 +289,11 @@ notes = Table(
     Index("notes_by_session", "session", "id"),
     Index("notes_by_text", "text"),
     sqlite_autoincrement=True,
+)
+
+NOTE_WORDS = (
+    "CREATE VIRTUAL TABLE note_words USING "
+    "fts5(terms, content=notes, content_rowid=id, tokenize=ascii, detail=none, columnsize=0)"
 )
 
 vocabulary = Table(

@@ -13,6 +13,7 @@ from sqlalchemy.exc import DBAPIError
 from thoughtline.errors import StoreError
 from thoughtline.settings import MEMORY_STORE
 from thoughtline.store.prepared import driver
+from thoughtline.store.schema import FORMAT, NOTE_WORDS, metadata
 
 _BUSY_SECONDS = 30
 _APPLICATION_ID = int.from_bytes(b"Thln")
@@ -81,6 +82,14 @@ class Sqlite:
 
     def begin_migration(self, connection: Connection) -> None:
         connection.exec_driver_sql(f"PRAGMA application_id = {_APPLICATION_ID}")
+
+    def create_newest(self, connection: Connection) -> bool:
+        """Importing Alembic would cost a user's first call a third of a second, and the process 15 MB."""
+        metadata.create_all(connection, checkfirst=False)
+        connection.exec_driver_sql(NOTE_WORDS)
+        connection.exec_driver_sql("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)")
+        connection.exec_driver_sql("INSERT INTO alembic_version VALUES (?)", (str(FORMAT),))
+        return True
 
     def scrub(self) -> None:
         with self._lock, self._explaining():

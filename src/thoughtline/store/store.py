@@ -22,6 +22,15 @@ from thoughtline.store.tokens import Tokens
 from thoughtline.store.work import WorkQueue
 
 
+def migrate(connection: Connection) -> None:
+    # Alembic is slow to import, and most starts have nothing to migrate.
+    from alembic import command, config
+
+    settings = config.Config(attributes={"connection": connection})
+    settings.set_main_option("script_location", "thoughtline.store:migrations")
+    command.upgrade(settings, str(FORMAT))
+
+
 class Transaction:
     def __init__(self, connection: Connection, signatures: SignatureCache, *, writing: bool) -> None:
         self._connection = connection
@@ -85,15 +94,11 @@ class Store:
         self.database.accept()
         if found == FORMAT:
             return
-        # Alembic is slow to import, and most starts have nothing to migrate.
-        from alembic import command, config
-
         with self.database.transaction(write=True, durable=True) as connection:
             self.database.begin_migration(connection)
-            if self._supported_format(connection) != FORMAT:
-                settings = config.Config(attributes={"connection": connection})
-                settings.set_main_option("script_location", "thoughtline.store:migrations")
-                command.upgrade(settings, str(FORMAT))
+            found = self._supported_format(connection)
+            if found != FORMAT and (found or not self.database.create_newest(connection)):
+                migrate(connection)
 
     def _supported_format(self, connection: Connection) -> int:
         found = self.database.stored_format(connection) or "0"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from textwrap import dedent
 
 from thoughtline.graph.model import MAIN
 from thoughtline.language.printable import printable
@@ -10,9 +11,10 @@ from thoughtline.viewer.shapes import ThoughtView, WholeSession
 
 _ACTIVE = re.compile(r"[\\`*\[\]|~#$]|(?<![^\W_])_|_(?![^\W_])|(?<=\w):(?=//)|(?<=www)\.")
 _OPENS_A_BLOCK = re.compile(r"^(\d*)([-+=.)])(?=\s|$|[-=])")
-_CODE_SPAN = re.compile(r"(?<![`\\])(`[^`<>\[\]|\n]{1,200}`)(?!`)")
+_CODE_SPAN = re.compile(r"(?<![`\\])(`[^`\n]{1,200}`)(?!`)")
+_UNSAFE_IF_MISREAD = re.compile(r"[<\[]")
 _BULLET = re.compile(r"\s*(?:[-*+]|\d{1,3}[.)]) +")
-_FENCED = re.compile(r"^ {0,3}```[^`\n]*\n(.*?)(?:^ {0,3}```[ \t]*$|\Z)", re.DOTALL | re.MULTILINE)
+_FENCED = re.compile(r"^ {0,12}```[^`\n]*\n(.*?)(?:^ {0,12}```[ \t]*$|\Z)", re.DOTALL | re.MULTILINE)
 _PLAIN_BOLD = re.compile(r"\\\*\\\*([^*\n]{1,200}?)\\\*\\\*")
 
 
@@ -24,7 +26,12 @@ def _inline(text: str) -> str:
         return _PLAIN_BOLD.sub(r"**\1**", part.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"))
 
     parts = _CODE_SPAN.split(" ".join(printable(text).split()))
-    return _OPENS_A_BLOCK.sub(r"\1\\\2", "".join(part if at % 2 else escaped(part) for at, part in enumerate(parts)))
+    return _OPENS_A_BLOCK.sub(
+        r"\1\\\2",
+        "".join(
+            part if at % 2 and not _UNSAFE_IF_MISREAD.search(part) else escaped(part) for at, part in enumerate(parts)
+        ),
+    )
 
 
 def _block(text: str) -> str:
@@ -33,7 +40,7 @@ def _block(text: str) -> str:
     for at, part in enumerate(_FENCED.split(printable(text))):
         if at % 2:
             fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", part)))
-            blocks.append(f"{fence}\n{part.rstrip()}\n{fence}")
+            blocks.append(f"{fence}\n{dedent(part).rstrip()}\n{fence}")
         elif part.strip():
             blocks.append("\n".join(map(_line, part.strip().split("\n"))))
     return "\n\n".join(blocks)

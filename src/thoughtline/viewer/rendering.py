@@ -29,17 +29,39 @@ def _image_as_text(state: StateInline, silent: bool) -> bool:
     return bool(found)
 
 
-_PARSER = _Markdown("js-default", {"breaks": True, "maxNesting": 20}).disable(["reference", "entity", "lheading"])
+def _underscores_as_text(state: StateInline, silent: bool) -> bool:
+    """Agents write __init__.py far more often than they stress a word that way."""
+    if is_underscore := state.src[state.pos] == "_":
+        state.pending += "" if silent else "_"
+        state.pos += 1
+    return is_underscore
+
+
+_PARSER = _Markdown("js-default", {"breaks": True, "maxNesting": 20}).disable(
+    ["reference", "entity", "lheading", "escape"]
+)
 _PARSER.inline.ruler.at("image", _image_as_text)
+_PARSER.inline.ruler.before("emphasis", "underscores", _underscores_as_text)
+_RULE_ROW = re.compile(r"\|?[ :]*+-++[ :]*+(?:\|[ :]*+-++[ :]*+)++\|?")
 _DEEPLY_NESTED = re.compile(r"^(?:[ \t]*+(?:>|[-*+] |\d{1,9}[.)] )){8}|^[ \t]{16,}[-*+\d]", re.MULTILINE)
 
 
 def as_html(text: str) -> str:
     text = printable(text)
-    # The parser drops what is nested past its limit, and is slow on a huge text.
-    if len(text) > _MARKDOWN_CHARS or _DEEPLY_NESTED.search(text):
+    # The parser is slow on a huge text, and drops what is nested past its limit or is past a table's last column.
+    if len(text) > _MARKDOWN_CHARS or _DEEPLY_NESTED.search(text) or _has_a_ragged_table(text):
         return f'<p class="verbatim">{html.escape(text)}</p>'
     return str(_PARSER.render(text))
+
+
+def _has_a_ragged_table(text: str) -> bool:
+    columns = 0
+    for line in map(str.strip, text.split("\n")):
+        cells = line.replace("\\|", "").strip("|").count("|") + 1
+        columns = cells if _RULE_ROW.fullmatch(line) else columns if line else 0
+        if 0 < columns < cells:
+            return True
+    return False
 
 
 def word_diff(old: str, new: str) -> list[Change]:

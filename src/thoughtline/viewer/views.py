@@ -168,9 +168,9 @@ def finding_views(tx: Transaction, session: Session, found: Sequence[Finding]) -
 
 
 def whole_session(engine: Engine, session: Session, *, rendered: bool) -> shapes.WholeSession:
-    with engine.store.read():
-        return shapes.WholeSession(
-            session=session_view(engine, session),
-            thoughts=thought_list(engine, session, limits.SESSION_THOUGHTS, 0, rendered=rendered).thoughts,
-            findings=finding_list(engine, session, limits.SESSION_THOUGHTS, 0).findings,
-        )
+    """Read in parts, so that a long export holds up no one else. Thoughts that arrive meanwhile are left out."""
+    view = session_view(engine, session)
+    thoughts = thought_list(engine, session, view.thought_count, 0, rendered=rendered).thoughts
+    found = finding_list(engine, session, limits.SESSION_THOUGHTS, 0).findings
+    within = [each for each in found if all(passage.position <= view.thought_count for passage in each.passages)]
+    return shapes.WholeSession(session=view, thoughts=thoughts, findings=within)

@@ -71,7 +71,9 @@ def _find(engine: Engine, who: Visitor, name: str) -> Session:
     raise NotFoundError(f"There is no session {shown(name)}. /api/sessions lists them.")
 
 
-def _session(engine: TheEngine, who: Who, session: Annotated[str, Path(description="Its id or alias.")]) -> Session:
+def _session(
+    engine: TheEngine, who: Who, session: Annotated[str, Path(description="Its id, or an alias with no slash in it.")]
+) -> Session:
     return _find(engine, who, session)
 
 

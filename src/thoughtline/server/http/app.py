@@ -48,6 +48,8 @@ def build_app(toolbox: Toolbox, bound: str, is_stopping: Callable[[], bool], *, 
         docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
+        # Its traces would carry queries and exception messages, and so what agents wrote.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.engine, app.state.is_stopping = engine, is_stopping

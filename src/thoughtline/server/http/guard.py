@@ -17,6 +17,7 @@ from thoughtline.errors import StoreError, shown
 from thoughtline.graph.model import Caller
 from thoughtline.server.http.hosts import Hosts
 from thoughtline.server.http.rate import RateLimit
+from thoughtline.store.tokens import Token
 
 _PUBLIC = re.compile(r"/(?:health|openapi\.json|assets/[\w.]+)?")
 _HEADER_CHARS = 500
@@ -63,6 +64,8 @@ class Guard:
         self._engine = engine
         self._hosts = hosts
         self._rate = RateLimit(engine.settings.rate_limit)
+        self._trusted: dict[str | None, Token | None] = {}
+        self._trusted_until = 0.0
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -108,7 +111,7 @@ class Guard:
     async def _identify(self, headers: Headers) -> Visitor:
         scheme, _, credentials = headers.get("authorization", "").partition(" ")
         secret = credentials.strip() if scheme.lower() == "bearer" else None
-        token = await anyio.to_thread.run_sync(access.admit, self._engine.store, secret)
+        token = await self._token(secret)
         if token is None:
             cause = "That token is unknown or revoked." if secret else "This server needs a token."
             raise RefusedError(
@@ -119,6 +122,15 @@ class Guard:
             f"{token.id}/{name}", project or self._engine.settings.named_project or "default", token.workspace
         )
         return Visitor(caller, token.id, secret)
+
+    async def _token(self, secret: str | None) -> Token | None:
+        now = time.monotonic()
+        if now > self._trusted_until:
+            self._trusted, self._trusted_until = {}, now + access.TRUSTED_SECONDS
+        trusted = self._trusted
+        if secret not in trusted:
+            trusted[secret] = await anyio.to_thread.run_sync(access.admit, self._engine.store, secret)
+        return trusted[secret]
 
 
 def _text(headers: Headers, name: str) -> str:

@@ -50,7 +50,8 @@ function followChanges(session) {
   const onChange = async (now) => {
     const before = seen;
     seen = now;
-    if (now.session !== before.session) shown?.refresh();
+    if (session && !now.session) await openSession(session);
+    else if (now.session !== before.session && shown?.session) shown.refresh();
     if (now.sessions === before.sessions || sidebar.query) return;
     await sidebar.refresh();
     if (!location.hash.slice(2) && sidebar.sessions.length) route();
@@ -61,6 +62,7 @@ function followChanges(session) {
 }
 
 async function openSession(name) {
+  stream?.abort();
   shown?.timeline.close();
   const view = (shown = new SessionView(name));
   try {
@@ -69,6 +71,7 @@ async function openSession(name) {
     if (shown !== view) return;
     shown = null;
     const reason = error.status === 404 ? "It may have been erased, or be in another store." : error.message;
+    sidebar?.refresh();
     showMessage("This session cannot be shown", h("p", {}, reason));
     return followChanges("");
   }
@@ -132,6 +135,10 @@ addEventListener("keydown", (event) => {
   }
 });
 addEventListener("hashchange", () => route().catch(notify));
+addEventListener("click", (event) => {
+  // A link to where we already are changes no hash, yet should scroll there or try again.
+  if (!event.defaultPrevented && event.target.closest("a")?.getAttribute("href") === location.hash) route().catch(notify);
+});
 addEventListener("locked", askForToken);
 document.addEventListener("visibilitychange", () => followChanges(shown?.session?.id ?? ""));
 byId("menu").addEventListener("click", () => toggleMenu());

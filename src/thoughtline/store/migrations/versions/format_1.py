@@ -20,6 +20,9 @@ _SEARCH_INDEXES = {
         "CREATE INDEX notes_by_words ON notes USING gin (words) WITH (gin_pending_list_limit = 256)",
         "CREATE INDEX placements_by_scope ON placements (workspace, project)",
         "CREATE INDEX placements_by_vector ON placements USING hnsw (vector halfvec_ip_ops)",
+        # The planner's statistics keep sample values, which would outlast an erasure.
+        "ALTER TABLE texts ALTER body SET STATISTICS 0",
+        "ALTER TABLE notes ALTER terms SET STATISTICS 0",
     ],
 }
 
@@ -129,6 +132,7 @@ def _create_tables() -> None:
     )
     op.create_index("branches_by_prompt", "branches", ["prompt_text"])
     op.create_index("branches_by_reason", "branches", ["reason_text"])
+    op.create_index("branches_in_order", "branches", ["session", "sequence"])
     op.create_table(
         "events",
         sa.Column("session", sa.Text(), nullable=False),
