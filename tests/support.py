@@ -70,17 +70,20 @@ class Wire(Tools):
 
     def __init__(self, process):
         self.process = process
-        self._sent = 0
+        self.sent = 0
 
     def greet(self):
         client = {"name": "test", "version": "1"}
         self.request("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
         assert "result" in self.receive()
-        self._write({"method": "notifications/initialized"})
+        self.notify("notifications/initialized")
 
     def request(self, method, **parameters):
-        self._sent += 1
-        self._write({"id": self._sent, "method": method, "params": parameters})
+        self.sent += 1
+        self._write({"id": self.sent, "method": method, "params": parameters})
+
+    def notify(self, method, **parameters):
+        self._write({"method": method, "params": parameters})
 
     def receive(self):
         line = self.process.stdout.readline()

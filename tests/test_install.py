@@ -73,7 +73,29 @@ def test_toml_keeps_its_comments_and_our_entry_its_environment(tmp_path, install
     assert (entry["env"], entry["command"] != "old") == ({"A": "1"}, True)
 
 
-@pytest.mark.parametrize("text", ['{"mcpServers": {', "[]", '{"mcpServers": []}', "{'a': 1}"])
+@pytest.mark.parametrize(
+    "text", ["[mcp_servers.a]\n[profiles.p]\n[mcp_servers.b]\n", 'mcp_servers.a.command = "x"\nmodel = "m"\n']
+)
+def test_toml_in_any_layout_gains_only_our_entry(tmp_path, install, text):
+    (tmp_path / "config.toml").write_text(text)
+    install("codex")
+    config = tomllib.loads((tmp_path / "config.toml").read_text())
+    assert config["mcp_servers"].pop("thoughtline")["args"][0] == "serve"
+    assert config == tomllib.loads(text)
+
+
+def test_installing_again_keeps_the_flags_that_it_is_not_given(tmp_path, install):
+    install("claude-code", "--project", "a", "--masking", "off")
+    install("claude-code", "--project", "b")
+    args = json.loads((tmp_path / ".mcp.json").read_text())["mcpServers"]["thoughtline"]["args"]
+    flags = dict(zip(args[1::2], args[2::2], strict=True))
+    assert (flags["--project"], flags["--masking"], args.count("--project")) == ("b", "off", 1)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ['{"mcpServers": {"thoughtline": {"httpUrl": "x"}}}', '{"mcpServers": {', "[]", '{"mcpServers": []}', "{'a': 1}"],
+)
 def test_a_file_that_cannot_be_parsed_is_left_alone(tmp_path, install, text):
     (tmp_path / ".mcp.json").write_text(text)
     with pytest.raises(ThoughtlineError, match="left alone"):

@@ -103,7 +103,9 @@ def test_markdown_is_rendered_without_html_images_or_odd_links():
         == '<p><strong>a</strong> <code>b</code> <a href="https://example.com">c</a></p>\n'
     )
     assert set(re.findall(r"<(\w+)", as_html("\n\n".join(HOSTILE)))) == {"p", "br", "pre", "code"}
-    assert "the end" in as_html("> " * 50 + "the end")
+    for text in ("> " * 50 + "the end", "| a | b |\n|---|---|\n| `x || y` | the end |"):
+        assert "the end" in as_html(text)
+    assert as_html(r"__init__.py in C:\_x") == "<p>__init__.py in C:\\_x</p>\n"
 
 
 def test_a_revision_is_diffed_by_words():
@@ -119,3 +121,5 @@ def test_a_backup_is_a_whole_store_and_overwrites_nothing(tmp_path, agent, run):
     assert run("export", session, "--store", copy) == run("export", session)
     with pytest.raises(InputError, match="exists"):
         run("backup", copy)
+    with pytest.raises(InputError, match="no store at"):
+        run("backup", "--store", tmp_path / "mistyped.db")

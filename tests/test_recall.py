@@ -87,6 +87,26 @@ def test_a_query_is_never_syntax(tools, query):
     assert found(tools, query) == ([session] if "pool" in query else [])
 
 
+def test_the_lesson_is_the_answer_that_stood(tools):
+    def lesson():
+        return tools.call("recall", query="limit")["results"][0]["text"]
+
+    session = tools.step("The limit is 100.", 1)["sessionId"]
+    for number in (2, 3):
+        tools.step(f"The limit is {number}00.", number, revisesThought=1)
+    assert (lesson().startswith("Problem: The limit is 300."), "200" in lesson()) == (True, False)
+    tools.add("Raise it to 400.", type="conclusion", sessionId=session)
+    for number in range(25):
+        tools.add(f"The upload does not work for file {number}.", branchId="aside")
+    assert ("Concluded: Raise it to 400." in lesson(), "upload" in lesson()) == (True, False)
+
+    tools.call("recursive_thinking", action="start", task="Pick a cache.", config={"maxDepth": 2})
+    for response in ("Use Redis. [confidence: 0.7]", "Use a dict. [confidence: 0.3]"):
+        final = tools.call("recursive_thinking", action="iterate", response=response)
+    assert final["iterations"] == ["Use Redis.", "Use a dict."]
+    assert tools.call("recall", query="cache")["results"][0]["text"].endswith("Stopped unsure at: Use Redis.")
+
+
 def test_one_long_session_does_not_crowd_out_the_others(tools):
     short = tools.step("A word on the pool, and on much else besides.", 1)["sessionId"]
     for number in range(1, 150):

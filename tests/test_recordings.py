@@ -28,6 +28,7 @@ FORMS = {
     "array": json.dumps(CALLS, indent=1),
     "lines": lines(CALLS),
     "fenced": f"Here it is:\n```json\n{json.dumps(CALLS, indent=1)}\n```\n",
+    "a fence each": "Some words. " * 40 + "".join(f"\n```json\n{json.dumps(call)}\n```" for call in CALLS),
     "trace": json.dumps({"source": "somewhere", "calls": CALLS}),
     "strings": json.dumps({"steps": STEPS}),
     "json-rpc": lines({"method": "tools/call", "params": {"name": "rat", "arguments": call}} for call in CALLS),
@@ -49,6 +50,7 @@ FORMS = {
     ),
     "numbered": "# Notes\n" + "\n".join(f"{number}. {text}" for number, text in enumerate(STEPS, 1)),
     "labelled": "\n".join(f"## Step {number}\n{text}" for number, text in enumerate(STEPS, 1)),
+    "pasted": "\n".join(f"\x1b[32m{number}.\xa0{text}\x1b[0m" for number, text in enumerate(STEPS, 1)),
     "bullets": "\n".join(f"- {text}" for text in STEPS),
     "paragraphs": "\n\n".join(STEPS),
     "one a line": "\n".join(STEPS),
@@ -67,6 +69,7 @@ def test_each_form_gives_the_same_steps_however_it_was_saved(tmp_path, form):
     [
         (lines(CALLS)[:-9].encode(), "line 3, column"),
         ("one\ntwo café".encode("cp1252"), "line 2: this is not UTF-8"),
+        (b'{"name": "rat", "arguments": "{cut"}', "line 1: a call's arguments"),
         (b" \n", "is empty"),
         (b'{"name": "something else"}', "holds no reasoning"),
         (b"[" * 100_000, "nested too deeply"),
@@ -88,6 +91,17 @@ def test_check_names_the_lines_and_exits_by_what_it_found(tmp_path, models):
     assert "bad.jsonl:3: contradiction" in bad.stdout
     assert f"line 1: {STEPS[0]}" in bad.stdout
     assert not (tmp_path / "home").exists()
+
+
+def test_a_fence_in_steps_is_a_quotation(tmp_path):
+    (tmp_path / "file").write_text('1. It gave:\n```json\n["a", "b"]\n```\n2. That is wrong.')
+    assert [call.arguments["thought"][:7] for call in read_calls(str(tmp_path / "file"))] == ["It gave", "That is"]
+
+
+def test_check_keeps_recorded_sessions_apart(tmp_path, offline):
+    (tmp_path / "two.jsonl").write_text(lines({"content": STEPS[at], "sessionId": f"s{at}"} for at in (0, 2)))
+    report = json.loads(run_command(tmp_path, "check", tmp_path / "two.jsonl", "--json", **offline).stdout)
+    assert (report["sessions"], report["findings"]) == (2, [])
 
 
 def test_check_without_its_models_does_not_pass(tmp_path, offline):

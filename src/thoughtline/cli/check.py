@@ -79,7 +79,7 @@ class _Replay:
         tool = STEP if call.tool == "rat" else call.tool
         result = self._toolbox.begin(caller, tool, given | {"sessionId": known})()
         reply = json.loads(result.text)
-        if result.failed and given.keys() & {"thought", "content", "response"}:
+        if result.failed and (tool == STEP or given.keys() & {"content", "response"}):
             raise InputError(f"{self._name}, line {call.line}: {reply['error']}")
         if session := reply.get("sessionId"):
             self.sessions[session] = None

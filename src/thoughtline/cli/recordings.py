@@ -21,6 +21,7 @@ _OPENS_AS_JSON = re.compile(r'\s*(?:\{|\[\s*[\[\]{"])')
 _FENCE = re.compile(r"\s*(```|~~~)")
 _FENCES = re.compile(r"(```|~~~).*?(?:\1|\Z)", re.DOTALL)
 _NAMES_A_CALL = re.compile(r'"(?:thought|steps|calls)\\?"\s*:|"(?:name|tool)"\s*:\s*"[^"]{0,60}thinking"')
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _LABEL = r"(?:step|thought) ?#?\d{1,6}(?: ?/ ?\d{1,6})?"
 # From the surest sign of where a step begins to the weakest.
 _STEP_STARTS = [
@@ -28,8 +29,8 @@ _STEP_STARTS = [
     for pattern in (
         rf"(?:#{{1,6}} |[-*] )?\**{_LABEL}(?:\**[.:)]\**|\** ?[-–—]|\**$) ?",
         r"(?=#{2,6} )",
-        r" ?\d{1,6}[.)][ \t]+",
-        r"[-*+•][ \t]+",
+        r" ?\d{1,6}[.)]\s+",
+        r"[-*+•]\s+",
     )
 ]
 
@@ -110,7 +111,7 @@ def _as_call(value: dict[str, Any], *, are_steps: bool) -> tuple[str, dict[str, 
         if named:
             return None
         value = arguments
-    if "thought" in value:
+    if "thought" in value or (are_steps and "thoughtNumber" in value and "thoughtHistoryLength" not in value):
         return STEP, value
     if are_steps and isinstance(value.get("text"), str) and not value.keys() & {"role", "type"}:
         return STEP, {"thought": value["text"]}
@@ -146,7 +147,7 @@ class _Lines:
 
 
 def _text_steps(text: str) -> list[tuple[int, str]]:
-    lines, fenced, outside = text.split("\n"), False, []
+    lines, fenced, outside = _COLOUR.sub("", text).replace("\xa0", " ").split("\n"), False, []
     for at, line in enumerate(lines):
         fenced ^= bool(_FENCE.match(line))
         if not fenced and not _FENCE.match(line):

@@ -28,21 +28,10 @@ class Feedback:
 
 
 def collect(
-    engine: Engine,
-    current: Session,
-    thought: Thought | None = None,
-    *,
-    since: float,
-    needs: Sequence[str] = (),
-    may_recall: bool = True,
+    engine: Engine, current: Session, thought: Thought | None, waiting: str | None, *, may_recall: bool
 ) -> Feedback:
-    """Wait for the review as long as the settings allow, and take the warnings not yet said."""
-    if engine.settings.checks == "off":
-        return Feedback()
+    """Take the warnings not yet said. `waiting` is what the review has yet to do."""
     session, concluding = current.id, thought is not None and thought.concludes
-    if current.goal and may_recall:
-        needs = [*needs, "embedder"]
-    waiting = engine.reviewer.settle(session, concluding=concluding, needs=needs, since=since)
     notes = [waiting, _unchecked_text(thought) if thought else None]
     warnings: list[Finding] = []
     recalled: list[Lesson] = []

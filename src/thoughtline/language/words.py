@@ -49,6 +49,7 @@ def words(text: str) -> list[str]:
     return found
 
 
+@lru_cache(maxsize=8_192)
 def stem(word: str) -> str:
     """Enough stemming to match "caches", "cached" and "caching"."""
     word = word.removesuffix("'s")

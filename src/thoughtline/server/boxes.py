@@ -26,13 +26,13 @@ def box(thought: Thought, total: int, refers_to: int | None, *, colour: bool) ->
     if len(thought.text) > _SHOWN_CHARS:
         text += f"\n… and {len(thought.text) - _SHOWN_CHARS:,} more characters"
     top, body = list(_wrap(heading)), [line for paragraph in text.split("\n") for line in _wrap(paragraph)]
-    width = max(map(cell_len, [*top, *body]))
+    width = max(map(_cells, [*top, *body]))
 
     def paint(part: str) -> str:
         return f"\x1b[{tint}m{part}\x1b[0m" if colour else part
 
     def row(line: str, tinted: bool = False) -> str:
-        return f"{paint('│')} {paint(line) if tinted else line}{' ' * (width - cell_len(line))} {paint('│')}"
+        return f"{paint('│')} {paint(line) if tinted else line}{' ' * (width - _cells(line))} {paint('│')}"
 
     rule = "─" * (width + 2)
     rows = [
@@ -45,8 +45,20 @@ def box(thought: Thought, total: int, refers_to: int | None, *, colour: bool) ->
     return "\n".join(rows) + "\n"
 
 
+def _cells(line: str) -> int:
+    return len(line) if line.isascii() else cell_len(line)
+
+
 def _wrap(paragraph: str) -> Iterator[str]:
     """Wrap by terminal cells, which textwrap does not count."""
+    if paragraph.isascii():
+        # One cell a character, so whole lines can be cut off at once.
+        while len(paragraph) > _WIDTH:
+            space = paragraph.rfind(" ", 1, _WIDTH + 1)
+            yield paragraph[: space if space > 0 else _WIDTH]
+            paragraph = paragraph[space + 1 if space > 0 else _WIDTH :]
+        yield paragraph
+        return
     line: list[str] = []
     used = -1
     for word in paragraph.split(" "):

@@ -5,10 +5,12 @@ import logging
 import os
 import queue
 import threading
+import time
 
 from thoughtline.language.printable import printable
 
 _BACKLOG = 200
+_GATHERING_SECONDS = 0.02
 
 
 class Stderr(logging.Handler):
@@ -39,3 +41,6 @@ class Stderr(logging.Handler):
             with contextlib.suppress(OSError):
                 while data:
                     data = data[os.write(2, data) :]
+            if self._waiting.empty():
+                # Waking this thread for every line would cost a busy server a tenth of its time.
+                time.sleep(_GATHERING_SECONDS)

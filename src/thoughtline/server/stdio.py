@@ -12,6 +12,7 @@ from mcp.server.stdio import stdio_server
 
 from thoughtline.graph.model import Caller, Thought
 from thoughtline.language.runtime import keep_memory_compact
+from thoughtline.server.calling import Calls
 from thoughtline.server.protocol import Context, build_server
 from thoughtline.server.stderr import Stderr
 from thoughtline.settings import Settings
@@ -25,7 +26,7 @@ class StdioServer:
         self._settings = settings
         self._stderr = stderr
         self._caller = Caller(secrets.token_hex(8), settings.project)
-        self._in_order = anyio.Lock(fast_acquire=True)
+        self._calls = Calls(settings, lambda: self._toolbox, in_order=True)
         self._server = build_server(settings, self._run_tool)
 
     async def run(self) -> None:
@@ -50,14 +51,7 @@ class StdioServer:
             self._stderr.write(box(thought, total, refers_to, colour=colour))
 
     async def _run_tool(self, _: Context, name: str | None, arguments: Mapping[str, Any]) -> tuple[str, bool]:
-        # Calls sent together are recorded in the order sent; only their waiting for checks overlaps.
-        async with self._in_order:
-            if self._settings.checks == "off":
-                # Nothing will be waited for, and a second trip to a thread costs a tenth of the call.
-                result = await anyio.to_thread.run_sync(lambda: self._toolbox.begin(self._caller, name, arguments)())
-                return result.text, result.failed
-            finish = await anyio.to_thread.run_sync(lambda: self._toolbox.begin(self._caller, name, arguments))
-        result = await anyio.to_thread.run_sync(finish, abandon_on_cancel=True)
+        result = await self._calls.run(self._caller, name, arguments)
         return result.text, result.failed
 
 

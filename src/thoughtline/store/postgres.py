@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from pydantic_core import from_json
 from sqlalchemy import Connection, create_engine, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
@@ -51,6 +52,7 @@ class Postgres:
             pool_timeout=_WAIT_SECONDS,
             pool_use_lifo=True,
             pool_reset_on_return=None,
+            json_deserializer=from_json,
             hide_parameters=True,
         )
 

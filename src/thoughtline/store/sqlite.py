@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from pydantic_core import from_json
 from sqlalchemy import Connection, StaticPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
@@ -29,7 +30,9 @@ class Sqlite:
         self._durable: bool | None = None
         if location != MEMORY_STORE:
             _create_privately(Path(location))
-        self._engine = create_engine("sqlite://", creator=self._connect, poolclass=StaticPool, hide_parameters=True)
+        self._engine = create_engine(
+            "sqlite://", creator=self._connect, poolclass=StaticPool, json_deserializer=from_json, hide_parameters=True
+        )
         with self._explaining():
             self._connection = self._engine.connect()
         self._driver: sqlite3.Connection = driver(self._connection)

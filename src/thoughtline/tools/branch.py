@@ -3,7 +3,7 @@
 import contextlib
 
 from thoughtline.analysis.scores import WINDOW
-from thoughtline.engine import branching, feedback, lifecycle, scoring, sessions
+from thoughtline.engine import branching, lifecycle, scoring, sessions
 from thoughtline.engine.branching import BranchThought, CrossReference
 from thoughtline.errors import InputError, StoreError
 from thoughtline.graph.model import Scope, Session, Thought
@@ -61,17 +61,11 @@ def _finish(
     entry: CommandEntry | None,
     answer: Finish | None,
 ) -> Reply:
-    engine, session = request.engine, request.session
+    session = request.session
     if not request.has_session:
         return (answer() if answer else {}) | _no_session(request)
-    needs = [*(["embedder"] if session.goal else []), *(entry.needs if entry else ())]
-    heard = feedback.collect(
-        engine,
-        session,
-        thought,
-        since=request.call.arrived,
-        needs=needs,
-        may_recall=bool(thought or (entry and entry.recalls)),
+    heard = request.call.feedback(
+        session, thought, needs=entry.needs if entry else (), may_recall=bool(thought or (entry and entry.recalls))
     )
     reply = _added(request, written, thought) if written and thought else {}
     reply |= answer() if answer else {}

@@ -1,7 +1,7 @@
 """recursive_thinking: one answer, refined until it is good enough or stops improving."""
 
 from thoughtline.analysis import refinement
-from thoughtline.engine import feedback, recursion
+from thoughtline.engine import recursion
 from thoughtline.engine.recursion import Refinement
 from thoughtline.errors import InputError
 from thoughtline.tools.definitions import RecursiveArguments
@@ -30,9 +30,7 @@ def begin(call: Call, arguments: RecursiveArguments) -> Finish:
         call.show(state.responses[-1], state.options.max_iterations, None)
 
     def finish() -> Reply:
-        heard = feedback.collect(
-            call.engine, state.session, state.responses[-1] if state.responses else None, since=call.arrived
-        )
+        heard = call.feedback(state.session, state.responses[-1] if state.responses else None)
         reply = {"sessionId": state.name} | (_final(state) if state.session.stop_reason else _next_round(call, state))
         reply = with_feedback(reply, heard)
         # The solution is sent whole however long it is, so it goes last: a client that cuts the reply loses only that.

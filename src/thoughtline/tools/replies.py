@@ -1,14 +1,15 @@
 """What all replies share: rounding, optional keys, and feedback."""
 
-from collections.abc import Callable, Mapping
+import threading
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from pydantic.alias_generators import to_camel
 
 from thoughtline.engine.engine import Engine
-from thoughtline.engine.feedback import Feedback
-from thoughtline.graph.model import Caller, Thought
+from thoughtline.engine.feedback import Feedback, collect
+from thoughtline.graph.model import Caller, Session, Thought
 from thoughtline.tools.recalled import recalled
 from thoughtline.tools.warnings import message, warning
 
@@ -25,6 +26,24 @@ class Call:
     caller: Caller
     show: Show
     arrived: float
+    cancelled: threading.Event
+    """Set once no one is waiting for the reply."""
+
+    def feedback(
+        self, session: Session, thought: Thought | None, *, needs: Sequence[str] = (), may_recall: bool = True
+    ) -> Feedback:
+        """Wait for the review as long as the settings allow, and take what is to be said."""
+        if self.engine.settings.checks == "off":
+            return Feedback()
+        needs = [*needs, "embedder"] if session.goal else needs
+        concluding = thought is not None and thought.concludes
+        waiting = self.engine.reviewer.settle(session.id, concluding=concluding, needs=needs, since=self.arrived)
+        # Each warning is said once, so it must not go into a reply that no one will read.
+        return (
+            Feedback()
+            if self.cancelled.is_set()
+            else collect(self.engine, session, thought, waiting, may_recall=may_recall)
+        )
 
     @property
     def masking(self) -> bool:

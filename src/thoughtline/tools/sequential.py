@@ -1,6 +1,5 @@
 """sequential_thinking: numbered steps."""
 
-from thoughtline.engine import feedback
 from thoughtline.engine.steps import RecordedStep, Step, record_step
 from thoughtline.graph.model import MAIN, ToolKind
 from thoughtline.tools.definitions import StepArguments
@@ -49,4 +48,4 @@ def reply(call: Call, arguments: StepArguments, recorded: RecordedStep) -> Reply
     }
     if thought.session_guessed and not arguments.session_id:
         answer["note"] = _ASK_FOR_ID
-    return with_feedback(answer, feedback.collect(call.engine, session, thought, since=call.arrived))
+    return with_feedback(answer, call.feedback(session, thought))

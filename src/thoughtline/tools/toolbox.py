@@ -48,7 +48,9 @@ class Toolbox:
             self._engine = self._engine or Engine(self._settings)
             return self._engine
 
-    def begin(self, caller: Caller, name: str | None, raw: Mapping[str, Any]) -> Callable[[], Result]:
+    def begin(
+        self, caller: Caller, name: str | None, raw: Mapping[str, Any], cancelled: threading.Event | None = None
+    ) -> Callable[[], Result]:
         """Make the call's changes now. The function returned waits for checks and gives the reply.
 
         The name None is recall, even if it is not listed: resources are read through it.
@@ -60,7 +62,9 @@ class Toolbox:
                 raise InputError(f"There is no tool {shown(name)} here. Use {listed(self._listed)}.")
             check_size(raw)
             arguments = definition.arguments.parse(raw, masking=self._settings.masking)
-            finish = _HANDLERS[definition.kind](Call(self.engine, caller, self._show, arrived), arguments)
+            finish = _HANDLERS[definition.kind](
+                Call(self.engine, caller, self._show, arrived, cancelled or threading.Event()), arguments
+            )
             self.engine.indexer.wake()
         except Exception as error:  # noqa: BLE001 - every failure becomes a reply
             failure = _failure(error)

@@ -3,19 +3,17 @@
 from collections.abc import Mapping, MutableMapping
 from typing import Any, Literal
 
-import anyio
 from fastapi import APIRouter, Request
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from pydantic import Field
 from starlette.types import Receive, Scope, Send
 
+from thoughtline.server.calling import Calls
 from thoughtline.server.http.api import guarded_router
 from thoughtline.server.protocol import Context, build_server, list_tools
 from thoughtline.tools.definitions import find_definition
 from thoughtline.tools.toolbox import Toolbox
 from thoughtline.viewer.shapes import Shape
-
-_WAITING_CALLS = 1_000
 
 
 class ToolCall(Shape):
@@ -49,10 +47,8 @@ class Tools:
     """It is the ASGI app at /mcp. It keeps no transport sessions, so any replica can take any request."""
 
     def __init__(self, toolbox: Toolbox) -> None:
-        self._toolbox = toolbox
         self._settings = toolbox.engine.settings
-        # Calls that wait for checks have threads of their own, so that they never hold up a recording.
-        self._waiting = anyio.CapacityLimiter(_WAITING_CALLS)
+        self._calls = Calls(self._settings, lambda: toolbox, in_order=False)
         # Host and Origin are the guard's to check, for this route as for all.
         self.manager = StreamableHTTPSessionManager(
             build_server(self._settings, self._for_mcp), stateless=True, json_response=True
@@ -87,11 +83,6 @@ class Tools:
     async def _run(
         self, scope: MutableMapping[str, Any], name: str | None, arguments: Mapping[str, Any]
     ) -> tuple[str, bool]:
-        caller, toolbox = scope["visitor"].caller, self._toolbox
-        if self._settings.checks == "off":
-            result = await anyio.to_thread.run_sync(lambda: toolbox.begin(caller, name, arguments)())
-        else:
-            finish = await anyio.to_thread.run_sync(toolbox.begin, caller, name, arguments)
-            result = await anyio.to_thread.run_sync(finish, limiter=self._waiting, abandon_on_cancel=True)
+        result = await self._calls.run(scope["visitor"].caller, name, arguments)
         scope.setdefault("logged", {}).update(tool=name if find_definition(name or "") else None, failed=result.failed)
         return result.text, result.failed

@@ -1,0 +1,44 @@
+"""Running a tool's blocking work from the event loop."""
+
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import AbstractAsyncContextManager, nullcontext
+from typing import TYPE_CHECKING, Any
+
+import anyio
+
+from thoughtline.graph.model import Caller
+from thoughtline.settings import Settings
+
+if TYPE_CHECKING:
+    from thoughtline.tools.toolbox import Result, Toolbox
+
+_WAITING_CALLS = 1_000
+
+
+class Calls:
+    """With `in_order`, calls sent together are recorded in the order sent; only their waiting for checks overlaps."""
+
+    def __init__(self, settings: Settings, toolbox: Callable[[], "Toolbox"], *, in_order: bool) -> None:
+        self._never_waits = settings.checks == "off"
+        self._toolbox = toolbox
+        self._turn: AbstractAsyncContextManager[Any] = anyio.Lock(fast_acquire=True) if in_order else nullcontext()
+        # Calls that wait for checks have threads of their own, so that they never hold up a recording.
+        self._recording = anyio.CapacityLimiter(int(__import__("os").environ.get("LIM", 40)))
+        self._waiting = anyio.CapacityLimiter(_WAITING_CALLS)
+
+    async def run(self, caller: Caller, name: str | None, arguments: Mapping[str, Any]) -> "Result":
+        cancelled = threading.Event()
+
+        def begin() -> Callable[[], "Result"]:
+            return self._toolbox().begin(caller, name, arguments, cancelled)
+
+        async with self._turn:
+            if self._never_waits:
+                # A second trip to a thread would cost a tenth of the call.
+                return await anyio.to_thread.run_sync(lambda: begin()(), limiter=self._recording)
+            finish = await anyio.to_thread.run_sync(begin)
+        try:
+            return await anyio.to_thread.run_sync(finish, limiter=self._waiting, abandon_on_cancel=True)
+        finally:
+            cancelled.set()
