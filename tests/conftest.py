@@ -34,13 +34,16 @@ def new_store(request):
     return within
 
 
-@pytest.fixture(autouse=True)
-def store(request, new_store):
-    if "tmp_path" not in request.fixturenames:
-        yield None
-        return
-    with new_store(request.getfixturevalue("tmp_path")) as location:
+@pytest.fixture
+def store(tmp_path, new_store):
+    with new_store(tmp_path) as location:
         yield location
+
+
+@pytest.fixture(autouse=True)
+def _every_home_has_its_store(request):
+    if "tmp_path" in request.fixturenames:
+        request.getfixturevalue("store")
 
 
 @pytest.fixture(scope="session")

@@ -48,7 +48,10 @@ def test_the_commands_run(tmp_path, monkeypatch, capsys):
     lines = [line for block in blocks("sh") for line in block.splitlines() if line.startswith("thoughtline ")]
     assert len(lines) > 15
     for line in lines:
-        arguments = shlex.split(line.replace("tl_k3v9", investigate(InProcess(toolbox))), comments=True)[1:]
+        session = investigate(InProcess(toolbox))
+        arguments = shlex.split(line.replace("tl_k3v9", session).replace("EXPORT_ID", f"{session}.3"), comments=True)[
+            1:
+        ]
         build_parser().parse_args(arguments)
         if arguments[0] not in ONLY_PARSED and arguments[:2] != ["token", "revoke"]:
             run_here(capsys, tmp_path, *arguments)

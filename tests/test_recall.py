@@ -107,6 +107,16 @@ def test_the_lesson_is_the_answer_that_stood(tools):
     assert tools.call("recall", query="cache")["results"][0]["text"].endswith("Stopped unsure at: Use Redis.")
 
 
+def test_a_revised_opening_still_says_what_the_problem_was(tools):
+    session = tools.step("The CSV export drops its last row. The cause is an off-by-one.", 1)["sessionId"]
+    tools.step("The loop is correct.", 2, revisesThought=1)
+    tools.add("Exports fail at night. Perhaps the disk fills up.", branchId="disk", sessionId=session)
+    tools.command("setState", state="dead_end", reason="It is half empty.")
+    brief = tools.call("recall", sessionId=session)
+    assert brief["goal"] == '"The CSV export drops its last row." (since revised) The loop is correct.'
+    assert brief["rejected"] == ['"Perhaps the disk fills up." (It is half empty.)']
+
+
 def test_one_long_session_does_not_crowd_out_the_others(tools):
     short = tools.step("A word on the pool, and on much else besides.", 1)["sessionId"]
     for number in range(1, 150):

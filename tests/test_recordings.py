@@ -74,7 +74,7 @@ def test_each_form_gives_the_same_steps_however_it_was_saved(tmp_path, form):
         (b'{"name": "something else"}', "holds no reasoning"),
         (b"[" * 100_000, "nested too deeply"),
     ],
-    ids=["cut off", "legacy encoding", "empty", "other JSON", "deep"],
+    ids=["cut off", "legacy encoding", "cut arguments", "empty", "other JSON", "deep"],
 )
 def test_a_bad_file_gets_its_cause_and_line(tmp_path, content, message):
     (tmp_path / "file").write_bytes(content)

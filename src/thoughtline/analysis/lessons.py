@@ -76,6 +76,8 @@ def key_sentences(text: str, limit: int) -> str:
     if sum(len(each) + 1 for each in said) <= limit + 1:
         return clip(joined(said) or text, limit)
     weights = [roles(each)["decision"] + bool(cues.SUMMARY.search(each) or cues.VERDICT.search(each)) for each in said]
+    # Failing a clear decision, the opening says most.
+    weights[0] += 0.3
     ranked = sorted(range(len(said)), key=lambda at: -weights[at] * (not said[at].endswith(":")))
     chosen = ranked[:1]
     for at in ranked[1:]:

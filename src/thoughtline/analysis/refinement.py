@@ -122,6 +122,10 @@ def _notes(progress: Progress, found: Sequence[Highlight], room: int, most: int)
     latest = progress.answers[-1].text if progress.answers else None
     # A sure constraint is kept even when that makes the prompt longer than its share.
     sure = sum(len(each.quote) + 1 for each in found if each.role == "constraint" and each.chance >= _SURE)
+    if latest and len(whole := digest(latest, most + 1)) <= _FEWEST_NOTE_CHARS and len(latest) <= most:
+        # A short answer is better quoted than picked apart.
+        yield f"Your answer so far: {whole}"
+        found, latest, room = [each for each in found if each.said.thought.text != latest], None, room - len(whole)
     weighted = list(_weighted(found, latest))
     chosen = select(weighted, max(room, min(sure, most)), overhead=1)
     if latest and not any(each.shown_as == "decision" and each.said.thought.text == latest for each in chosen):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from thoughtline.analysis.highlights import Highlight, highlights
-from thoughtline.analysis.lessons import Lesson
+from thoughtline.analysis.lessons import Lesson, without
 from thoughtline.analysis.points import Point, Said
 from thoughtline.engine import findings, lessons, points
 from thoughtline.engine.engine import Engine
@@ -22,6 +22,8 @@ class Brief:
     lesson: Lesson
     highlights: Sequence[Highlight]
     branches: Sequence[Branch]
+    latest: dict[str, str]
+    """The last standing thought of each branch that is not a dead end."""
     given_up: Sequence[str]
     """The dead-end branches, each with its reason."""
     findings: Sequence[Finding]
@@ -38,6 +40,7 @@ def brief(engine: Engine, session: Session) -> Brief:
         dead = {branch.name: branch for branch in branches if branch.state == "dead_end"}
         given_up = [lessons.dead_end(tx, session, branch) for branch in list(dead.values())[-5:]]
         unsettled = [each for each in findings.open_findings(tx, session.id, findings.OUTLAST_A_STEP) if each.sure][-3:]
+        gone = findings.no_longer_held(tx, session.id, {each.id for each in read})
         quoted = quoted_thoughts(tx, session.id, unsettled)
     # An answer replaces the one before it, but not the constraints that were learned on the way.
     thoughts = [
@@ -47,7 +50,8 @@ def brief(engine: Engine, session: Session) -> Brief:
     ]
     found = session_highlights(engine, session, thoughts)
     found = [each for each in found if not each.said.thought.superseded or each.shown_as in {"constraint", "rejection"}]
-    return Brief(lesson, found, branches, given_up, unsettled, quoted, session.thought_count - len(read))
+    latest = {each.branch: without(each, gone) for each in thoughts if not each.superseded}
+    return Brief(lesson, found, branches, latest, given_up, unsettled, quoted, session.thought_count - len(read))
 
 
 def session_highlights(

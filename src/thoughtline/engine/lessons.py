@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
-from thoughtline.analysis.lessons import Lesson, Status, prose, without
+from thoughtline.analysis.lessons import Lesson, Status, joined, prose, without
 from thoughtline.analysis.refinement import replay
 from thoughtline.engine import findings
 from thoughtline.graph.model import CONCLUDING_KINDS, GOAL, REASON, Branch, Note, Passage, Session, Thought
 from thoughtline.language import cues
 from thoughtline.language.confidence import without_confidence
 from thoughtline.language.sentences import sentences
-from thoughtline.language.words import clip
+from thoughtline.language.words import clip, overlap, terms
 from thoughtline.store.store import Transaction
 
 _LATEST_READ, _LOOKED_BACK = 20, 500
 _RULED_OUT = 4
+_SAME_SUBJECT = 0.25
 
 
 def lesson(tx: Transaction, session: Session) -> Lesson:
@@ -28,14 +29,12 @@ def lesson(tx: Transaction, session: Session) -> Lesson:
     gone = findings.no_longer_held(tx, session.id, [ending.id] if ending else [])
     outcome = without(ending, gone) if ending and not is_the_opening else ""
     outcome = without_confidence(outcome).strip() if session.tool == "recursive" else outcome
-    ruled_out = dict.fromkeys(_ruled_out(tx, session, branches, latest, ending))
+    stated = problem(tx, session)
+    ruled_out = [
+        each for each in dict.fromkeys(_ruled_out(tx, session, branches, latest, ending)) if each not in stated
+    ]
     return Lesson(
-        session,
-        problem(tx, session),
-        status,
-        outcome,
-        ending.position if ending and outcome else None,
-        list(ruled_out)[:_RULED_OUT],
+        session, stated, status, outcome, ending.position if ending and outcome else None, ruled_out[:_RULED_OUT]
     )
 
 
@@ -44,14 +43,16 @@ def problem(tx: Transaction, session: Session) -> str:
     opening = None if session.goal else next(iter(tx.graph.thoughts_at(session.id, [1])), None)
     if opening is None:
         return prose(session.goal or "")
-    if opening.superseded:
-        versions = {opening.id}
-        for revision in tx.graph.recent_revisions(session.id, 200):
-            if revision.revises in versions:
-                versions.add((opening := revision).id)
-    return (
-        prose(without(opening, findings.no_longer_held(tx, session.id, [opening.id]))) or "(its opening was withdrawn)"
-    )
+    first, versions = opening, {opening.id}
+    for revision in tx.graph.recent_revisions(session.id, 200) if opening.superseded else []:
+        if revision.revises in versions:
+            versions.add((opening := revision).id)
+    current = prose(without(opening, findings.no_longer_held(tx, session.id, [opening.id]))) or "(withdrawn)"
+    said = [each.text for each in sentences(first.text[:1_000])] if first is not opening else []
+    # "X is broken. The cause is Y." is often revised to just "The cause is not Y", which no longer says what is broken.
+    if len(said) > 1 and overlap(terms(said[0]), terms(current)) < _SAME_SUBJECT:
+        return f'"{clip(said[0], 120)}" (since revised) {current}'
+    return current
 
 
 def latest_versions(thoughts: Sequence[Thought]) -> list[Thought]:
@@ -68,8 +69,10 @@ def _ending(tx: Transaction, session: Session, latest: Sequence[Thought]) -> Tho
         best = progress.answers[-1] if session.stop_reason == "confident" and progress.answers else progress.best
         return next((each for each in reversed(latest) if best and each.text == best.text), None)
     after = session.thought_count - _LOOKED_BACK
-    settled = None if session.finished else tx.graph.latest_standing(session.id, after, concluding=True)
-    return settled or tx.graph.latest_standing(session.id, after, concluding=False)
+    last = tx.graph.latest_standing(session.id, after, concluding=False)
+    if session.finished or last is None or last.revises:
+        return last
+    return tx.graph.latest_standing(session.id, after, concluding=True) or last
 
 
 def _concludes(thought: Thought, branches: dict[str, Branch]) -> bool:
@@ -116,14 +119,15 @@ def dead_end(tx: Transaction, session: Session, branch: Branch) -> str:
     first = tx.graph.thoughts(session.id, branch=branch.name, count=1)
     last = tx.graph.recent_thoughts(session.id, 1, branch=branch.name) if branch.thought_count > 1 else []
     why = branch.state_reason or " ".join(prose(each.text) for each in last)
-    what = clip(prose(first[0].text), 90) if first else branch.name
+    said = [each.text for thought in first for each in sentences(thought.text[:1_500]) if each.role != "code"]
+    what = clip(next(filter(cues.HYPOTHESIS.search, said), joined(said)), 120) or branch.name
     return f'"{what}" ({clip(why, 200)})' if why else f'"{what}"'
 
 
 def _in_context(tx: Transaction, session: Session, thought: Thought, start: int, end: int) -> str:
     """A sentence like "That rules it out" says nothing without the one before."""
     sentence = prose(thought.text[start:end])
-    if len(sentence) > 60 and not cues.POINTS_BACK.match(sentence):
+    if len(sentence) > 30 and not cues.POINTS_BACK.match(sentence):
         return sentence
     before = thought.text[max(0, start - 600) : start]
     if not before.strip():

@@ -62,7 +62,11 @@ class Reviewer:
                     return None
                 remaining = deadline - time.monotonic()
                 if remaining <= 0 or (awaited and not self._worth_waiting_for(awaited)):
-                    return self.models.explain(awaited) if awaited else "pending: findings will come with a later reply"
+                    return (
+                        self.models.explain(awaited)
+                        if awaited
+                        else "pending: go on; any findings will come with a later reply"
+                    )
                 if awaited is None:
                     self._want(session)
                 self._changed.wait(min(remaining, threading.TIMEOUT_MAX))

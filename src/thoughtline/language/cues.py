@@ -99,6 +99,8 @@ RETRACTION = _cue(
     r"|(?:my|the|that) (?:earlier|previous|original|first) \w+|i (?:noted|said|wrote|quoted|gave|had assumed|assumed)"
     r"|chang(?:e|ed|ing) (?:of|my) (?:plan|mind)"
     r"|(?:been|was|were|is now) (?:lifted|relaxed|waived|raised|dropped|moved)"
+    r"|revers(?:e|ing) (?:myself|my|that)|walk(?:ing)? (?:\w+ )?back|(?:restriction|limit|rule|requirement) is gone"
+    r"|(?:drop|dropping|strike|lift) (?:that|this|my)|on second thought|never mind"
     r"|take (?:\w+ )?back|(?:does|did)(?: not|n't) (?:apply|hold|stand))\b"
 )
 

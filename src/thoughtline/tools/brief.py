@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from thoughtline.analysis.lessons import key_sentences
 from thoughtline.engine.briefs import Brief
 from thoughtline.graph.model import MAIN
 from thoughtline.language.words import clip
@@ -48,6 +49,8 @@ def render(brief: Brief, limit: int, more: Reply) -> Reply:
 def _lines(brief: Brief, limit: int) -> Iterator[tuple[float, str, float, str]]:
     """Each with its claim to the room, its section and its place there. A forgotten constraint costs the most."""
     lesson, count = brief.lesson, brief.lesson.session.thought_count
+    if lesson.session.tool == "recursive" and lesson.status == "unfinished":
+        yield 3, "open", 0, "A refinement: go on with action iterate."
     if lesson.outcome:
         label = "" if lesson.status == "concluded" else "Last step: "
         yield 2, "conclusions", count + 1, label + lesson.ending(max(150, limit // 12))
@@ -64,6 +67,12 @@ def _lines(brief: Brief, limit: int) -> Iterator[tuple[float, str, float, str]]:
             -at,
             f"{branch.name}: {branch.state}" + ", current" * is_active,
         )
+        if (
+            branch.state in {"active", "suspended"}
+            and lesson.status != "concluded"
+            and (said := brief.latest.get(branch.name))
+        ):
+            yield 0.4 / (1 + at / 4), "open", count + 1, f"On {branch.name}: {key_sentences(said, 120)}"
     taken = dict.fromkeys(_KEYS, 0)
     recency = {
         each: each.chance * (0.6 + 0.4 * each.said.thought.position / max(count, 1)) for each in brief.highlights
