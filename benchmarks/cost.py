@@ -128,7 +128,7 @@ class Benchmark:
     def replies(self) -> None:
         with launched() as server:
             timed = [(milliseconds(server.send, TOOL, call), call) for call in self.calls]
-        took = [each for each, call in timed if call["nextThoughtNeeded"] not in (False, "false")]
+        took = [each for each, call in timed if call.get("nextThoughtNeeded") not in (False, "false")]
         print(f"Any reply but the last: p99 {percentile(took, 99):.0f} ms; the very first {took[0]:.0f} ms")
 
     def growth(self) -> None:

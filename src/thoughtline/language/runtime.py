@@ -25,6 +25,8 @@ def open_session(path: Path, threads: int) -> Any:
     # An idle server must use no CPU.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     options.enable_cpu_mem_arena = False
+    # Every length of text would get a plan of its own, kept for good.
+    options.enable_mem_pattern = False
     return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
 
 

@@ -24,7 +24,6 @@ class Calls:
         self._toolbox = toolbox
         self._turn: AbstractAsyncContextManager[Any] = anyio.Lock(fast_acquire=True) if in_order else nullcontext()
         # Calls that wait for checks have threads of their own, so that they never hold up a recording.
-        self._recording = anyio.CapacityLimiter(int(__import__("os").environ.get("LIM", 40)))
         self._waiting = anyio.CapacityLimiter(_WAITING_CALLS)
 
     async def run(self, caller: Caller, name: str | None, arguments: Mapping[str, Any]) -> "Result":
@@ -36,7 +35,7 @@ class Calls:
         async with self._turn:
             if self._never_waits:
                 # A second trip to a thread would cost a tenth of the call.
-                return await anyio.to_thread.run_sync(lambda: begin()(), limiter=self._recording)
+                return await anyio.to_thread.run_sync(lambda: begin()())
             finish = await anyio.to_thread.run_sync(begin)
         try:
             return await anyio.to_thread.run_sync(finish, limiter=self._waiting, abandon_on_cancel=True)

@@ -48,7 +48,7 @@ def build_server(settings: Settings, run: RunTool) -> Server[Any]:
         text, failed = await run(context, call.name, call.arguments or {})
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
 
-    return Server(
+    server: Server[Any] = Server(
         "thoughtline",
         version=__version__,
         # No argument travels in a header. Without this, the SDK lists all the tools on each HTTP call to find that out.
@@ -61,3 +61,6 @@ def build_server(settings: Settings, run: RunTool) -> Server[Any]:
         on_list_resource_templates=resources.templates,
         on_read_resource=resources.read,
     )
+    # The SDK's one default middleware is tracing, whose spans would carry error messages and so what agents wrote.
+    server.middleware.clear()
+    return server

@@ -8,7 +8,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
 from starlette.exceptions import HTTPException
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from thoughtline import __version__
 from thoughtline.errors import NotFoundError, StoreError, ThoughtlineError
@@ -54,7 +54,6 @@ def build_app(toolbox: Toolbox, bound: str, is_stopping: Callable[[], bool], *, 
     )
     app.state.engine, app.state.is_stopping = engine, is_stopping
     if tools:
-        app.router.add_route("/mcp", tools, include_in_schema=False)  # type: ignore[arg-type]
         app.include_router(tools.router())
     app.include_router(api.router)
     assets = {path.name: path for path in ASSETS.iterdir() if path.suffix in _MEDIA_TYPES}
@@ -78,7 +77,12 @@ def build_app(toolbox: Toolbox, bound: str, is_stopping: Callable[[], bool], *, 
 
     for kind in (ThoughtlineError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _explain)
-    return Guard(app, engine, Hosts(bound, engine.settings.allowed_hosts))
+
+    async def route(scope: Scope, receive: Receive, send: Send) -> None:
+        # The busiest route needs nothing of FastAPI's.
+        await (tools if tools and scope.get("path") in {"/mcp", "/mcp/"} else app)(scope, receive, send)
+
+    return Guard(route, engine, Hosts(bound, engine.settings.allowed_hosts))
 
 
 async def _explain(_: Request, error: Exception) -> Response:
