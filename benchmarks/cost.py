@@ -21,6 +21,7 @@ from benchmarks.process import Process, imported, launched, milliseconds, percen
 from evaluation import datasets
 from evaluation.client import executable
 from thoughtline.language.catalogue import EMBEDDER, JUDGE, models_for
+from thoughtline.language.judge import open_vocabulary
 from thoughtline.language.model_cache import fetch
 from thoughtline.language.runtime import THREADS, open_session
 from thoughtline.settings import load_settings
@@ -55,7 +56,7 @@ class Benchmark:
                 listed = [{key: tool[key] for key in ("name", "description", "inputSchema")} for tool in server.tools]
             print(f"Tool list, {name}: {len(_compact(listed)):,} characters")
         # Counted with the judge's tokenizer, since the agents' own are not public.
-        tokenizer, totals = Tokenizer.from_file(self.models[JUDGE.role] / "tokenizer.json").compile(), []
+        tokenizer, totals = open_vocabulary(self.models[JUDGE.role]), []
         with launched(THOUGHTLINE_CHECKS="wait", THOUGHTLINE_RECALL="off") as server:
             print(f"A quiet reply: {len(server.send(TOOL, self.calls[0])[0])} characters")
             for row in datasets.read_lines(datasets.CASES / "refinements.jsonl")[:6]:
@@ -65,9 +66,7 @@ class Benchmark:
                         server.call("recursive_thinking", action="iterate", response=response, confidence=confidence)
                     )
                 del replies[-1]["finalSolution"]
-                totals.append(
-                    sum(len(tokenizer.encode(_compact(each), padding=None, truncation=None).ids) for each in replies)
-                )
+                totals.append(sum(len(tokenizer.encode(_compact(each))) for each in replies))
         print(f"Our side of three recursive iterations: median {percentile(totals):.0f} tokens, most {max(totals)}")
 
     def start(self) -> None:

@@ -15,13 +15,12 @@ import numpy as np
 import torch
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
-from tokenizers import Tokenizer
 from torch.nn import functional
 
 from evaluation.judge_examples import Example, examples
 from thoughtline.language.catalogue import ADAPTER, EMBEDDER, JUDGE
 from thoughtline.language.embedder import Embedder
-from thoughtline.language.judge import CONTRADICTION, ENTAILMENT, encode_pair
+from thoughtline.language.judge import CONTRADICTION, ENTAILMENT, encode_pair, open_vocabulary
 from thoughtline.language.model_cache import fetch
 from thoughtline.settings import load_settings
 
@@ -149,11 +148,8 @@ def main() -> None:
     rng, started = random.Random(0), time.monotonic()
 
     embedder = Embedder(fetch(EMBEDDER, load_settings().models))
-    weights, vocabulary = (
-        hf_hub_download(JUDGE.repository, name, revision=JUDGE.revision)
-        for name in ("model.safetensors", "tokenizer.json")
-    )
-    model, tokenizer = Model(weights), Tokenizer.from_file(vocabulary).compile()
+    weights = hf_hub_download(JUDGE.repository, "model.safetensors", revision=JUDGE.revision)
+    model, tokenizer = Model(weights), open_vocabulary(fetch(JUDGE, load_settings().models))
     train = Batches(examples(arguments.data, "train", embedder), model, tokenizer)
     print(f"{len(train.examples)} examples, {sum(map(len, train.states))} tokens", flush=True)
 

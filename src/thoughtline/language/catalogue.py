@@ -53,7 +53,7 @@ ADAPTER = Path(__file__).with_name("judge_adapter.npz")
 
 JUDGE = Model(
     role="judge",
-    name=f"deberta-v3-base-6f5cf0a-{hashlib.sha256(ADAPTER.read_bytes()).hexdigest()[:8]}",
+    name=f"deberta-v3-base-6f5cf0a-sp-{hashlib.sha256(ADAPTER.read_bytes()).hexdigest()[:8]}",
     repository="MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
     revision="6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
     licence="MIT",

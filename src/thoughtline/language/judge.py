@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from tokenizers import CompiledTokenizer, Tokenizer, Truncation
+from sentencepiece import SentencePieceProcessor
 
 from thoughtline.language.runtime import THREADS, open_session
 from thoughtline.language.word_table import WordTable
 
 ENTAILMENT, CONTRADICTION = 0, 2
-GRAPH_FILE, WORDS_FILE = "judge.onnx", "words.npy"
+GRAPH_FILE, WORDS_FILE, VOCABULARY_FILE = "judge.onnx", "words.npy", "vocabulary.model"
+_OPENING, _SEPARATOR = 1, 2
 
 # Up to this length the model's relative positions are plain distances; the graph has no log-spaced buckets.
 MAX_TOKENS = 128
@@ -24,21 +25,27 @@ class Verdict:
     """Meaningful only for the question that analysis.circles words."""
 
 
-def encode_pair(tokenizer: CompiledTokenizer, earlier: str, later: str) -> list[int]:
-    # Context comes before the claim, so a pair that is too long loses its beginnings.
-    truncation = Truncation(MAX_TOKENS, "longest_first", "left")
-    return tokenizer.encode((earlier, later), padding=None, truncation=truncation, encode_special_tokens=True).ids
+def open_vocabulary(folder: Path) -> SentencePieceProcessor:
+    return SentencePieceProcessor(model_proto=(folder / VOCABULARY_FILE).read_bytes())
+
+
+def encode_pair(vocabulary: SentencePieceProcessor, earlier: str, later: str) -> list[int]:
+    """Context comes before the claim, so a pair that is too long loses its beginnings, the longer text's first."""
+    first, second, room = vocabulary.encode(earlier), vocabulary.encode(later), MAX_TOKENS - 3
+    shorter = min(len(first), len(second), room // 2)
+    kept = (shorter, room - shorter) if len(first) <= len(second) else (room - shorter, shorter)
+    return [_OPENING, *first[-kept[0] :], _SEPARATOR, *second[-kept[1] :], _SEPARATOR]
 
 
 class Judge:
     def __init__(self, folder: Path) -> None:
-        self._tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
+        self._vocabulary = open_vocabulary(folder)
         self._words = WordTable(folder / WORDS_FILE)
         self._session = open_session(folder / GRAPH_FILE, threads=THREADS)
         self.calls = 0
 
     def compare(self, earlier: str, later: str) -> Verdict:
-        ids = encode_pair(self._tokenizer, earlier, later)
+        ids = encode_pair(self._vocabulary, earlier, later)
         order = np.arange(len(ids), dtype=np.int64)
         feed = {
             "words": self._words.rows(ids),

@@ -58,7 +58,11 @@ def _install(model: Model, folder: Path, progress: Progress) -> None:
     shutil.rmtree(staged, ignore_errors=True)
     staged.mkdir()
     for source in sources:
-        if source.suffix != ".safetensors":
+        if model == JUDGE and source.suffix == ".json":
+            from thoughtline.language.judge_vocabulary import build_vocabulary
+
+            build_vocabulary(source, staged)
+        elif source.suffix != ".safetensors":
             shutil.copyfile(source, staged / source.name)
         elif model == JUDGE:
             from thoughtline.language.judge_graph import build_judge
