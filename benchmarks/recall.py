@@ -17,6 +17,7 @@ from evaluation.client import Tools
 from evaluation.web import serving_http
 from thoughtline.engine import access
 from thoughtline.engine.engine import Engine
+from thoughtline.engine.retrieval import EMBEDDED_CHARS
 from thoughtline.graph.model import LOCAL, Scope
 from thoughtline.language.catalogue import EMBEDDER
 from thoughtline.language.embedder import Embedder, gist
@@ -30,7 +31,7 @@ def _time(name: str, tools: Tools, embedder: Embedder, queries: dict[str, list[s
     print(f"{name}: the first search {milliseconds(tools.call, 'recall', query='warming up'):.0f} ms", flush=True)
     for kind, texts in queries.items():
         took = [milliseconds(tools.call, "recall", query=text) for text in texts]
-        embedding = [milliseconds(embedder.embed_passages, text[:2_000]) for text in texts]
+        embedding = [milliseconds(embedder.embed_passages, text[:EMBEDDED_CHARS]) for text in texts]
         print(
             f"  {kind}: p50 {percentile(took):.0f} ms, p95 {percentile(took, 95):.0f} ms, "
             f"of which embedding the query {percentile(embedding):.0f} and {percentile(embedding, 95):.0f} ms",
@@ -61,7 +62,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--postgres", metavar="URL")
-    parser.add_argument("--home", type=Path, help="keep the SQLite store here")
     arguments = parser.parse_args()
     embedder = Embedder(fetch(EMBEDDER, load_settings().models))
     corpus = Corpus(arguments.data, embedder)
@@ -73,7 +73,7 @@ def main() -> None:
     vectors = np.array([gist(embedder.embed_passages(text)) for texts in queries.values() for text in texts])
 
     with tempfile.TemporaryDirectory() as scratch:
-        home = arguments.home or Path(scratch)
+        home = Path(scratch)
         with closing(Engine(load_settings({"home": home, "store": arguments.postgres, "checks": "off"}, {}))) as engine:
             if arguments.postgres is None:
                 _share_of_exact(engine, LOCAL, fill(engine, corpus, LOCAL, 100_000), vectors)

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from thoughtline.language.embedder import Vectors
 
 QUERY_CHARS = 2_000
+EMBEDDED_CHARS = 800
+"""Embedding more of a query takes most of a search's time, and finds no more."""
 
 _PHRASE_CHARS = 300
 _CANDIDATES = 40
@@ -44,7 +46,7 @@ class Hit:
 def search(engine: Engine, scope: Scope, query: str, limit: int) -> list[Hit]:
     """The best note of each of the best sessions."""
     embedder = engine.reviewer.models.embedder.loaded
-    passages = embedder.embed_passages(query[:QUERY_CHARS]) if embedder else None
+    passages = embedder.embed_passages(query[:EMBEDDED_CHARS]) if embedder else None
     return search_embedded(engine, scope, query, passages, limit)
 
 

@@ -4,7 +4,7 @@ import base64
 import json
 from pathlib import Path
 
-from sentencepiece.sentencepiece_model_pb2 import ModelProto
+from sentencepiece.sentencepiece_model_pb2 import ModelProto  # type: ignore[attr-defined]
 
 from thoughtline.language.judge import VOCABULARY_FILE
 

@@ -36,6 +36,9 @@ def _terms(token: str) -> tuple[str, ...]:
 
 def quotes(text: str, phrase: str) -> bool:
     """Whether the phrase stands in the text as it is, apart from case and spacing, and not inside a longer word."""
+    folded = text.lower()
+    if not all(word in folded for word in phrase.lower().split()):
+        return False
     pattern = r"\s+".join(map(re.escape, phrase.split()))
     return bool(pattern and re.search(rf"(?<![A-Za-z0-9_]){pattern}(?![A-Za-z0-9_])", text, re.IGNORECASE))
 
