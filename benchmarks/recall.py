@@ -44,8 +44,8 @@ def _share_of_exact(engine: Engine, workspace: str, filled: tuple[list[int], np.
     found = 0
     for query in queries:
         with engine.store.read() as tx:
-            near = tx.placements.nearest(Scope(workspace, PROJECT), EMBEDDER.name, query, 200, "")
-        found += len({note for note, _ in near[:50]}.intersection(ids[np.argsort(-(vectors @ query))[:10]].tolist()))
+            near = tx.placements.nearest(Scope(workspace, PROJECT), EMBEDDER.name, query, 140, "")
+        found += len({note for note, _ in near[:35]}.intersection(ids[np.argsort(-(vectors @ query))[:10]].tolist()))
     print(
         f"{workspace}, {len(ids):,} thoughts: the index gives {found / len(queries) / 10:.1%} of the exact top 10",
         flush=True,

@@ -124,6 +124,14 @@ def test_one_long_session_does_not_crowd_out_the_others(tools):
     assert found(tools, "pool") == [long, short]
 
 
+def test_a_small_project_is_found_beside_a_large_one(toolbox):
+    large, small = InProcess(toolbox), InProcess(toolbox)
+    large.chain([f"The pool, take {number}." for number in range(40)])
+    session = small.step("The pool is exhausted.", 1)["sessionId"]
+    small.step(GARDEN[0], 1)
+    assert found(small, "pool") == [session]
+
+
 def test_projects_are_apart_unless_asked(with_models, agent):
     session = agent.step("The okapi importer drops every second row of the spreadsheet.", 1)["sessionId"]
     other = InProcess(with_models)

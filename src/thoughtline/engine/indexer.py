@@ -20,7 +20,7 @@ _GATHERING_SECONDS = 0.5
 _TEXTS_PER_STEP, _VECTORS_PER_STEP = 100, 4
 _PASSAGES_PER_PLACEMENT = 4
 _REPEATS_KEPT = 6
-_MOST_TERMS = 80_000
+_MOST_TERMS = 60_000
 """What PostgreSQL's tsvector can hold. Only a huge text in an unspaced script has more."""
 
 _log = logging.getLogger(__name__)

@@ -20,11 +20,12 @@ EMBEDDED_CHARS = 800
 """Embedding more of a query takes most of a search's time, and finds no more."""
 
 _PHRASE_CHARS = 300
-_CANDIDATES = 40
+_SMALL_PROJECT, _OUTNUMBERED = 2_500, 10
+_CANDIDATES = 25
 _PER_SESSION = 3
-_TERMS_FOLLOWED, _NOTES_PER_TERM, _NOTES_IN_ALL = 48, 500, 3_000
+_TERMS_FOLLOWED, _NOTES_PER_TERM, _NOTES_IN_ALL = 32, 500, 2_000
 _RELATED = 0.25
-_RECONSIDERED, _OPENING_NOTES = 5, 8
+_RECONSIDERED, _OPENING_NOTES = 3, 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,10 +60,15 @@ def search_embedded(
     count, vector = _CANDIDATES + 2 * limit, None
     with engine.store.read() as tx:
         frequencies = tx.notes.frequencies(scope, [EVERY_NOTE, *terms])
-        wording = Wording(terms, frequencies, frequencies.pop(EVERY_NOTE, 0))
-        candidates = _varied(_by_words(tx, scope, wording, frequencies), count, without)
-        if phrase and frequencies:
-            candidates |= _varied(map(_split, tx.notes.having(scope, frequencies, 5 * count)), count, without)
+        size = frequencies.pop(EVERY_NOTE, 0)
+        wording = Wording(terms, frequencies, size)
+        if scope.project is not None and size <= _SMALL_PROJECT and tx.notes.last() > _OUTNUMBERED * size:
+            # The full-text index would lead mostly to other projects' notes.
+            candidates = _varied(_by_reading(tx, scope, wording), count, without)
+        else:
+            candidates = _varied(_by_words(tx, scope, wording, frequencies), count, without)
+            if phrase and frequencies:
+                candidates |= _varied(map(_split, tx.notes.having(scope, frequencies, 5 * count)), count, without)
         if passages is not None:
             from thoughtline.language.embedder import gist
 
@@ -112,6 +118,11 @@ def _by_words(
             for note in tx.notes.having(scope, [term], _NOTES_PER_TERM):
                 weights[note] += wording.weights[term]  # type: ignore[assignment]
     return (_split(note) for note, _ in weights.most_common())
+
+
+def _by_reading(tx: Transaction, scope: Scope, wording: Wording) -> Iterable[tuple[int, str]]:
+    covered = ((wording.coverage(terms.split()), note, session) for note, session, terms in tx.notes.all_of(scope))
+    return ((note, session) for share, note, session in sorted(covered, reverse=True) if share)
 
 
 def _split(found: str) -> tuple[int, str]:

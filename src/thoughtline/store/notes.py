@@ -59,6 +59,12 @@ _FIRST_OF_SESSION = Prepared(
 )
 
 _IN_SCOPE = "notes.workspace = :workspace AND (:any = 1 OR notes.project = :project)"
+_MARK = "left(md5(:workspace), 4)"
+_OF_PROJECT = Prepared(
+    select(notes.c.id, notes.c.session, notes.c.terms)
+    .join_from(sessions, notes)
+    .where(sessions.c.workspace == bindparam("workspace"), sessions.c.project == bindparam("project"))
+)
 _HAVING = Prepared(
     *(
         text(query).bindparams(bindparam("workspace", type_=AnyText), bindparam("project", type_=AnyText))
@@ -68,7 +74,8 @@ _HAVING = Prepared(
             "ORDER BY note_words.rowid DESC LIMIT :count)",
             # OFFSET 0 keeps the planner from walking all notes backwards in the hope of an early match.
             "SELECT string_agg(id || ' ' || session, ',') FROM (SELECT * FROM (SELECT id, session FROM notes "
-            f"WHERE words @@ CAST(replace(:terms, ' ', ' & ') AS tsquery) AND {_IN_SCOPE} OFFSET 0) AS found "
+            f"WHERE words @@ CAST({_MARK} || replace(:terms, ' ', ' & ' || {_MARK}) AS tsquery) "
+            f"AND {_IN_SCOPE} OFFSET 0) AS found "
             "ORDER BY id DESC LIMIT :count) AS latest",
         )
     )
@@ -147,6 +154,10 @@ class Notes:
         """The latest notes with all these terms, each as its id and its session with a space between."""
         found = _HAVING.scalar(self._connection, scoped(scope) | {"terms": " ".join(terms), "count": count})
         return found.split(",") if found else []
+
+    def all_of(self, scope: Scope) -> list[tuple[int, str, str]]:
+        """Each note of one project, as its id, its session and its terms."""
+        return [tuple(row.values()) for row in _OF_PROJECT.rows(self._connection, scoped(scope))]
 
     def read(self, ids: Collection[int], embedder: str) -> list[tuple[Note, bytes | None]]:
         """Each with its passages' vectors, if they have been made."""

@@ -91,7 +91,7 @@ class Placements:
         exact = size <= _SCANNED_EXACTLY
         if not exact:
             driver(self._connection).execute(
-                "SET LOCAL hnsw.ef_search = 400; SET LOCAL hnsw.iterative_scan = relaxed_order; "
+                "SET LOCAL hnsw.ef_search = 200; SET LOCAL hnsw.iterative_scan = relaxed_order; "
                 "SET LOCAL enable_sort = off"
             )
         parameters = {"embedder": embedder, "vector": _literal(query), "count": count, "without": without}

@@ -15,8 +15,9 @@ _SEARCH_INDEXES = {
         "fts5(terms, content=notes, content_rowid=id, tokenize=ascii, detail=none, columnsize=0)"
     ],
     "postgresql": [
-        "ALTER TABLE notes ADD words tsvector "
-        "GENERATED ALWAYS AS (array_to_tsvector(array_remove(string_to_array(terms, ' '), ''))) STORED",
+        # Each term is marked with its workspace, so that looking one up never reads another workspace's notes.
+        "ALTER TABLE notes ADD words tsvector GENERATED ALWAYS AS (array_to_tsvector(array_remove(string_to_array("
+        "replace(' ' || terms, ' ', ' ' || left(md5(workspace), 4)), ' '), ''))) STORED",
         "CREATE INDEX notes_by_words ON notes USING gin (words) WITH (gin_pending_list_limit = 256)",
         "CREATE INDEX placements_by_scope ON placements (workspace, project)",
         "CREATE INDEX placements_by_vector ON placements USING hnsw (vector halfvec_ip_ops)",
