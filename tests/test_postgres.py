@@ -55,6 +55,15 @@ def test_replicas_that_start_together_migrate_once_and_other_databases_are_left_
             Store(url)
 
 
+def test_a_closed_store_opens_no_more_connections():
+    with postgres.database() as url:
+        store = Store(url)
+        with store.read():
+            store.close()
+        with pytest.raises(StoreError, match="closed"), store.read():
+            pass
+
+
 def test_an_unreachable_database_is_named_without_its_password():
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

@@ -42,6 +42,7 @@ class Postgres:
         except (ArgumentError, ValueError):
             raise InputError("The store's URL is malformed. Give postgresql://USER:PASSWORD@HOST:PORT/NAME.") from None
         self.name = url.difference_update_query(["password", "sslpassword"]).render_as_string(hide_password=True)
+        self._closed = False
         patience = {"connect_timeout": "5", "keepalives_idle": "10", "tcp_user_timeout": "30000"}
         self._engine = create_engine(
             url.set(drivername="postgresql+psycopg", query=patience | dict(url.query)),
@@ -58,6 +59,8 @@ class Postgres:
 
     @contextmanager
     def transaction(self, *, write: bool, durable: bool, snapshot: bool = True) -> Iterator[Connection]:
+        if self._closed:
+            raise StoreError("The store has been closed.")
         begin = ("BEGIN" if durable else "BEGIN; SET LOCAL synchronous_commit = off") if write else _BEGIN_READ
         with self._explaining(), self._begun(begin if snapshot else "") as connection:
             own = driver(connection)
@@ -67,9 +70,11 @@ class Postgres:
             except BaseException:
                 with suppress(psycopg.Error):
                     own.rollback()
-                if own.closed:
-                    connection.invalidate()
                 raise
+            finally:
+                # A background thread may still be at work when the store is closed, and the pool is then gone.
+                if own.closed or self._closed:
+                    connection.invalidate()
 
     def _begun(self, begin: str) -> Connection:
         """After a restart every pooled connection is dead. Nothing has been done on it yet, so the next is tried."""
@@ -114,6 +119,7 @@ class Postgres:
             connection.exec_driver_sql(f"VACUUM (ANALYZE) {', '.join(metadata.tables)}")
 
     def close(self) -> None:
+        self._closed = True
         self._engine.dispose()
 
     @contextmanager
