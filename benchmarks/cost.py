@@ -126,8 +126,9 @@ class Benchmark:
 
     def replies(self) -> None:
         with launched() as server:
-            timed = [(milliseconds(server.send, TOOL, call), call) for call in self.calls]
-        took = [each for each, call in timed if call.get("nextThoughtNeeded") not in (False, "false")]
+            replies = []
+            timed = [milliseconds(lambda call=call: replies.append(server.call(TOOL, **call))) for call in self.calls]
+        took = [each for each, reply in zip(timed, replies, strict=True) if reply["nextThoughtNeeded"]]
         print(f"Any reply but the last: p99 {percentile(took, 99):.0f} ms; the very first {took[0]:.0f} ms")
 
     def growth(self) -> None:

@@ -37,18 +37,19 @@ def main() -> None:
     ):
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for size in (50, 5_000):
+            session = None
             for number, text in enumerate(islice(cycle(texts), size), 1):
-                session = agent.step(text, number, branchId=f"b{number // 500}" if number % 7 == 0 else None)[
-                    "sessionId"
-                ]
+                branch = f"b{number // 500}" if number % 7 == 0 else None
+                session = agent.step(text, number, sessionId=session, branchId=branch)["sessionId"]
             time.sleep(3)
             page, started = browser.new_page(viewport={"width": 1400, "height": 900}), time.perf_counter()
             page.goto(f"{viewer.url}/#/{session}")
             page.wait_for_selector(".thought")
             opened, frames = time.perf_counter() - started, page.evaluate(SCROLL)
             started = time.perf_counter()
-            agent.step("One more.", size + 1)
-            page.wait_for_function(f"() => main.querySelector('.facts').textContent.includes('{size + 1:,} thoughts')")
+            agent.step("One more.", size + 1, sessionId=session)
+            facts = "main.querySelector('.facts').textContent.replace(',', '')"
+            page.wait_for_function(f"() => {facts}.includes('{size + 1} thoughts')")
             print(
                 f"{size:,} thoughts: opens in {opened:.2f} s; frames p50 {percentile(frames):.0f} ms, "
                 f"p95 {percentile(frames, 95):.0f} ms; a new thought shows in {time.perf_counter() - started:.2f} s"

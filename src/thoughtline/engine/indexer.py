@@ -76,6 +76,10 @@ class Indexer:
             return False
         return True
 
+    def catch_up_on_words(self) -> None:
+        """One quick step, which embeds nothing and waits for no one."""
+        self._index_words()
+
     def passages(self, workspace: str, text: str) -> "Vectors":
         """A stored text's vectors, made now if no one has made them yet."""
         from thoughtline.language.embedder import pack, unpack

@@ -19,7 +19,6 @@ _MOST = 2
 _NEARLY_AS_GOOD = 0.92
 _FEWEST_TERMS = 3
 _STILL_OPENING = 8
-_INDEXING_SECONDS = 0.03
 
 
 def strength(hit: Hit) -> float:
@@ -48,7 +47,11 @@ def remind(engine: Engine, session: Session, thought: Thought | None) -> list[Le
     queries = dict.fromkeys([*due.values(), *([thought.text] if thought and each_step else [])])
     if not queries:
         return []
-    engine.catch_up(_INDEXING_SECONDS)
+    if engine.settings.checks == "wait":
+        engine.indexer.catch_up()
+    else:
+        # The reply is already due, and a session that lacks its place among the vectors is still found by its words.
+        engine.indexer.catch_up_on_words()
     hits = sorted(
         (hit for query in queries for hit in _strong_hits(engine, session, query)), key=strength, reverse=True
     )

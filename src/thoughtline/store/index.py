@@ -100,9 +100,9 @@ class Index:
         }
 
     def similarity_edges(self, session: str) -> list[tuple[int, int, float]]:
-        query = select(similarities).where(similarities.c.session == session)
-        rows = self._connection.execute(query.order_by(similarities.c.position, similarities.c.earlier))
-        return [(row.position, row.earlier, row.similarity) for row in rows]
+        edges = select(similarities.c.position, similarities.c.earlier, similarities.c.similarity)
+        query = edges.where(similarities.c.session == session).order_by(similarities.c.position, similarities.c.earlier)
+        return list(map(tuple, self._connection.execute(query).all()))
 
     def add_rejections(self, session: str, position: int, spans: Iterable[tuple[int, int, float]]) -> None:
         rows = [
