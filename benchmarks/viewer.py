@@ -1,7 +1,9 @@
 """Opening and scrolling a session of 5,000 thoughts, beside one of 50: python -m benchmarks.viewer TRACES_FILE"""
 
 import argparse
+import json
 import shutil
+import subprocess
 import tempfile
 import time
 from itertools import cycle, islice
@@ -11,6 +13,7 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.process import launched, percentile
 from evaluation import datasets
+from evaluation.client import environment, executable
 from evaluation.web import serving_http
 
 SCROLL = """async () => {
@@ -37,11 +40,18 @@ def main() -> None:
     ):
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for size in (50, 5_000):
-            session = None
-            for number, text in enumerate(islice(cycle(texts), size), 1):
-                branch = f"b{number // 500}" if number % 7 == 0 else None
-                session = agent.step(text, number, sessionId=session, branchId=branch)["sessionId"]
-            time.sleep(3)
+            events = [{"type": "branch", "name": f"b{at}", "parent": "main"} for at in range(size // 500 + 1)]
+            events += (
+                {"type": "thought", "id": f"{n:016x}", "tool": "branch", "number": n, "text": text}
+                | {"branch": "main" if n % 7 else f"b{n // 500}"}
+                for n, text in enumerate(islice(cycle(texts), size), 1)
+            )
+            export = Path(home) / "export.json"
+            export.write_text(json.dumps({"thoughtline": {"version": 1, "tool": "branch", "events": events}}))
+            command = [executable(), "import", export]
+            session = subprocess.check_output(command, env=environment(Path(home)), text=True).strip()
+            agent.call("recall", query="index it first")
+            time.sleep(4)
             page, started = browser.new_page(viewport={"width": 1400, "height": 900}), time.perf_counter()
             page.goto(f"{viewer.url}/#/{session}")
             page.wait_for_selector(".thought")
