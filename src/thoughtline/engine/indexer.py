@@ -28,7 +28,7 @@ _log = logging.getLogger(__name__)
 
 def indexed_terms(text: str) -> str:
     terms = islice(search_terms(text).items(), _MOST_TERMS)
-    return " ".join(" ".join([term] * min(count, _REPEATS_KEPT)) for term, count in terms)
+    return " ".join([term if count == 1 else " ".join([term] * min(count, _REPEATS_KEPT)) for term, count in terms])
 
 
 def placements(passages: "Vectors") -> "Vectors":
@@ -80,17 +80,22 @@ class Indexer:
         """One quick step, which embeds nothing and waits for no one."""
         self._index_words()
 
+    def stored_passages(self, workspace: str, text: str) -> "Vectors | None":
+        from thoughtline.language.embedder import unpack
+
+        with self._store.glance() as tx:
+            data = tx.index.text_vectors(workspace, text, self._models.vector_key)
+        return None if data is None else unpack(data)
+
     def passages(self, workspace: str, text: str) -> "Vectors":
         """A stored text's vectors, made now if no one has made them yet."""
         from thoughtline.language.embedder import pack, unpack
 
-        key = self._models.vector_key
-        with self._store.read() as tx:
-            data = tx.index.text_vectors(workspace, text, key)
-        if data is None:
-            data = pack(self._models.embedder.require().embed_passages(text))
-            with self._store.write(durable=False) as tx:
-                tx.index.add_vectors(workspace, text, key, data)
+        if (stored := self.stored_passages(workspace, text)) is not None:
+            return stored
+        data = pack(self._models.embedder.require().embed_passages(text))
+        with self._store.write(durable=False) as tx:
+            tx.index.add_vectors(workspace, text, self._models.vector_key, data)
         return unpack(data)
 
     def close(self) -> None:

@@ -32,15 +32,17 @@ class Embedder:
         self._session = open_session(
             folder / ("model_quantized.onnx" if self._words is None else GRAPH_FILE), threads=1
         )
-        self._threads = ThreadPoolExecutor(THREADS, "embed")
+        threads = ThreadPoolExecutor(THREADS, "embed")
+        # The reviewer and the indexer often want the same passage at the same moment.
+        self._begin = lru_cache(maxsize=256)(lambda text: threads.submit(self.embed_one, text))
         self.embed_query = lru_cache(maxsize=256)(lambda text: centre(self.embed_passages(text)))
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         # One at a time: the model quantizes its activations per batch, so batch-mates would change a vector.
-        longest_first = sorted(set(texts), key=len, reverse=True)
-        each = self._threads.map if len(longest_first) > 1 else map
-        vectors = dict(zip(longest_first, each(self.embed_one, longest_first), strict=True))
-        return np.array([vectors[text] for text in texts], dtype=np.float32).reshape(-1, DIMENSIONS)
+        if len(texts) == 1:
+            return self.embed_one(texts[0])[np.newaxis]  # A query must not queue behind a long thought.
+        begun = {text: self._begin(text) for text in sorted(set(texts), key=len, reverse=True)}
+        return np.array([begun[text].result() for text in texts], dtype=np.float32).reshape(-1, DIMENSIONS)
 
     def embed_passages(self, text: str) -> Vectors:
         return self.embed(passages_of(text))

@@ -1,6 +1,9 @@
 """Assembling an ONNX graph from published weights, so that no torch is needed."""
 
+import hashlib
+import math
 from collections.abc import Mapping
+from functools import reduce
 from itertools import count
 from typing import Any
 
@@ -14,6 +17,16 @@ Array = NDArray[Any]
 _BLOCK = 64
 
 
+def _rotation() -> Array:
+    """A Hadamard matrix with mixed signs. It spreads each value evenly over a block, and keeps every dot product."""
+    hadamard = reduce(np.kron, [np.array([[1, 1], [1, -1]])] * (_BLOCK.bit_length() - 1))
+    signs = np.frombuffer(hashlib.shake_128().digest(_BLOCK), np.uint8) % 2 * 2.0 - 1
+    return np.asarray(signs[:, None] * hadamard / math.sqrt(_BLOCK), dtype=np.float32)
+
+
+_ROTATION = _rotation()
+
+
 class GraphBuilder:
     """One unpadded text at a time, so a graph has no batch axis and no mask."""
 
@@ -24,6 +37,7 @@ class GraphBuilder:
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[TensorProto] = []
         self._names = (f"v{number}" for number in count())
+        self._levelled: dict[str, tuple[str, str]] = {}
 
     def _finish(
         self, name: str, inputs: list[onnx.ValueInfoProto], outputs: list[onnx.ValueInfoProto]
@@ -48,15 +62,27 @@ class GraphBuilder:
         return self._norm(self._op("Add", x, self._linear(inner, f"{at}.output.dense")), f"{at}.output")
 
     def _linear(self, x: str, name: str) -> str:
-        """Eight-bit weights in blocks. Quantizing whole tensors instead ruins the judge."""
+        """In eight bits. A few huge activations would leave no precision for the rest, which ruins the judge, so both
+        sides are rotated first and each token has its own scale. Block-wise kernels are as exact, but half as fast.
+        """
         matrix = self._matrix(name)
-        rows, columns = matrix.shape
-        blocks = matrix.reshape(rows, -1, _BLOCK)
-        scales = np.maximum(np.abs(blocks).max(axis=2) / 127, 1e-12).astype(np.float32)
-        quantized = (np.rint(blocks / scales[..., None]) + 128).astype(np.uint8)
-        layout = {"K": columns, "N": rows, "bits": 8, "block_size": _BLOCK, "accuracy_level": 4}
-        product = self._op("MatMulNBits", x, quantized, scales, domain="com.microsoft", **layout)
-        return self._op("Add", product, self._get(f"{name}.bias"))
+        matrix = (matrix.reshape(-1, _BLOCK) @ _ROTATION).reshape(matrix.shape)
+        scales = np.maximum(np.abs(matrix).max(axis=1) / 127, 1e-12).astype(np.float32)
+        # Unsigned, since the signed kernels overflow on processors without VNNI.
+        quantized = (np.rint(matrix.T / scales) + 128).astype(np.uint8)
+        zeros = np.full(len(scales), 128, dtype=np.uint8)
+        levelled, peaks = self._level(x, len(quantized))
+        product = self._op("DynamicQuantizeMatMul", levelled, quantized, scales, zeros, domain="com.microsoft")
+        return self._op("Add", self._op("Mul", product, peaks), self._get(f"{name}.bias"))
+
+    def _level(self, x: str, width: int) -> tuple[str, str]:
+        """Rotated, and divided by each token's peak; with those peaks."""
+        if x not in self._levelled:
+            blocks = self._op("MatMul", self._op("Reshape", x, np.array([-1, _BLOCK])), _ROTATION)
+            rotated = self._op("Reshape", blocks, np.array([-1, width]))
+            peaks = self._op("ReduceMax", self._op("Abs", rotated), np.array([1]))
+            self._levelled[x] = self._op("Div", rotated, peaks), peaks
+        return self._levelled[x]
 
     def _norm(self, x: str, name: str) -> str:
         weight, bias = self._get(f"{name}.LayerNorm.weight"), self._get(f"{name}.LayerNorm.bias")
