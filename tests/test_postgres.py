@@ -6,10 +6,12 @@ import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import psycopg
 import pytest
+from sqlalchemy import func, select
 
 from evaluation.client import CallFailedError
 from evaluation.web import serving_http
@@ -18,6 +20,8 @@ from tests.support import GARDEN, contents, investigate, run_here, wire
 from thoughtline import Thoughtline
 from thoughtline.errors import InputError, StoreError
 from thoughtline.store import placements
+from thoughtline.store.prepared import channel
+from thoughtline.store.schema import texts
 from thoughtline.store.store import Store
 
 
@@ -62,6 +66,58 @@ def test_a_closed_store_opens_no_more_connections():
             store.close()
         with pytest.raises(StoreError, match="closed"), store.read():
             pass
+
+
+@pytest.fixture
+def database():
+    with postgres.database() as url, closing(Store(url)) as store:
+        yield store.database
+
+
+ADD = "INSERT INTO texts (workspace, digest, body) VALUES ('w', $1, $2)"
+
+
+def test_statements_that_are_not_waited_for_keep_their_order_and_their_size(database):
+    with database.transaction(write=True, durable=True) as connection:
+        for number in range(450):
+            channel(connection).send(ADD, [str(number).encode(), "é" * 50_000])
+        assert connection.scalar(select(func.sum(func.length(texts.c.body)))) == 450 * 50_000
+        channel(connection).send("DELETE FROM texts WHERE id > 1")
+    with database.transaction(write=False, durable=False) as connection:
+        assert channel(connection).ask("SELECT digest, body FROM texts").rows == [(b"0", "é" * 50_000)]
+
+
+@pytest.mark.parametrize("mistake", [(ADD, [b"same", "again"]), ("SELECT nothing FROM nowhere", [])])
+def test_a_statement_that_fails_on_the_way_to_the_commit_undoes_the_others(database, mistake):
+    def write(*statements):
+        with database.transaction(write=True, durable=True) as connection:
+            for statement in statements:
+                channel(connection).send(*statement)
+
+    unprepared = ("UPDATE texts SET body = upper(body)", [])
+    with pytest.raises(StoreError, match="stored nothing"):
+        write((ADD, [b"same", "first"]), mistake, unprepared)
+    write((ADD, [b"same", "kept"]), unprepared)
+    with database.transaction(write=False, durable=False) as connection:
+        assert connection.scalars(select(texts.c.body)).all() == ["KEPT"]
+
+
+def test_calls_that_wait_for_a_locked_session_hold_up_no_other(tmp_path):
+    with postgres.database() as url, serving_http(tmp_path, THOUGHTLINE_STORE=url) as server:
+        session = server.caller().step("The first step.", 1)["sessionId"]
+        with ThreadPoolExecutor(5) as pool, psycopg.connect(url) as holder:
+            holder.execute("SELECT FROM sessions FOR UPDATE")
+            stuck = [pool.submit(server.caller().add, f"Thought {n}.", sessionId=session) for n in range(5)]
+            waiting = (
+                "SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND datname = current_database()"
+            )
+            with psycopg.connect(url, autocommit=True) as watcher:
+                while watcher.execute(waiting).fetchone() != (5,):
+                    assert not any(each.done() for each in stuck)
+                    time.sleep(0.02)
+            assert server.caller(Thoughtline_Caller="other").step("Another matter.", 1)["thoughtHistoryLength"] == 1
+            assert not any(each.done() for each in stuck)
+        assert len(contents(server.caller(), session)) == 6
 
 
 def test_an_unreachable_database_is_named_without_its_password():

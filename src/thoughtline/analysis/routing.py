@@ -26,13 +26,13 @@ _CLEAR_LEAD = 1.0
 def choose(text: str, total: int | None, contenders: Sequence[Contender]) -> tuple[int, bool]:
     """The index of the likeliest session, and whether it clearly leads. Evidence adds up like log odds."""
     own = terms(text)
-    shared = [own & frozenset().union(*map(terms, contender.texts)) for contender in contenders]
+    used = [frozenset().union(*map(terms, contender.texts)) for contender in contenders]
+    shared = [own & each for each in used]
     holders = Counter(term for found in shared for term in found)
     scores = []
-    for contender, found in zip(contenders, shared, strict=True):
+    for contender, found, size in zip(contenders, shared, map(len, used), strict=True):
         # Only terms that tell the sessions apart count, and a wordy session shares many by chance.
         telling = sum(1 / holders[term] for term in found if holders[term] < len(contenders))
-        size = len(frozenset().union(*map(terms, contender.texts)))
         likeness = 30 * telling / math.sqrt((len(own) + 5) * (size + 5))
         idleness = 0.25 * min(contender.turns_idle, 3) + 1.5 * math.log(max(1, contender.turns_idle / 3))
         same_total = 1.5 * (total == contender.total)

@@ -27,7 +27,8 @@ class SimilarityGraph:
             if here not in came_from:
                 came_from[here] = previous
                 for other, similarity in self._neighbours[here].items():
-                    heapq.heappush(frontier, (cost + _STEP_COST + (1 - similarity) ** 3, other, here))
+                    if other not in came_from:
+                        heapq.heappush(frontier, (cost + _STEP_COST + (1 - similarity) ** 3, other, here))
         if end not in came_from:
             return []
         way = []

@@ -68,7 +68,7 @@ class _Replay:
         recorded = next((str(call.arguments[key]) for key in call.arguments.keys() - given if call.arguments[key]), "")
         known, caller = self._known.get((call.chain, recorded)), Caller(str(call.chain))
         with self._toolbox.engine.store.read() as tx:
-            unclaimed = {route.session.id for route in tx.routes.recent(caller, _PARALLEL_CHAINS)} - {
+            unclaimed = {route.session for route in tx.routes.recent(caller, _PARALLEL_CHAINS)} - {
                 *self._known.values()
             }
         if recorded and not known:

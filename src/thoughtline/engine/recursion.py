@@ -49,7 +49,9 @@ def iterate(
     """With no response, `confidence` is for the last answer."""
     with engine.store.write() as tx:
         session = (
-            sessions.named_session(tx, caller, name) if name else tx.routes.claim(_latest_open_session(tx, caller))
+            sessions.named_session(tx, caller, name)
+            if name
+            else tx.routes.claim(caller.workspace, _latest_open_session(tx, caller))
         )
         stored = RecursionOptions.model_validate(session.options.get("recursion", {}))
         options = stored.model_copy(update=config)
@@ -96,13 +98,13 @@ def next_prompt(engine: Engine, state: Refinement) -> str:
     return prompt(state.task, state.progress, state.options, found)
 
 
-def _latest_open_session(tx: Transaction, caller: Caller) -> Session:
+def _latest_open_session(tx: Transaction, caller: Caller) -> str:
     """A session that was left before the latest one began has been abandoned, and takes no stray response."""
-    recent = [route.session for route in tx.routes.recent(caller, 8, "recursive")]
+    recent = tx.routes.recent(caller, 8, "recursive")
     if not recent:
         raise InputError('sessionId is missing. Send the one that action "start" returned, or start with a task.')
     latest = recent[0]
     return next(
         (each for each in recent if not each.finished and (each is latest or each.updated_at > latest.created_at)),
         latest,
-    )
+    ).session

@@ -62,7 +62,11 @@ def search_embedded(
         frequencies = tx.notes.frequencies(scope, [EVERY_NOTE, *terms])
         size = frequencies.pop(EVERY_NOTE, 0)
         wording = Wording(terms, frequencies, size)
-        if scope.project is not None and size <= _SMALL_PROJECT and tx.notes.last() > _OUTNUMBERED * size:
+        if (
+            scope.project is not None
+            and size <= _SMALL_PROJECT
+            and tx.notes.sharing_an_index(scope) > _OUTNUMBERED * size
+        ):
             # The full-text index would lead mostly to other projects' notes.
             candidates = _varied(_by_reading(tx, scope, wording), count, without)
         else:

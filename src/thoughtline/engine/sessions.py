@@ -48,7 +48,7 @@ def as_alias(name: str | None) -> str | None:
 def named_session(tx: Transaction, caller: Caller, name: str) -> Session:
     if session := tx.routes.find(caller.workspace, name):
         return session
-    own = dict.fromkeys(route.session.id for route in tx.routes.recent(caller, 3))
+    own = dict.fromkeys(route.session for route in tx.routes.recent(caller, 3))
     hint = f" Your latest: {', '.join(own)}." if own else ""
     raise NotFoundError(
         f"sessionId {shown(name)} is not a known session. Send one from an earlier reply, or leave it out.{hint}"
@@ -56,7 +56,7 @@ def named_session(tx: Transaction, caller: Caller, name: str) -> Session:
 
 
 def latest_session(tx: Transaction, caller: Caller, tool: ToolKind | None = None) -> Session | None:
-    return next((tx.routes.claim(route.session) for route in tx.routes.recent(caller, 1, tool)), None)
+    return next((tx.routes.claim(caller.workspace, route.session) for route in tx.routes.recent(caller, 1, tool)), None)
 
 
 def title(tx: Transaction, session: Session, limit: int = 80) -> str:

@@ -48,9 +48,8 @@ def record_step(engine: Engine, caller: Caller, step: Step) -> RecordedStep:
         session, guessed = (
             (_by_name(tx, caller, step, step.session), False) if step.session else _route(tx, caller, step)
         )
-        session = session if step.session else tx.routes.claim(session)
         number = step.number or session.last_number + 1
-        repeated = _retried_thought(tx, session, step)
+        repeated = _retried_thought(tx, session.id, session.last_number, step)
         if repeated:
             number = repeated.number
         total = max(step.total or session.total, number + step.needs_more)
@@ -98,17 +97,17 @@ def _add(tx: Transaction, caller: Caller, session: Session, step: Step, number: 
     return thought
 
 
-def _retried_thought(tx: Transaction, session: Session, step: Step) -> Thought | None:
-    if step.number not in {None, session.last_number}:
+def _retried_thought(tx: Transaction, session: str, last_number: int, step: Step) -> Thought | None:
+    if step.number not in {None, last_number}:
         return None
-    last = next(iter(tx.graph.recent_thoughts(session.id, 1)), None)
+    last = next(iter(tx.graph.recent_thoughts(session, 1)), None)
     return last if last and (last.text, last.branch) == (step.text, step.branch) else None
 
 
 def _reopens(tx: Transaction, session: Session, step: Step) -> bool:
     """Whether a step 1 is a retry, or only says again what this unfinished session opened with."""
     if session.finished:
-        return _retried_thought(tx, session, step) is not None
+        return _retried_thought(tx, session.id, session.last_number, step) is not None
     openings = tx.graph.thoughts_at(session.id, [1, session.thought_count])
     return not openings or any(each.number == 1 and same_wording(each.text, step.text) for each in openings)
 
@@ -131,62 +130,72 @@ def _by_name(tx: Transaction, caller: Caller, step: Step, name: str) -> Session:
 
 def _route(tx: Transaction, caller: Caller, step: Step) -> tuple[Session, bool]:
     """The session for a step that names none, and whether that was a guess between parallel chains."""
+    if step.number is not None and not step.opens and (found := _by_number(tx, caller, step)):
+        route, guessed = found
+        return tx.routes.claim(caller.workspace, route.session), guessed
+    latest = sessions.latest_session(tx, caller, step.tool)
+    if latest and _goes_on(tx, latest, step):
+        return latest, False
+    return sessions.open_session(tx, caller, step.tool), False
+
+
+def _goes_on(tx: Transaction, latest: Session, step: Step) -> bool:
+    if step.opens:
+        return _reopens(tx, latest, step) or _starts_a_branch(tx, latest, step)
+    if step.number is None and latest.finished and not step.is_revision:
+        return _retried_thought(tx, latest.id, latest.last_number, step) is not None
+    return True
+
+
+def _by_number(tx: Transaction, caller: Caller, step: Step) -> tuple[Route, bool] | None:
     recent = tx.routes.recent(caller, _ROUTES_CONSIDERED)
     own = [route for route in recent if route.tool == step.tool]
-    latest = own[0].session if own else sessions.latest_session(tx, caller, step.tool)
-    if step.opens:
-        latest = latest if latest and (_reopens(tx, latest, step) or _starts_a_branch(tx, latest, step)) else None
-    elif step.number is None:
-        latest = (
-            latest
-            if latest and (not latest.finished or step.is_revision or _retried_thought(tx, latest, step))
-            else None
-        )
-    else:
-        expecting = [r for r in recent if r.tool in {"sequential", "rat"} and r.session.last_number + 1 == step.number]
-        expecting = [route for route in expecting if route.tool == step.tool] or expecting
-        for route in own:
-            if _may_be_retried(route, own[0], expecting) and _retried_thought(tx, route.session, step):
-                return route.session, False
-        if own and _continues_out_of_order(own[0], step, expecting):
-            expecting = [own[0], *expecting]
-        if expecting:
-            return _choose(tx, step, expecting, recent)
-    return latest or sessions.open_session(tx, caller, step.tool), False
+    expecting = [
+        route for route in recent if route.tool in {"sequential", "rat"} and route.last_number + 1 == step.number
+    ]
+    expecting = [route for route in expecting if route.tool == step.tool] or expecting
+    for route in own:
+        if (
+            route.last_number == step.number
+            and _may_be_retried(route, own[0], expecting)
+            and _retried_thought(tx, route.session, route.last_number, step)
+        ):
+            return route, False
+    if own and _continues_out_of_order(own[0], step, expecting):
+        expecting = [own[0], *expecting]
+    return _choose(tx, step, expecting, recent) if expecting else None
 
 
 def _may_be_retried(route: Route, latest: Route, expecting: list[Route]) -> bool:
     """A retry comes soon. The same words much later are another chain's step, if one is waiting for it."""
     if not any(other.turn > route.turn for other in expecting):
         return route is latest or _is_live(route)
-    return not route.session.finished and latest.turn - route.turn <= _RETRY_TURNS
+    return not route.finished and latest.turn - route.turn <= _RETRY_TURNS
 
 
 def _continues_out_of_order(latest: Route, step: Step, expecting: list[Route]) -> bool:
     """Branches and revisions often reuse a number, which an abandoned older session may happen to expect."""
     steps_back = bool(step.forks_from or step.is_revision or step.branch != MAIN)
-    return steps_back and latest not in expecting and not latest.session.finished
+    return steps_back and latest not in expecting and not latest.finished
 
 
 def _is_live(route: Route) -> bool:
-    return now() - route.session.updated_at < _PARALLEL_MILLISECONDS
+    return now() - route.updated_at < _PARALLEL_MILLISECONDS
 
 
-def _choose(tx: Transaction, step: Step, expecting: list[Route], recent: list[Route]) -> tuple[Session, bool]:
+def _choose(tx: Transaction, step: Step, expecting: list[Route], recent: list[Route]) -> tuple[Route, bool]:
     live = [route for route in expecting if _is_live(route)]
     if len(live) < 2:
-        return expecting[0].session, False
+        return expecting[0], False
     contenders = [
         Contender(
-            texts=[thought.text[:4_000] for thought in tx.graph.recent_thoughts(route.session.id, 4)],
-            total=route.session.total,
-            finished=route.session.finished,
+            texts=[thought.text[:4_000] for thought in tx.graph.recent_thoughts(route.session, 4)],
+            total=route.total,
+            finished=route.finished,
             turns_idle=recent[0].turn - route.turn,
-            chains_ended_since=sum(
-                other.session.finished and other.session.created_at > route.session.updated_at for other in recent
-            ),
+            chains_ended_since=sum(other.finished and other.created_at > route.updated_at for other in recent),
         )
         for route in live
     ]
     best, clear = choose(step.text, step.total, contenders)
-    return live[best].session, not clear
+    return live[best], not clear

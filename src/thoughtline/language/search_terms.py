@@ -5,6 +5,7 @@ import unicodedata
 import zlib
 from collections import Counter
 from functools import lru_cache
+from itertools import chain
 
 from thoughtline.language.words import FUNCTION_WORDS, clip, stem
 
@@ -21,10 +22,10 @@ def search_terms(text: str) -> Counter[str]:
     """Each term as a short hash: no tokenizer splits it, and no query parser reads it as syntax."""
     text = unicodedata.normalize("NFKC", text).replace("’", "'")
     tokens = _TOKEN.findall(text) + ([] if text.isascii() else _UNSPACED_PAIR.findall(text))
-    return Counter(term for token in tokens for term in _terms(token[:_LONGEST_CACHED]))
+    return Counter(chain.from_iterable(map(_terms, [token[:_LONGEST_CACHED] for token in tokens])))
 
 
-@lru_cache(maxsize=16_384)
+@lru_cache(maxsize=8_192)
 def _terms(token: str) -> tuple[str, ...]:
     """An identifier or a path counts whole, and by its parts."""
     if token.casefold() in FUNCTION_WORDS:

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]+|[^\W{_UNSPACED}]+(?:(?:['’]|(?<=\d)[.,](?=\d))[^\W{_UNSPACED}]+)*")
+_SPACED_WORD = re.compile(r"\w++(?:(?:'|(?<=\d)[.,](?=\d))\w++)*+")
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]")
 
 
@@ -40,8 +41,11 @@ FUNCTION_WORDS = (
 
 def words(text: str) -> list[str]:
     """Lower-case words. Scripts written without spaces give overlapping pairs of characters."""
+    text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+    if text.isascii() or not _UNSPACED_RUN.search(text):
+        return _SPACED_WORD.findall(text)
     found: list[str] = []
-    for word in _WORD.findall(unicodedata.normalize("NFKC", text).casefold().replace("’", "'")):
+    for word in _WORD.findall(text):
         if len(word) > 2 and _UNSPACED_RUN.match(word):
             found += (word[at : at + 2] for at in range(len(word) - 1))
         else:
@@ -66,7 +70,7 @@ def stem(word: str) -> str:
 
 @lru_cache(maxsize=256)
 def terms(text: str) -> frozenset[str]:
-    return frozenset(stem(word) for word in words(text) if word not in FUNCTION_WORDS)
+    return frozenset(map(stem, set(words(text)) - FUNCTION_WORDS))
 
 
 def overlap(first: Set[str], second: Set[str]) -> float:

@@ -6,6 +6,7 @@ import os
 import queue
 import threading
 import time
+from collections.abc import Callable
 
 from thoughtline.language.printable import printable
 
@@ -20,27 +21,38 @@ class Stderr(logging.Handler):
         super().__init__()
         self.setFormatter(formatter)
         self.is_terminal = os.isatty(2)
-        self._waiting: queue.Queue[str | None] = queue.Queue(backlog)
+        self._waiting: queue.Queue[Callable[[], str] | None] = queue.Queue(backlog)
         self._writer = threading.Thread(target=self._drain, name="stderr", daemon=True)
         self._writer.start()
 
-    def write(self, text: str | None) -> None:
+    def write(self, compose: Callable[[], str] | None) -> None:
+        """The text is composed by the writer's thread, so that no reply waits for it."""
         with contextlib.suppress(queue.Full):
-            self._waiting.put_nowait(text)
+            self._waiting.put_nowait(compose)
 
     def emit(self, record: logging.LogRecord) -> None:
-        self.write(printable(f"{self.format(record)}\n"))
+        self.write(lambda: printable(f"{self.format(record)}\n"))
 
     def finish(self) -> None:
         self.write(None)
         self._writer.join(timeout=0.2)
 
     def _drain(self) -> None:
-        while (text := self._waiting.get()) is not None:
-            data = text.encode("utf-8", "replace")
+        while True:
+            gathered = [self._waiting.get()]
+            # Waking this thread for every line would cost a busy server a tenth of its time.
+            time.sleep(_GATHERING_SECONDS)
+            gathered += [self._waiting.get() for _ in range(self._waiting.qsize())]
+            data = "".join(map(_composed, filter(None, gathered))).encode("utf-8", "replace")
             with contextlib.suppress(OSError):
                 while data:
                     data = data[os.write(2, data) :]
-            if self._waiting.empty():
-                # Waking this thread for every line would cost a busy server a tenth of its time.
-                time.sleep(_GATHERING_SECONDS)
+            if None in gathered:
+                return
+
+
+def _composed(compose: Callable[[], str]) -> str:
+    try:
+        return compose()
+    except Exception:  # noqa: BLE001 - a library's malformed log call must not end the log
+        return ""

@@ -48,7 +48,7 @@ class StdioServer:
             from thoughtline.server.boxes import box
 
             colour = self._stderr.is_terminal and not os.environ.get("NO_COLOR")
-            self._stderr.write(box(thought, total, refers_to, colour=colour))
+            self._stderr.write(lambda: box(thought, total, refers_to, colour=colour))
 
     async def _run_tool(self, _: Context, name: str | None, arguments: Mapping[str, Any]) -> tuple[str, bool]:
         result = await self._calls.run(self._caller, name, arguments)

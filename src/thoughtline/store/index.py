@@ -39,6 +39,11 @@ _LATEST_MARKS = Prepared(
 _RELATIONS = Prepared(
     select(relations).where(relations.c.session == bindparam("session"), among(relations.c.position, "positions"))
 )
+_EDGES = Prepared(
+    select(similarities.c.position, similarities.c.earlier, similarities.c.similarity)
+    .where(similarities.c.session == bindparam("session"))
+    .order_by(similarities.c.position, similarities.c.earlier)
+)
 _REJECTIONS = Prepared(
     select(rejections.c.position, rejections.c.start, rejections.c.end, rejections.c.certainty)
     .where(rejections.c.session == bindparam("session"))
@@ -100,9 +105,7 @@ class Index:
         }
 
     def similarity_edges(self, session: str) -> list[tuple[int, int, float]]:
-        edges = select(similarities.c.position, similarities.c.earlier, similarities.c.similarity)
-        query = edges.where(similarities.c.session == session).order_by(similarities.c.position, similarities.c.earlier)
-        return list(map(tuple, self._connection.execute(query).all()))
+        return list(_EDGES.tuples(self._connection, {"session": session}))
 
     def add_rejections(self, session: str, position: int, spans: Iterable[tuple[int, int, float]]) -> None:
         rows = [
@@ -113,4 +116,4 @@ class Index:
 
     def rejections(self, session: str) -> list[tuple[int, int, int, float]]:
         """The surest few sentences in which the agent ruled something out: position, start, end and certainty."""
-        return [tuple(row.values()) for row in _REJECTIONS.rows(self._connection, {"session": session})]
+        return list(_REJECTIONS.tuples(self._connection, {"session": session}))

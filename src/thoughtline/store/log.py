@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, get_args
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import Connection, bindparam, insert, select
 
 from thoughtline.errors import ErasedError
 from thoughtline.graph.events import EVENT, Event, SessionOpened
@@ -15,13 +15,11 @@ from thoughtline.store.texts import intern_text, read_texts
 
 _TEXT_FIELDS = {kind.model_fields["type"].default: kind.text_fields for kind in get_args(get_args(Event)[0])}
 _LENGTH = Prepared(select(sessions.c.event_count).where(sessions.c.id == bindparam("of")))
-# In PostgreSQL this also locks the session's row, which puts its writers in order.
-_EXTEND = Prepared(
-    update(sessions)
-    .where(sessions.c.id == bindparam("of"))
-    .values(event_count=sessions.c.event_count + bindparam("more"))
-    .returning(sessions.c.workspace, sessions.c.event_count)
+_HEAD = select(sessions.c.workspace, sessions.c.event_count, sessions.c.thought_count).where(
+    sessions.c.id == bindparam("of")
 )
+# In PostgreSQL this locks the session's row, which puts its writers in order.
+_HOLD = Prepared(_HEAD, _HEAD.with_for_update(key_share=True))
 _APPEND = Prepared(insert(events))
 
 
@@ -34,24 +32,20 @@ class EventLog:
         if not new:
             return
         if isinstance(new[0], SessionOpened):
-            self._add(session, new[0].workspace, 1, new[0])
-            self.append(session, *new[1:])
-            return
-        head = _EXTEND.first(self._connection, {"of": session, "more": len(new)})
-        if head is None:
+            head: dict[str, Any] = {"workspace": new[0].workspace, "event_count": 0, "thought_count": 0}
+        elif not (head := _HOLD.first(self._connection, {"of": session}) or {}):
             raise ErasedError(session)
-        for sequence, event in enumerate(new, head["event_count"] - len(new) + 1):
-            self._add(session, head["workspace"], sequence, event)
-
-    def _add(self, session: str, workspace: str, sequence: int, event: Event) -> None:
-        body = _swap_texts(event.model_dump(mode="json"), partial(intern_text, self._connection, workspace))
-        Projection(self._connection, session, sequence).apply(event, body)
-        compact = {key: value for key, value in body.items() if value is not None}
-        _APPEND.run(self._connection, {"session": session, "sequence": sequence, "body": compact})
+        projection = Projection(self._connection, session, head["event_count"], head["thought_count"])
+        for event in new:
+            body = _swap_texts(event.model_dump(mode="json"), partial(intern_text, self._connection, head["workspace"]))
+            sequence = projection.apply(event, body)
+            compact = {key: value for key, value in body.items() if value is not None}
+            _APPEND.run(self._connection, {"session": session, "sequence": sequence, "body": compact})
+        projection.finish()
 
     def hold(self, session: str) -> None:
         """Keep other writers off the session until the transaction ends."""
-        _EXTEND.run(self._connection, {"of": session, "more": 0})
+        _HOLD.run(self._connection, {"of": session})
 
     def length(self, session: str) -> int:
         return _LENGTH.scalar(self._connection, {"of": session}) or 0

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Integer, bindparam, delete, func, insert, or_
 
 from thoughtline.graph.model import Note, Scope
 from thoughtline.store.columns import AnyText
-from thoughtline.store.prepared import Prepared, among, is_postgres
+from thoughtline.store.prepared import Prepared, among, channel, is_postgres
 from thoughtline.store.schema import notes, sessions, texts, unindexed, vectors, vocabulary
 
 EVERY_NOTE = "*"
@@ -100,7 +100,7 @@ def scoped(scope: Scope) -> dict[str, Any]:
 def take_turn_at_indexing(connection: Connection) -> None:
     """One indexer at a time, so that ids are committed in order and term counts cannot deadlock."""
     if is_postgres(connection):
-        connection.exec_driver_sql("SELECT pg_advisory_xact_lock(-1)")
+        channel(connection).send("SELECT pg_advisory_xact_lock(-1)")
 
 
 class Notes:
@@ -150,6 +150,12 @@ class Notes:
         rows = _FREQUENCIES.rows(self._connection, scoped(scope) | {"terms": terms})
         return {row["term"]: row["notes"] for row in rows}
 
+    def sharing_an_index(self, scope: Scope) -> int:
+        """About how many notes the full-text index holds beside the scope's. PostgreSQL's keeps workspaces apart."""
+        if is_postgres(self._connection):
+            return self.frequencies(Scope(scope.workspace, None), [EVERY_NOTE]).get(EVERY_NOTE, 0)
+        return self.last()
+
     def having(self, scope: Scope, terms: Collection[str], count: int) -> list[str]:
         """The latest notes with all these terms, each as its id and its session with a space between."""
         found = _HAVING.scalar(self._connection, scoped(scope) | {"terms": " ".join(terms), "count": count})
@@ -157,7 +163,7 @@ class Notes:
 
     def all_of(self, scope: Scope) -> list[tuple[int, str, str]]:
         """Each note of one project, as its id, its session and its terms."""
-        return [tuple(row.values()) for row in _OF_PROJECT.rows(self._connection, scoped(scope))]
+        return list(_OF_PROJECT.tuples(self._connection, scoped(scope)))
 
     def read(self, ids: Collection[int], embedder: str) -> list[tuple[Note, bytes | None]]:
         """Each with its passages' vectors, if they have been made."""

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Integer, bindparam, exists, select, text
 from thoughtline.graph.model import Scope
 from thoughtline.store.columns import AnyText
 from thoughtline.store.notes import EVERY_NOTE, Notes, scoped
-from thoughtline.store.prepared import Prepared, among, driver, is_postgres
+from thoughtline.store.prepared import Prepared, among, channel, is_postgres
 from thoughtline.store.schema import notes, placements, texts
 
 if TYPE_CHECKING:
@@ -90,10 +90,8 @@ class Placements:
         size = Notes(self._connection).frequencies(scope, [EVERY_NOTE]).get(EVERY_NOTE, 0)
         exact = size <= _SCANNED_EXACTLY
         if not exact:
-            driver(self._connection).execute(
-                "SET LOCAL hnsw.ef_search = 200; SET LOCAL hnsw.iterative_scan = relaxed_order; "
-                "SET LOCAL enable_sort = off"
-            )
+            for setting in ("hnsw.ef_search = 200", "hnsw.iterative_scan = relaxed_order", "enable_sort = off"):
+                channel(self._connection).send(f"SET LOCAL {setting}")
         parameters = {"embedder": embedder, "vector": _literal(query), "count": count, "without": without}
         rows = _NEAREST[exact, scope.project is not None].rows(self._connection, scoped(scope) | parameters)
         return [(row["note"], row["session"]) for row in rows]

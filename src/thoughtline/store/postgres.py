@@ -1,21 +1,23 @@
 """What is particular to PostgreSQL: the pool, and its errors in plain words."""
 
-import selectors
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
 
 from pydantic_core import from_json
-from sqlalchemy import Connection, create_engine, make_url
+from sqlalchemy import Connection, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
 from thoughtline.errors import InputError, StoreError
+from thoughtline.store.channel import Channel
 from thoughtline.store.prepared import driver
 from thoughtline.store.schema import metadata
 
 try:
     import psycopg
+
+    from thoughtline.store.pipeline import Pipeline
 except ImportError as error:
     raise StoreError(
         "PostgreSQL needs Thoughtline's postgres extra. In a clone, run: pip install '.[postgres]'"
@@ -26,13 +28,14 @@ _WAIT_SECONDS = 30
 # A replica that vanishes in mid-transaction must not keep its session locked.
 _SESSION_SETTINGS = f"SET lock_timeout = '{_WAIT_SECONDS}s'; SET tcp_keepalives_idle = 10; SET jit = off"
 _BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+_TRUSTED_SECONDS = 1.0
+"""A connection that has been idle for longer is tested before it is used."""
 
 
-def _has_news(connection: "psycopg.Connection[Any]") -> bool:
-    """An idle connection has nothing to read unless the server has closed it."""
-    with selectors.DefaultSelector() as selector:
-        selector.register(connection.fileno(), selectors.EVENT_READ)
-        return bool(selector.select(0))
+def _flush(connection: Connection, *_: object) -> None:
+    """What SQLAlchemy itself runs must come after what is waiting in the pipeline."""
+    if pipeline := connection.info.get(Channel):
+        pipeline.flush()
 
 
 class Postgres:
@@ -46,8 +49,9 @@ class Postgres:
         patience = {"connect_timeout": "5", "keepalives_idle": "10", "tcp_user_timeout": "30000"}
         self._engine = create_engine(
             url.set(drivername="postgresql+psycopg", query=patience | dict(url.query)),
-            # Transactions are begun by name, each kind in one round trip.
+            # The pipeline begins transactions and prepares statements. On a rollback, psycopg would drop those too.
             isolation_level="AUTOCOMMIT",
+            connect_args={"prepare_threshold": None},
             pool_size=_CONNECTIONS,
             max_overflow=0,
             pool_timeout=_WAIT_SECONDS,
@@ -56,18 +60,25 @@ class Postgres:
             json_deserializer=from_json,
             hide_parameters=True,
         )
+        event.listen(self._engine, "before_cursor_execute", _flush)
 
     @contextmanager
     def transaction(self, *, write: bool, durable: bool, snapshot: bool = True) -> Iterator[Connection]:
         if self._closed:
             raise StoreError("The store has been closed.")
-        begin = ("BEGIN" if durable else "BEGIN; SET LOCAL synchronous_commit = off") if write else _BEGIN_READ
-        with self._explaining(), self._begun(begin if snapshot else "") as connection:
-            own = driver(connection)
+        with self._explaining(), self._live_connection() as connection:
+            own, pipeline = driver(connection), connection.info[Channel]
             try:
+                if snapshot:
+                    pipeline.send("BEGIN" if write else _BEGIN_READ)
+                if write and not durable:
+                    pipeline.send("SET LOCAL synchronous_commit = off")
                 yield connection
-                own.commit()
+                if snapshot:
+                    pipeline.send("COMMIT")
+                pipeline.flush()
             except BaseException:
+                pipeline.discard()
                 with suppress(psycopg.Error):
                     own.rollback()
                 raise
@@ -76,16 +87,16 @@ class Postgres:
                 if own.closed or self._closed:
                     connection.invalidate()
 
-    def _begun(self, begin: str) -> Connection:
+    def _live_connection(self) -> Connection:
         """After a restart every pooled connection is dead. Nothing has been done on it yet, so the next is tried."""
         for tries_left in range(_CONNECTIONS, -1, -1):
             connection = self._engine.connect()
             try:
-                if not connection.info.get("set up"):
+                if (pipeline := connection.info.get(Channel)) is None:
                     driver(connection).execute(_SESSION_SETTINGS)
-                    connection.info["set up"] = True
-                if begin or _has_news(driver(connection)):
-                    driver(connection).execute(begin or "SELECT")
+                    connection.info[Channel] = Pipeline(driver(connection))
+                elif time.monotonic() - pipeline.last_heard > _TRUSTED_SECONDS or pipeline.has_news():
+                    pipeline.ask("SELECT")
             except psycopg.Error:
                 connection.invalidate()
                 connection.close()

@@ -5,12 +5,14 @@ a dozen of them.
 """
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from typing import Any
 
 from sqlalchemy import Connection, Dialect, FunctionElement, Integer, Table, Text, TypeDecorator, bindparam
 from sqlalchemy.ext.compiler import compiles
+
+from thoughtline.store.channel import Channel, Outcome
 
 Parameters = Mapping[str, Any]
 
@@ -21,6 +23,11 @@ def is_postgres(connection: Connection) -> bool:
 
 def driver(connection: Connection) -> Any:
     return connection.connection.dbapi_connection
+
+
+def channel(connection: Connection) -> Channel:
+    found: Channel = connection.info[Channel]
+    return found
 
 
 class _List(TypeDecorator[Any]):
@@ -65,19 +72,30 @@ class Prepared:
         prepared._statement = lambda name: on_conflict(import_module(f"sqlalchemy.dialects.{name}").insert(table))
         return prepared
 
-    def run(self, connection: Connection, parameters: Parameters) -> int:
-        """Returns how many rows changed."""
+    def run(self, connection: Connection, parameters: Parameters) -> None:
+        """Does not wait for it, so its error may come from a later statement of the transaction."""
         plan = self._plan(connection, parameters)
-        return int(driver(connection).execute(plan.sql, plan.bind(parameters)).rowcount)
+        channel(connection).send(plan.sql, plan.bind(parameters))
 
     def run_many(self, connection: Connection, each: list[dict[str, Any]]) -> None:
         if each:
-            plan = self._plan(connection, each[0])
-            driver(connection).cursor().executemany(plan.sql, map(plan.bind, each))
+            plan, send = self._plan(connection, each[0]), channel(connection).send
+            for parameters in each:
+                send(plan.sql, plan.bind(parameters))
+
+    def changes(self, connection: Connection, parameters: Parameters) -> bool:
+        """Run it, and tell whether any row changed."""
+        plan = self._plan(connection, parameters)
+        return channel(connection).ask(plan.sql, plan.bind(parameters)).changed > 0
 
     def rows(self, connection: Connection, parameters: Parameters) -> list[dict[str, Any]]:
         plan = self._plan(connection, parameters)
-        return plan.read(driver(connection).execute(plan.sql, plan.bind(parameters)))
+        return plan.read(channel(connection).ask(plan.sql, plan.bind(parameters)))
+
+    def tuples(self, connection: Connection, parameters: Parameters) -> Sequence[Any]:
+        """As the driver gives them, so only for numbers and for text of our own making."""
+        plan = self._plan(connection, parameters)
+        return channel(connection).ask(plan.sql, plan.bind(parameters)).rows
 
     def first(self, connection: Connection, parameters: Parameters) -> dict[str, Any] | None:
         return next(iter(self.rows(connection, parameters)), None)
@@ -97,40 +115,41 @@ class Prepared:
 
 class _Plan:
     def __init__(self, statement: Any, dialect: Dialect, given: list[str]) -> None:
-        compiled = statement.compile(dialect=dialect, column_keys=given)
+        # libpq numbers its parameters, where psycopg names them.
+        native = dialect if dialect.positional else type(dialect)(paramstyle="numeric_dollar")  # type: ignore[call-arg]
+        compiled = statement.compile(dialect=native, column_keys=given)
         defaults = {column.key: column.default.arg for column in compiled.insert_prefetch}
         binds = {name: bind for bind, name in compiled.bind_names.items()}
         self.sql: str = compiled.string
         self._dialect = dialect
-        self._names = None if compiled.positional else list(binds)
         self._binds = [
             (
                 name,
                 defaults.get(name, binds[name].value),
                 binds[name].type.dialect_impl(dialect).bind_processor(dialect),
             )
-            for name in compiled.positiontup or binds
+            for name in compiled.positiontup
         ]
         self._types = [column.type.dialect_impl(dialect) for column in getattr(statement, "exported_columns", ())]
         self._keys: list[str] = []
         self._readers: list[tuple[str, Callable[[Any], Any]]] = []
 
-    def bind(self, parameters: Parameters) -> Any:
-        values = [
+    def bind(self, parameters: Parameters) -> list[Any]:
+        return [
             convert(parameters.get(name, default)) if convert else parameters.get(name, default)
             for name, default, convert in self._binds
         ]
-        return values if self._names is None else dict(zip(self._names, values, strict=True))
 
-    def read(self, cursor: Any) -> list[dict[str, Any]]:
+    def read(self, outcome: Outcome) -> list[dict[str, Any]]:
         if not self._keys:
+            columns = outcome.columns()
             self._readers = [
                 (column[0], convert)
-                for column, kind in zip(cursor.description, self._types, strict=False)
+                for column, kind in zip(columns, self._types, strict=False)
                 if (convert := kind.result_processor(self._dialect, column[1]))
             ]
-            self._keys = [column[0] for column in cursor.description]
-        rows = [dict(zip(self._keys, row, strict=True)) for row in cursor.fetchall()]
+            self._keys = [column[0] for column in columns]
+        rows = [dict(zip(self._keys, row, strict=True)) for row in outcome.rows]
         for key, convert in self._readers:
             for row in rows:
                 row[key] = convert(row[key])

@@ -25,35 +25,34 @@ _THOUGHT = (thoughts.c.session == bindparam("of")) & (thoughts.c.id == bindparam
 _FINDING = (findings.c.session == bindparam("of")) & (findings.c.id == bindparam("key"))
 
 _SET_SESSION = Prepared(update(sessions).where(_SESSION))
-_COUNT_IN_SESSION = Prepared(
-    update(sessions)
-    .where(_SESSION)
-    .values(thought_count=sessions.c.thought_count + 1)
-    .returning(sessions.c.thought_count)
-)
 _COUNT_IN_BRANCH = Prepared(update(branches).where(_BRANCH).values(thought_count=branches.c.thought_count + 1))
 _ROWS = {"branch": (branches, _BRANCH), "thought": (thoughts, _THOUGHT), "finding": (findings, _FINDING)}
 _FIND = {noun: Prepared(select(table).where(match)) for noun, (table, match) in _ROWS.items()}
 _SET = {noun: Prepared(update(table).where(match)) for noun, (table, match) in _ROWS.items()}
 _ADD = {
-    table: (Prepared(insert(table)), table.c.keys())
+    table: Prepared(insert(table))
     for table in (sessions, branches, links, findings, finding_thoughts, withdrawals, unindexed)
-} | {thoughts: (Prepared.inserting(thoughts, lambda insert: insert.on_conflict_do_nothing()), thoughts.c.keys())}
+}
+_COLUMNS = {table: table.c.keys() for table in (*_ADD, thoughts)}
+_ADD_THOUGHT = Prepared.inserting(thoughts, lambda insert: insert.on_conflict_do_nothing())
 
 
 class Projection:
-    """Applies one event. An event that does not fit the session, as in a tampered import, is refused."""
+    """Applies a session's next events. One that does not fit the session, as in a tampered import, is refused."""
 
-    def __init__(self, connection: Connection, session: str, sequence: int) -> None:
+    def __init__(self, connection: Connection, session: str, event_count: int, thought_count: int) -> None:
         self._connection = connection
         self._session = session
-        self._sequence = sequence
+        self._sequence = event_count
+        self._position = thought_count
+        self._session_changes: dict[str, Any] = {}
 
-    def apply(self, event: ev.Event, stored: dict[str, Any]) -> None:
-        """`stored` is the event as logged, with text ids in place of text."""
+    def apply(self, event: ev.Event, stored: dict[str, Any]) -> int:
+        """`stored` is the event as logged, with text ids in place of text. Returns its place in the log."""
+        self._sequence += 1
         match event:
             case ev.SessionOpened():
-                self._add(sessions, stored, id=self._session, created_at=event.at, updated_at=event.at, event_count=1)
+                self._add(sessions, stored, id=self._session, created_at=event.at, updated_at=event.at)
                 self._add(branches, {"name": MAIN})
             case ev.GoalSet():
                 self._set_session(goal_text=stored["goal"], updated_at=event.at)
@@ -98,48 +97,58 @@ class Projection:
                 self._add(withdrawals, stored["passage"], by=event.by)
             case _:
                 assert_never(event)
+        return self._sequence
+
+    def finish(self) -> None:
+        """The session's own row is written once, however many events changed it."""
+        counts = {"event_count": self._sequence, "thought_count": self._position}
+        _SET_SESSION.run(self._connection, {"of": self._session, **counts, **self._session_changes})
 
     def _record_thought(self, event: ev.ThoughtRecorded, stored: dict[str, Any]) -> None:
         self._require("thought", event.forks_from)
         if event.revises:
             self._set("thought", event.revises, superseded=True)
-        if not _COUNT_IN_BRANCH.run(self._connection, {"of": self._session, "key": event.branch}):
+        if event.branch != MAIN:
             self._require("branch", event.branch)
-        progress = {
-            "last_number": event.number,
-            "total": event.total or event.number,
-            "finished": event.concludes,
-            "stop_reason": event.stop_reason,
-            "active_branch": event.branch,
-            "updated_at": event.at,
-        }
-        position = _COUNT_IN_SESSION.scalar(self._connection, {"of": self._session, **progress})
-        if not self._add(thoughts, stored, position=position, created_at=event.at):
+        _COUNT_IN_BRANCH.run(self._connection, {"of": self._session, "key": event.branch})
+        self._position += 1
+        self._set_session(
+            last_number=event.number,
+            total=event.total or event.number,
+            finished=event.concludes,
+            stop_reason=event.stop_reason,
+            active_branch=event.branch,
+            updated_at=event.at,
+        )
+        row = self._row(thoughts, stored, position=self._position, created_at=event.at)
+        if not _ADD_THOUGHT.changes(self._connection, row):
             self._require_new("thought", event.id)
         for text in dict.fromkeys([stored["text"], *stored["key_points"]]):
-            self._index_later(position, text)
+            self._index_later(self._position, text)
 
     def _index_later(self, position: int, text: int) -> None:
         self._add(unindexed, {"position": position, "text": text})
 
-    def _add(self, table: Table, stored: dict[str, Any], **more: object) -> bool:
+    def _add(self, table: Table, stored: dict[str, Any], **more: object) -> None:
+        _ADD[table].run(self._connection, self._row(table, stored, **more))
+
+    def _row(self, table: Table, stored: dict[str, Any], **more: object) -> dict[str, Any]:
         values = {"session": self._session, "sequence": self._sequence, **stored, **more}
-        statement, columns = _ADD[table]
-        return bool(statement.run(self._connection, {name: values[name] for name in columns if name in values}))
+        return {name: values[name] for name in _COLUMNS[table] if name in values}
 
     def _set_state(self, branch: str, state: str, **particulars: object) -> None:
         cleared = {"reason_text": None, "state_cause": "agent", "merged_into": None}
         self._set("branch", branch, state=state, **cleared | particulars)
 
     def _set_session(self, **values: object) -> None:
-        _SET_SESSION.run(self._connection, {"of": self._session, **values})
+        self._session_changes |= values
 
     def _set_options(self, section: str, values: dict[str, Any]) -> None:
         options = self._connection.execute(select(sessions.c.options).where(_SESSION), {"of": self._session})
-        self._set_session(options={**options.scalar_one(), section: values})
+        self._set_session(options={**self._session_changes.get("options", options.scalar_one()), section: values})
 
     def _set(self, noun: str, key: str, **values: object) -> None:
-        if not _SET[noun].run(self._connection, {"of": self._session, "key": key, **values}):
+        if not _SET[noun].changes(self._connection, {"of": self._session, "key": key, **values}):
             self._require(noun, key)
 
     def _find(self, noun: str, key: str) -> Any:

@@ -1,7 +1,7 @@
 """Which session a name or a caller leads to."""
 
 import zlib
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from sqlalchemy import Connection, Integer, bindparam, func, select
 
@@ -11,7 +11,23 @@ from thoughtline.store.graph import SESSIONS
 from thoughtline.store.prepared import Prepared, is_postgres
 from thoughtline.store.schema import aliases, routes, sessions
 
-_IN_WORKSPACE = SESSIONS.where(sessions.c.workspace == bindparam("workspace"))
+
+class Route(NamedTuple):
+    """Just what routing needs of a session, since each step without an id reads dozens of these."""
+
+    session: str
+    tool: ToolKind
+    turn: int
+    """The caller's writes are counted; this is the count at its last write to the session."""
+    last_number: int
+    total: int
+    finished: bool
+    created_at: int
+    updated_at: int
+
+
+# Not "=": while the table is young, PostgreSQL would settle on a plan that reads all of the workspace's sessions.
+_IN_WORKSPACE = SESSIONS.where(sessions.c.workspace.is_not_distinct_from(bindparam("workspace")))
 _BY_ID = _IN_WORKSPACE.where(sessions.c.id == bindparam("name"))
 _BY_ALIAS = _IN_WORKSPACE.join_from(sessions, aliases).where(
     aliases.c.workspace == bindparam("workspace"), aliases.c.name == bindparam("name")
@@ -19,7 +35,7 @@ _BY_ALIAS = _IN_WORKSPACE.join_from(sessions, aliases).where(
 _FIND = [Prepared(query) for query in (_BY_ID, _BY_ALIAS)]
 _CLAIM = [Prepared(query, query.with_for_update(key_share=True, of=sessions)) for query in (_BY_ID, _BY_ALIAS)]
 _LATEST_FIRST = (
-    SESSIONS.add_columns(routes.c.tool.label("route_tool"), routes.c.turn)
+    select(routes.c.session, routes.c.tool, routes.c.turn, *(sessions.c[name] for name in Route._fields[3:]))
     .join_from(sessions, routes)
     .where(routes.c.caller == bindparam("caller"))
     .order_by(routes.c.turn.desc())
@@ -43,14 +59,6 @@ _BIND = Prepared.inserting(
 _HOLD = Prepared(select(func.pg_advisory_xact_lock(bindparam("key"))))
 
 
-@dataclass(frozen=True, slots=True)
-class Route:
-    session: Session
-    tool: ToolKind
-    turn: int
-    """The caller's writes are counted; this is the count at its last write to the session."""
-
-
 class Routes:
     """SQLite has one writer at a time. PostgreSQL has many, so there a writing transaction locks each session that it
     finds, and takes turns with others that route for the same caller or open the same alias.
@@ -70,11 +78,10 @@ class Routes:
             row = by_alias.first(self._connection, key)
         return Session(**row) if row else None
 
-    def claim(self, session: Session) -> Session:
+    def claim(self, workspace: str, session: str) -> Session:
         """A session from `recent` as it is now, kept from other writers until the transaction ends."""
-        current = self.find(session.workspace, session.id) if self._locking else session
-        if current is None:
-            raise ErasedError(session.id)
+        if (current := self.find(workspace, session)) is None:
+            raise ErasedError(session)
         return current
 
     def bind_alias(self, workspace: str, name: str, session: str) -> None:
@@ -84,11 +91,9 @@ class Routes:
         """The sessions this caller wrote to, latest first."""
         self._hold(caller.id)
         query = _RECENT_OF_TOOL if tool else _RECENT
-        found = []
-        for row in query.rows(self._connection, {"caller": caller.id, "count": count, "tool": tool}):
-            route_tool, turn = row.pop("route_tool"), row.pop("turn")
-            found.append(Route(Session(**row), route_tool, turn))
-        return found
+        return list(
+            map(Route._make, query.tuples(self._connection, {"caller": caller.id, "count": count, "tool": tool}))
+        )
 
     def touch(self, caller: Caller, tool: ToolKind, session: str) -> None:
         _TOUCH.run(self._connection, {"by": caller.id, "caller": caller.id, "tool": tool, "session": session})

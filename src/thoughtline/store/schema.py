@@ -31,6 +31,8 @@ def _text(name: str, *, nullable: bool = False, primary_key: bool = False) -> Co
     return Column(name, Integer, ForeignKey("texts.id"), nullable=nullable, primary_key=primary_key)
 
 
+# Most of a durable write's time goes by the pages it touches. In SQLite, a table without rowids is its own key index.
+
 # The truth.
 
 texts = Table(
@@ -48,6 +50,7 @@ events = Table(
     _session(),
     Column("sequence", Integer, primary_key=True),
     Column("body", JSON, nullable=False),
+    sqlite_with_rowid=False,
 )
 
 # Projected from the events, and written by nothing else.
@@ -72,6 +75,7 @@ sessions = Table(
     Column("event_count", Integer, nullable=False, default=0),
     Index("sessions_by_goal", "goal_text"),
     Index("sessions_by_project", "workspace", "project", "updated_at"),
+    sqlite_with_rowid=False,
 )
 branches = Table(
     "branches",
@@ -90,6 +94,7 @@ branches = Table(
     Index("branches_in_order", "session", "sequence"),
     Index("branches_by_reason", "reason_text"),
     Index("branches_by_prompt", "prompt_text"),
+    sqlite_with_rowid=False,
 )
 thoughts = Table(
     "thoughts",
@@ -117,6 +122,7 @@ thoughts = Table(
     Index("thoughts_by_branch", "session", "branch", "position"),
     Index("thoughts_by_revision", "session", "is_revision", "position"),
     Index("thoughts_by_number", "session", "number", "position"),
+    sqlite_with_rowid=False,
 )
 links = Table(
     "links",
@@ -185,6 +191,7 @@ routes = Table(
     Column("turn", Integer, nullable=False),
     Index("routes_by_turn", "caller", "turn"),
     Index("routes_by_session", "session"),
+    sqlite_with_rowid=False,
 )
 
 # Who may call over HTTP.
@@ -210,6 +217,7 @@ pending = Table(
     Column("stage", Integer, nullable=False),
     Column("index_only", Boolean, nullable=False),
     Index("pending_by_stage", "session", "stage", "position"),
+    sqlite_with_rowid=False,
 )
 unsaid = Table("unsaid", metadata, _session(), Column("finding", AnyText, primary_key=True))
 
@@ -261,6 +269,7 @@ similarities = Table(
     Column("position", Integer, primary_key=True),
     Column("earlier", Integer, primary_key=True),
     Column("similarity", Double, nullable=False),
+    sqlite_with_rowid=False,
 )
 
 rejections = Table(

@@ -3,9 +3,10 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from pydantic_core import from_json
 from sqlalchemy import Connection, StaticPool, create_engine
@@ -13,12 +14,25 @@ from sqlalchemy.exc import DBAPIError
 
 from thoughtline.errors import StoreError
 from thoughtline.settings import MEMORY_STORE
+from thoughtline.store.channel import Channel, Outcome
 from thoughtline.store.prepared import driver
 from thoughtline.store.schema import FORMAT, NOTE_WORDS, metadata
 
 _BUSY_SECONDS = 30
 _APPLICATION_ID = int.from_bytes(b"Thln")
 _ELSEWHERE = "or point THOUGHTLINE_STORE at another file"
+
+
+class _Channel:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+
+    def send(self, sql: str, values: Sequence[Any] = ()) -> None:
+        self._connection.execute(sql, values)
+
+    def ask(self, sql: str, values: Sequence[Any] = ()) -> Outcome:
+        cursor = self._connection.execute(sql, values)
+        return Outcome(cursor.fetchall(), cursor.rowcount, lambda: cursor.description)
 
 
 class Sqlite:
@@ -36,6 +50,7 @@ class Sqlite:
         with self._explaining():
             self._connection = self._engine.connect()
         self._driver: sqlite3.Connection = driver(self._connection)
+        self._connection.info[Channel] = _Channel(self._driver)
 
     def _connect(self) -> sqlite3.Connection:
         target = ":memory:" if self.name == MEMORY_STORE else self.name

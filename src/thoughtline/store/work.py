@@ -63,7 +63,7 @@ class WorkQueue:
     def advance(self, job: Job, *, finished: bool) -> bool:
         """Mark the job's stage done. False if another process already has."""
         this = {"of": job.session, "at": job.position, "done": job.stage}
-        return bool((_FINISH if finished else _ADVANCE).run(self._connection, this))
+        return (_FINISH if finished else _ADVANCE).changes(self._connection, this)
 
     def lowest_stage(self, session: str) -> int | None:
         stage: int | None = _LOWEST.scalar(self._connection, {"session": session})
@@ -88,4 +88,4 @@ class WorkQueue:
 
     def mark_reminded(self, session: str, about: str) -> bool:
         """False if another call already has."""
-        return bool(_REMIND.run(self._connection, {"session": session, "about": about}))
+        return _REMIND.changes(self._connection, {"session": session, "about": about})

@@ -93,6 +93,7 @@ def _create_tables() -> None:
         sa.Column("event_count", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(["goal_text"], ["texts.id"]),
         sa.PrimaryKeyConstraint("id"),
+        sqlite_with_rowid=False,
     )
     op.create_index("sessions_by_goal", "sessions", ["goal_text"])
     op.create_index("sessions_by_project", "sessions", ["workspace", "project", "updated_at"])
@@ -130,6 +131,7 @@ def _create_tables() -> None:
         sa.ForeignKeyConstraint(["reason_text"], ["texts.id"]),
         sa.ForeignKeyConstraint(["session"], ["sessions.id"]),
         sa.PrimaryKeyConstraint("session", "name"),
+        sqlite_with_rowid=False,
     )
     op.create_index("branches_by_prompt", "branches", ["prompt_text"])
     op.create_index("branches_by_reason", "branches", ["reason_text"])
@@ -141,6 +143,7 @@ def _create_tables() -> None:
         sa.Column("body", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(["session"], ["sessions.id"]),
         sa.PrimaryKeyConstraint("session", "sequence"),
+        sqlite_with_rowid=False,
     )
     op.create_table(
         "finding_thoughts",
@@ -218,6 +221,7 @@ def _create_tables() -> None:
         sa.Column("index_only", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["session"], ["sessions.id"]),
         sa.PrimaryKeyConstraint("session", "position"),
+        sqlite_with_rowid=False,
     )
     op.create_index("pending_by_stage", "pending", ["session", "stage", "position"])
     op.create_table(
@@ -256,6 +260,7 @@ def _create_tables() -> None:
         sa.Column("turn", sa.Integer(), nullable=False),
         sa.ForeignKeyConstraint(["session"], ["sessions.id"]),
         sa.PrimaryKeyConstraint("caller", "tool", "session"),
+        sqlite_with_rowid=False,
     )
     op.create_index("routes_by_session", "routes", ["session"])
     op.create_index("routes_by_turn", "routes", ["caller", "turn"])
@@ -267,6 +272,7 @@ def _create_tables() -> None:
         sa.Column("similarity", sa.Double(), nullable=False),
         sa.ForeignKeyConstraint(["session"], ["sessions.id"]),
         sa.PrimaryKeyConstraint("session", "position", "earlier"),
+        sqlite_with_rowid=False,
     )
     op.create_table(
         "thoughts",
@@ -291,6 +297,7 @@ def _create_tables() -> None:
         sa.ForeignKeyConstraint(["session"], ["sessions.id"]),
         sa.ForeignKeyConstraint(["text"], ["texts.id"]),
         sa.PrimaryKeyConstraint("session", "position"),
+        sqlite_with_rowid=False,
     )
     op.create_index("thoughts_by_branch", "thoughts", ["session", "branch", "position"])
     op.create_index("thoughts_by_id", "thoughts", ["session", "id"], unique=True)
