@@ -1,5 +1,8 @@
 """The judge: an inference model, adapted to tell conflicts, repeats and circles in reasoning."""
 
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,7 +45,13 @@ class Judge:
         self._vocabulary = open_vocabulary(folder)
         self._words = WordTable(folder / WORDS_FILE)
         self._session = open_session(folder / GRAPH_FILE, threads=THREADS)
+        self._threads = ThreadPoolExecutor(3, "judge")
+        self._counting = threading.Lock()
         self.calls = 0
+
+    def compare_each(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict]:
+        """Side by side, since one comparison leaves cores idle between its large multiplications."""
+        return list(self._threads.map(lambda pair: self.compare(*pair), pairs))
 
     def compare(self, earlier: str, later: str) -> Verdict:
         ids = encode_pair(self._vocabulary, earlier, later)
@@ -54,5 +63,6 @@ class Judge:
             "end_position": np.array([MAX_TOKENS + len(ids) - 1], dtype=np.int64),
         }
         relation, circular = self._session.run(None, feed)
-        self.calls += 1
+        with self._counting:
+            self.calls += 1
         return Verdict(float(relation[0, CONTRADICTION]), float(relation[0, ENTAILMENT]), float(circular[0, 0]))

@@ -75,10 +75,10 @@ def by_judge(subject: Subject, ledger: "Ledger", judge: "Judge", budget: int) ->
         return
     # A thought that sits on a rival branch's very subject gets one comparison with it, whatever else there is.
     chosen = own[: budget - 1] + sorted([*own[budget - 1 :], *rivals], key=lambda each: -each.promise)
-    verdicts = []
-    for candidate in chosen[:budget]:
-        asked = question(ledger, candidate) if candidate in own else _bare(candidate)
-        verdicts.append((candidate.weigh(judge.compare(*asked).conflict), candidate))
+    asked = [question(ledger, each) if each in own else _bare(each) for each in chosen[:budget]]
+    verdicts = [
+        (each.weigh(verdict.conflict), each) for each, verdict in zip(chosen, judge.compare_each(asked), strict=False)
+    ]
     for score, candidate in sorted(verdicts, key=lambda verdict: -verdict[0]):
         if score >= LIST_FROM and not only_the_units_differ(
             candidate.earlier.statement.text, candidate.later.statement.text
@@ -130,7 +130,7 @@ def _withdraw(
     """Find what "I was wrong" is about: the claims that the thought now denies, else the one it names."""
     cited = {int(number) for number in _CITED_STEP.findall(subject.thought.text)}
     found = [each for each in found if standing[each.earlier.passage].number in cited] or found
-    verdicts = [(each, judge.compare(*_bare(each))) for each in found[:budget]]
+    verdicts = list(zip(found, judge.compare_each([_bare(each) for each in found[:budget]]), strict=False))
     denied = [each for each, verdict in verdicts if verdict.conflict >= 0.5]
     named = [
         each
