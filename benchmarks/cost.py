@@ -24,6 +24,7 @@ from thoughtline.language.catalogue import EMBEDDER, JUDGE, models_for
 from thoughtline.language.judge import open_vocabulary
 from thoughtline.language.model_cache import fetch
 from thoughtline.language.runtime import THREADS, open_session
+from thoughtline.language.sentences import sentences
 from thoughtline.settings import load_settings
 
 BARE = [sys.executable, str(Path(__file__).with_name("bare_server.py"))]
@@ -168,18 +169,27 @@ class Benchmark:
             print(f"{name} at 2,000 thoughts, p50: {percentile(took):.0f} ms")
 
     def endurance(self) -> None:
-        with launched(THOUGHTLINE_CHECKS="off") as server:
-            sizes = []
-            for count, call in enumerate(islice(cycle(self.calls), 50_000), 1):
+        self._memory_over_many_calls("off", self.calls)
+
+    def checked_endurance(self) -> None:
+        """With thoughts of one sentence, since real ones would take hours."""
+        chains = [case.steps for case in datasets.own_cases("traces*")]
+        said = [[sentences(step)[0].text for step in steps] for steps in chains]
+        calls = [{"thought": text, "thoughtNumber": number} for steps in said for number, text in enumerate(steps, 1)]
+        self._memory_over_many_calls("wait", calls)
+
+    def _memory_over_many_calls(self, checks: str, calls: list[dict]) -> None:
+        with launched(THOUGHTLINE_CHECKS=checks) as server:
+            for count, call in enumerate(islice(cycle(calls), 50_000), 1):
                 server.send(TOOL, call | {"thought": f"{call['thought']} ({count})"})
-                sizes += [f"{server.megabytes():.0f} MB after {count:,}"] if count in {5_000, 25_000, 50_000} else []
-        print(f"Memory, checks off: {', '.join(sizes)} calls")
+                if count in {5_000, 25_000, 50_000}:
+                    print(f"Memory, checks {checks}: {server.megabytes():.0f} MB after {count:,} calls")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("traces", type=Path, help='JSON Lines, each {"calls": [sequential_thinking arguments]}')
-    parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)
+    parser.add_argument("--only", nargs="+", choices=[*SECTIONS, "checked_endurance"], default=SECTIONS)
     arguments = parser.parse_args()
     sys.stdout.reconfigure(line_buffering=True)
     with tempfile.TemporaryDirectory() as scratch:

@@ -1,9 +1,7 @@
 """Each limit just under and just over, and text built to be slow, in servers whose CPU time and memory are capped."""
 
 import json
-import sqlite3
 import sys
-from contextlib import closing
 
 import pytest
 
@@ -72,10 +70,15 @@ def test_a_call_at_a_limit_is_taken_and_one_past_it_is_refused(capped, arguments
 
 
 def test_a_session_takes_its_last_thought_and_no_more(tmp_path):
+    events = [
+        {"type": "thought", "id": f"{number:016x}", "tool": "sequential", "number": number, "text": f"Step {number}."}
+        for number in range(1, limits.SESSION_THOUGHTS)
+    ]
+    path = tmp_path / "export.json"
+    path.write_text(json.dumps({"thoughtline": {"version": 1, "tool": "sequential", "events": events}}))
+    session = run_command(tmp_path, "import", path).stdout.strip()
     with wire(tmp_path) as server:
-        session = cap(server, 60, 400).step("first", 1)["sessionId"]
-        with closing(sqlite3.connect(tmp_path / "thoughtline.db", timeout=30)) as database, database:
-            database.execute("UPDATE sessions SET thought_count = ?", [limits.SESSION_THOUGHTS - 1])
+        cap(server, 60, 400)
         assert server.step("last", 2, sessionId=session)["thoughtHistoryLength"] == limits.SESSION_THOUGHTS
         assert "100,000" in error_of(server.step, "one too many", 3, sessionId=session)
 
