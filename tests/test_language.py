@@ -1,5 +1,6 @@
 import json
 import random
+import re
 from dataclasses import astuple
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import thoughtline
 from thoughtline.analysis.bloom import BloomFilter
 from thoughtline.analysis.form import form
 from thoughtline.analysis.screen import marks
@@ -146,3 +148,9 @@ def test_the_embedder_matches_the_reference_implementation(models):
 )
 def test_a_correction_is_about_what_the_agent_said(text, corrects):
     assert bool(cues.CORRECTION.search(text)) is corrects
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Python before 3.11.5, which Debian 12 has, matches those wrongly. An atomic group does the same job."""
+    sources = Path(thoughtline.__file__).parent.rglob("*.py")
+    assert [path.name for path in sources if re.search(r"(?<!\\)\)[*+?]\+", path.read_text("utf-8"))] == []

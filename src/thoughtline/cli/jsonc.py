@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-_STRING = r'"(?:[^"\\\n]|\\.)*+"'
+_STRING = r'"(?>(?:[^"\\\n]|\\.)*)"'
 _COMMENT = re.compile(rf"{_STRING}|//[^\n]*+|/\*.*?\*/", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[\]}}])")
 _NEXT = re.compile(r"[\s,:]*")

@@ -15,8 +15,8 @@ _TOKENS = [
     r"SG\.[\w-]{16,}+\.[\w-]{16,}+",
     r"eyJ[\w-]{8,}+\.eyJ[\w-]{4,}+\.[\w-]{8,}+",
 ]
-_GAP = r"(?:[\s>]|\\[nr])*+"
-_KEY_HEADERS = rf"(?:{_GAP}(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{0,100}}+)*+"
+_GAP = r"(?>(?:[\s>]|\\[nr])*)"
+_KEY_HEADERS = rf"(?>(?:{_GAP}(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{{0,100}}+)*)"
 _NAMES = r"(?i:password|passwd|secret|token|(?:api|access|account|secret|private)[_-]?key(?:_base)?)"
 _ASSIGNED = r"\\?[\"'`]?[ \t]{0,8}(?::=|=>|[:=])[ \t]{0,8}"
 _NO_PLACEHOLDER = r"(?![$<{%*\[])"
@@ -26,7 +26,7 @@ _SECRETS = [
     (
         ["private key"],
         rf"-----BEGIN [A-Z0-9 ]{{0,20}}PRIVATE KEY(?: BLOCK)?-----{_KEY_HEADERS}{_GAP}(?P<secret>[A-Za-z0-9+/=]{{16,}}+"
-        rf"(?:{_GAP}(?:[A-Za-z0-9+/=]{{16,}}+|[A-Za-z0-9+/=]++(?={_GAP}(?:=\S{{4}}{_GAP})?-----END)))*+)",
+        rf"(?>(?:{_GAP}(?:[A-Za-z0-9+/=]{{16,}}+|[A-Za-z0-9+/=]++(?={_GAP}(?:=\S{{4}}{_GAP})?-----END)))*))",
     ),
     ([""], rf"(?=[AgxpdsrwhnytSe])(?:(?<![\w-])|(?<=\\[nrt])|(?<=%[0-9A-F]{{2}}))(?P<secret>{'|'.join(_TOKENS)})"),
     (["://"], rf"://[^\s:/@]{{0,100}}+:(?P<secret>{_NO_PLACEHOLDER}[^\s/?#\"']{{1,200}})@"),

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]+|[^\W{_UNSPACED}]+(?:(?:['’]|(?<=\d)[.,](?=\d))[^\W{_UNSPACED}]+)*")
-_SPACED_WORD = re.compile(r"\w++(?:(?:'|(?<=\d)[.,](?=\d))\w++)*+")
+_SPACED_WORD = re.compile(r"\w++(?:(?:'|(?<=\d)[.,](?=\d))\w++)*")
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]")
 
 

@@ -42,7 +42,7 @@ _PARSER = _Markdown("js-default", {"breaks": True, "maxNesting": 20}).disable(
 )
 _PARSER.inline.ruler.at("image", _image_as_text)
 _PARSER.inline.ruler.before("emphasis", "underscores", _underscores_as_text)
-_RULE_ROW = re.compile(r"\|?[ :]*+-++[ :]*+(?:\|[ :]*+-++[ :]*+)++\|?")
+_RULE_ROW = re.compile(r"\|?[ :]*+-++[ :]*+(?>(?:\|[ :]*+-++[ :]*+)+)\|?")
 _DEEPLY_NESTED = re.compile(r"^(?:[ \t]*+(?:>|[-*+] |\d{1,9}[.)] )){8}|^[ \t]{16,}[-*+\d]", re.MULTILINE)
 
 
