@@ -35,8 +35,11 @@ def _template():
 
 
 @contextmanager
-def database(*, migrated=True):
+def database(*, migrated=True, encoding="UTF8"):
     name = f"test_{uuid.uuid4().hex}"
-    _administer(f"CREATE DATABASE {name}" + (f" TEMPLATE {_template()}" if migrated else ""))
+    _administer(
+        f"CREATE DATABASE {name}"
+        + (f" TEMPLATE {_template()}" if migrated else f" TEMPLATE template0 ENCODING '{encoding}'")
+    )
     yield f"{SERVER}/{name}"
     _administer(f"DROP DATABASE {name} WITH (FORCE)")

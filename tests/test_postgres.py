@@ -59,6 +59,32 @@ def test_replicas_that_start_together_migrate_once_and_other_databases_are_left_
             Store(url)
 
 
+def test_one_caller_opens_sessions_side_by_side_without_a_deadlock(tmp_path):
+    def open_sessions(alias):
+        caller = server.caller()
+        return {caller.step(f"Problem {n} of {alias}.", 1, sessionId=alias)["thoughtHistoryLength"] for n in range(40)}
+
+    with (
+        postgres.database() as url,
+        serving_http(tmp_path, THOUGHTLINE_STORE=url) as server,
+        ThreadPoolExecutor() as pool,
+    ):
+        assert list(pool.map(open_sessions, ["alpha", "beta", None])) == [{1}] * 3
+
+
+def test_any_text_is_stored_whatever_the_clients_encoding_and_a_narrow_database_is_refused(tmp_path):
+    with (
+        postgres.database() as url,
+        Thoughtline(home=tmp_path, store=f"{url}?client_encoding=latin1", checks="off") as memory,
+    ):
+        assert memory.brief(memory.think("缓存 is full.")["sessionId"])["goal"] == "缓存 is full."
+    with (
+        postgres.database(migrated=False, encoding="LATIN1") as url,
+        pytest.raises(StoreError, match="ENCODING 'UTF8'"),
+    ):
+        Store(url)
+
+
 def test_a_closed_store_opens_no_more_connections():
     with postgres.database() as url:
         store = Store(url)
@@ -104,7 +130,7 @@ def test_a_statement_that_fails_on_the_way_to_the_commit_undoes_the_others(datab
 
 def test_calls_that_wait_for_a_locked_session_hold_up_no_other(tmp_path):
     with postgres.database() as url, serving_http(tmp_path, THOUGHTLINE_STORE=url) as server:
-        session = server.caller().step("The first step.", 1)["sessionId"]
+        session = server.caller().step("The first step.", 1, nextThoughtNeeded=False)["sessionId"]
         with ThreadPoolExecutor(5) as pool, psycopg.connect(url) as holder:
             holder.execute("SELECT FROM sessions FOR UPDATE")
             stuck = [pool.submit(server.caller().add, f"Thought {n}.", sessionId=session) for n in range(5)]
@@ -115,7 +141,9 @@ def test_calls_that_wait_for_a_locked_session_hold_up_no_other(tmp_path):
                 while watcher.execute(waiting).fetchone() != (5,):
                     assert not any(each.done() for each in stuck)
                     time.sleep(0.02)
-            assert server.caller(Thoughtline_Caller="other").step("Another matter.", 1)["thoughtHistoryLength"] == 1
+            for caller, alias in (("other", None), ("", None), ("", "named")):
+                reply = server.caller(Thoughtline_Caller=caller).step("Another matter.", 1, sessionId=alias)
+                assert reply["thoughtHistoryLength"] == 1
             assert not any(each.done() for each in stuck)
         assert len(contents(server.caller(), session)) == 6
 

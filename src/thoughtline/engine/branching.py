@@ -34,7 +34,7 @@ def session_to_write(tx: Transaction, caller: Caller, name: str | None) -> Sessi
     if found:
         return found
     # Once the caller has a session only newSession opens another, so an unknown name is a mistake.
-    if name and (looks_like_session_id(name) or sessions.latest_session(tx, caller, "branch")):
+    if name and (looks_like_session_id(name) or tx.routes.recent(caller, 1, "branch")):
         return sessions.named_session(tx, caller, name)
     return sessions.open_session(tx, caller, "branch", name)
 

@@ -1,10 +1,12 @@
 """Numbered steps, as sequential_thinking and rat send them."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from thoughtline.analysis.routing import Contender, choose
 from thoughtline.engine import findings, sessions
 from thoughtline.engine.engine import Engine
+from thoughtline.errors import ErasedError
 from thoughtline.graph.events import BranchOpened, StepRetried
 from thoughtline.graph.model import MAIN, Branch, Caller, Session, Thought, ToolKind, looks_like_session_id, now
 from thoughtline.language.words import same_wording
@@ -121,8 +123,9 @@ def _by_name(tx: Transaction, caller: Caller, step: Step, name: str) -> Session:
     found = tx.routes.find(caller.workspace, name)
     if found and (found.id == name or not step.opens or _reopens(tx, found, step)):
         return found
-    latest = sessions.latest_session(tx, caller, step.tool)
-    opens = step.opens or (step.number is None and (latest is None or latest.finished))
+    opens = step.opens or (
+        step.number is None and all(route.finished for route in tx.routes.recent(caller, 1, step.tool))
+    )
     if opens and not looks_like_session_id(name):
         return sessions.open_session(tx, caller, step.tool, alias=name)
     return sessions.named_session(tx, caller, name)
@@ -133,9 +136,11 @@ def _route(tx: Transaction, caller: Caller, step: Step) -> tuple[Session, bool]:
     if step.number is not None and not step.opens and (found := _by_number(tx, caller, step)):
         route, guessed = found
         return tx.routes.claim(caller.workspace, route.session), guessed
-    latest = sessions.latest_session(tx, caller, step.tool)
-    if latest and _goes_on(tx, latest, step):
-        return latest, False
+    # The latest session is claimed only if it is written to: a new problem must not wait for the last one's writers.
+    with suppress(ErasedError):
+        for route in tx.routes.recent(caller, 1, step.tool):
+            if _goes_on(tx, tx.graph.session(route.session), step):
+                return tx.routes.claim(caller.workspace, route.session), False
     return sessions.open_session(tx, caller, step.tool), False
 
 

@@ -14,7 +14,7 @@ from typing import Any
 import psycopg
 from psycopg.adapt import PyFormat, Transformer
 from psycopg.errors import error_from_result
-from psycopg.pq import ExecStatus
+from psycopg.pq import ConnStatus, ExecStatus
 from psycopg.pq.abc import PGresult
 
 from thoughtline.store.channel import Outcome
@@ -32,7 +32,6 @@ class Pipeline:
 
     def __init__(self, connection: "psycopg.Connection[Any]") -> None:
         self._connection = connection.pgconn
-        self._encoding = connection.info.encoding
         self._values = Transformer(connection)
         self._selector = getattr(selectors, "PollSelector", selectors.SelectSelector)()
         self._selector.register(connection.fileno(), selectors.EVENT_READ)
@@ -74,7 +73,7 @@ class Pipeline:
             self._connection.enter_pipeline_mode()
             for sql, values in queue:
                 if sql not in self._prepared and sql not in preparing:
-                    self._connection.send_prepare(_name(sql), sql.encode(self._encoding))
+                    self._connection.send_prepare(_name(sql), sql.encode())
                     preparing.append(sql)
                 self._connection.send_query_prepared(_name(sql), values)
                 preparing.append(None)
@@ -88,7 +87,7 @@ class Pipeline:
         self.last_heard = time.monotonic()
         for prepared, result in zip(preparing, results, strict=True):
             if result.status == ExecStatus.FATAL_ERROR:
-                raise error_from_result(result, self._encoding)
+                raise error_from_result(result)
             if prepared:
                 self._prepared.add(prepared)
         return results[-1]
@@ -105,8 +104,8 @@ class Pipeline:
                 if result.status == ExecStatus.PIPELINE_SYNC:
                     return results
                 results.append(result)
-            elif connection.status == psycopg.pq.ConnStatus.BAD:
-                raise psycopg.OperationalError(connection.get_error_message(self._encoding))
+            elif connection.status == ConnStatus.BAD:
+                raise psycopg.OperationalError(connection.get_error_message())
 
     def _wait(self, seconds: float | None) -> None:
         # libpq's own waiting would hold Python's global lock.

@@ -51,7 +51,7 @@ class Postgres:
             url.set(drivername="postgresql+psycopg", query=patience | dict(url.query)),
             # The pipeline begins transactions and prepares statements. On a rollback, psycopg would drop those too.
             isolation_level="AUTOCOMMIT",
-            connect_args={"prepare_threshold": None},
+            connect_args={"prepare_threshold": None, "client_encoding": "utf8"},
             pool_size=_CONNECTIONS,
             max_overflow=0,
             pool_timeout=_WAIT_SECONDS,
@@ -107,6 +107,10 @@ class Postgres:
         return connection
 
     def stored_format(self, connection: Connection) -> str | None:
+        if (encoding := connection.exec_driver_sql("SHOW server_encoding").scalar()) != "UTF8":
+            raise StoreError(
+                f"{self.name} is in {encoding}, which cannot hold all text. Give a database made with ENCODING 'UTF8'."
+            )
         listed = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"
         tables = set(connection.exec_driver_sql(listed).scalars())
         if not tables:
