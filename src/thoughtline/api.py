@@ -1,5 +1,6 @@
 """Thoughtline from Python, without MCP. Results are the tools' replies, as dictionaries."""
 
+import atexit
 import json
 import secrets
 from collections.abc import Iterator
@@ -25,6 +26,7 @@ class Thoughtline:
         self._toolbox = Toolbox(loaded)
         self._caller = Caller(secrets.token_hex(8), loaded.project)
         self._engine = self._toolbox.engine
+        atexit.register(self.close)
 
     def think(
         self,
@@ -65,7 +67,9 @@ class Thoughtline:
         forgetting.forget(self._engine, session.workspace, [session.id])
 
     def close(self) -> None:
+        atexit.unregister(self.close)
         self._toolbox.close()
+        self._engine.join()
 
     def __enter__(self) -> Self:
         return self

@@ -31,3 +31,9 @@ class Engine:
         self.indexer.close()
         self.reviewer.close()
         self.store.close()
+
+    def join(self) -> None:
+        """After `close`. Python aborts if it exits while a thread is inside a model."""
+        loaders = [slot.loader for slot in self.reviewer.models.slots.values()]
+        for thread in filter(None, [*loaders, self.reviewer.worker, self.indexer.worker]):
+            thread.join()

@@ -50,17 +50,17 @@ class Indexer:
         self._turn = threading.Lock()
         self._awake = threading.Event()
         self._starting = threading.Lock()
-        self._worker: threading.Thread | None = None
-        self._closed = False
+        self.worker: threading.Thread | None = None
+        self._closed = threading.Event()
         self._seen = 0
         self._unplaced: list[tuple[int, int]] = []
         """Ranges of note ids that may lack vectors, the newest last."""
 
     def wake(self) -> None:
         with self._starting:
-            if self._worker is None:
-                self._worker = threading.Thread(target=self._work, name="indexer", daemon=True)
-                self._worker.start()
+            if self.worker is None:
+                self.worker = threading.Thread(target=self._work, name="indexer", daemon=True)
+                self.worker.start()
         self._awake.set()
 
     def catch_up(self, seconds: float = math.inf, progress: Callable[[int], object] = bool) -> bool:
@@ -99,16 +99,17 @@ class Indexer:
         return unpack(data)
 
     def close(self) -> None:
-        self._closed = True
+        self._closed.set()
         self._awake.set()
 
     def _work(self) -> None:
-        while self._awake.wait() and not self._closed:
+        while not self._closed.is_set() and self._awake.wait():
             # Writes come in runs, and indexing a run together costs little more than indexing one.
-            time.sleep(_GATHERING_SECONDS)
+            if self._closed.wait(_GATHERING_SECONDS):
+                return
             self._awake.clear()
             try:
-                while not self._closed and self._step():
+                while not self._closed.is_set() and self._step():
                     time.sleep(0.001)  # Lets a waiting search take its turn.
             except ThoughtlineError:
                 pass  # The next call meets the same trouble with the store, or loads the model again.

@@ -36,7 +36,7 @@ class Reviewer:
         self._troubles: dict[str, str] = {}
         self._sweep = False
         self._closed = False
-        self._worker: threading.Thread | None = None
+        self.worker: threading.Thread | None = None
 
     def settle(
         self, session: str, *, concluding: bool = False, needs: Sequence[str] = (), since: float | None = None
@@ -99,9 +99,9 @@ class Reviewer:
         return slot.status == "loading" or (slot.status == "downloading" and self._mode == "wait")
 
     def _want(self, session: str) -> None:
-        if self._worker is None:
-            self._worker = threading.Thread(target=self._work, name="reviewer", daemon=True)
-            self._worker.start()
+        if self.worker is None:
+            self.worker = threading.Thread(target=self._work, name="reviewer", daemon=True)
+            self.worker.start()
         self._wanted[session] = None
         self._awake.set()
 
@@ -139,7 +139,8 @@ class Reviewer:
             if self._sweep and (leftover := tx.work.session_with_work(runnable)):
                 return tx.work.next_job(leftover, runnable)
             self._sweep = False
-            self._awake.clear()
+            if not self._closed:
+                self._awake.clear()
             # Another process may have finished the work that a caller is waiting for.
             self._changed.notify_all()
             return None

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from thoughtline.language.runtime import THREADS, open_session
+from thoughtline.language.runtime import THREADS, begin, open_session
 from thoughtline.language.sentences import sentences
 from thoughtline.language.word_table import WordTable
 
@@ -34,7 +34,7 @@ class Embedder:
         )
         threads = ThreadPoolExecutor(THREADS, "embed")
         # The reviewer and the indexer often want the same passage at the same moment.
-        self._begin = lru_cache(maxsize=256)(lambda text: threads.submit(self.embed_one, text))
+        self._begin = lru_cache(maxsize=256)(lambda text: begin(threads, self.embed_one, text))
         self.embed_query = lru_cache(maxsize=256)(lambda text: centre(self.embed_passages(text)))
 
     def embed(self, texts: Sequence[str]) -> Vectors:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from sentencepiece import SentencePieceProcessor
 
-from thoughtline.language.runtime import THREADS, open_session
+from thoughtline.language.runtime import THREADS, begin, open_session
 from thoughtline.language.word_table import WordTable
 
 ENTAILMENT, CONTRADICTION = 0, 2
@@ -51,7 +51,8 @@ class Judge:
 
     def compare_each(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict]:
         """Side by side, since one comparison leaves cores idle between its large multiplications."""
-        return list(self._threads.map(lambda pair: self.compare(*pair), pairs))
+        begun = [begin(self._threads, self.compare, *pair) for pair in pairs]
+        return [each.result() for each in begun]
 
     def compare(self, earlier: str, later: str) -> Verdict:
         ids = encode_pair(self._vocabulary, earlier, later)

@@ -28,6 +28,7 @@ class ModelSlot(Generic[Loaded]):
         self.model = model
         self.status: Status = "idle"
         self.loaded: Loaded | None = None
+        self.loader: threading.Thread | None = None
         self._cache = cache
         self._load = load
         self._on_change = on_change
@@ -40,9 +41,10 @@ class ModelSlot(Generic[Loaded]):
         """Begin loading, unless that is under way, is done, or failed a moment ago."""
         with self._lock:
             may_retry = self.status == "unavailable" and time.monotonic() - self._failed_at > _RETRY_SECONDS
-            if self.status == "idle" or may_retry:
+            if not self._closed and (self.status == "idle" or may_retry):
                 self.status = "loading" if prepared_folder(self.model, self._cache) else "downloading"
-                threading.Thread(target=self._run, name=f"load-{self.model.role}", daemon=True).start()
+                self.loader = threading.Thread(target=self._run, name=f"load-{self.model.role}", daemon=True)
+                self.loader.start()
 
     def require(self) -> Loaded:
         if self.loaded is None:

@@ -4,8 +4,12 @@ import ctypes
 import gc
 import os
 import sys
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+Result = TypeVar("Result")
 
 # The server shares the machine with the agent's own work.
 THREADS = min(4, os.cpu_count() or 1)
@@ -28,6 +32,16 @@ def open_session(path: Path, threads: int) -> Any:
     # Every length of text would get a plan of its own, kept for good.
     options.enable_mem_pattern = False
     return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+
+
+def begin(threads: ThreadPoolExecutor, work: Callable[..., Result], *arguments: object) -> Future[Result]:
+    """Once the main thread has ended, a pool takes no more work, and it is done here instead."""
+    try:
+        return threads.submit(work, *arguments)
+    except RuntimeError:
+        done: Future[Result] = Future()
+        done.set_result(work(*arguments))
+        return done
 
 
 def return_freed_memory() -> None:
