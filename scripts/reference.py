@@ -61,7 +61,7 @@ def reference() -> str:
         *_tools(),
         "## Commands",
         "",
-        "Each also takes the [settings](settings.md) as flags.",
+        "Each also takes the [settings](settings.md) that apply to it as flags.",
         "",
         "| Command | Argument | |",
         "|---|---|---|",

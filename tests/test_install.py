@@ -84,6 +84,16 @@ def test_toml_in_any_layout_gains_only_our_entry(tmp_path, install, text):
     assert config == tomllib.loads(text)
 
 
+def test_install_passes_on_what_only_the_server_uses(tmp_path, install):
+    install("claude-code", "--read-only-hint", "--tools", "recall")
+    install("claude-code", "--recall", "off", "--tools", "rat", "--read-only-hint")
+    args = json.loads((tmp_path / ".mcp.json").read_text())["mcpServers"]["thoughtline"]["args"]
+    assert (args[-5:], args.count("--tools")) == (["--recall", "off", "--tools", "rat", "--read-only-hint"], 1)
+    assert args.count("--read-only-hint") == 1
+    with pytest.raises(ThoughtlineError, match="The tools are"):
+        install("claude-code", "--tools", "rta")
+
+
 def test_installing_again_keeps_the_flags_that_it_is_not_given(tmp_path, install):
     install("claude-code", "--project", "a", "--masking", "off")
     install("claude-code", "--project", "b")

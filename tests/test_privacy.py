@@ -69,6 +69,8 @@ def test_forget_by_project_and_by_age_asks_first(tmp_path, capsys):
         b.call("branch-thinking", command={"type": "import", "data": old})
         refused = run_command(tmp_path, "forget", "--project", "a")
         assert (refused.returncode, "Add --yes" in refused.stderr, len(a.call("recall")["sessions"])) == (2, True, 1)
+        for project, asked in (("", "3 sessions from all projects"), ("b", '2 sessions from the project "b"')):
+            assert asked in run_command(tmp_path, "forget", "--older-than", "0d", THOUGHTLINE_PROJECT=project).stderr
         assert "Erased 1 session." in run_here(capsys, tmp_path, "forget", "--project", "a", "--yes").err
         assert "Erased 1 session." in run_here(capsys, tmp_path, "forget", "--older-than", "2020-01-01", "--yes").err
         assert "No session matches" in run_here(capsys, tmp_path, "forget", "--older-than", "1d", "--yes").err

@@ -1,6 +1,7 @@
 """check and import, on files as people save them."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -73,8 +74,9 @@ def test_each_form_gives_the_same_steps_however_it_was_saved(tmp_path, form):
         (b" \n", "is empty"),
         (b'{"name": "something else"}', "holds no reasoning"),
         (b"[" * 100_000, "nested too deeply"),
+        ((Path(__file__).parent / "fixtures/format-1/export.json").read_bytes(), "is an export"),
     ],
-    ids=["cut off", "legacy encoding", "cut arguments", "empty", "other JSON", "deep"],
+    ids=["cut off", "legacy encoding", "cut arguments", "empty", "other JSON", "deep", "export"],
 )
 def test_a_bad_file_gets_its_cause_and_line(tmp_path, content, message):
     (tmp_path / "file").write_bytes(content)

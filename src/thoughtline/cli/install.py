@@ -20,9 +20,11 @@ from thoughtline.cli.clients import Client, clients
 from thoughtline.cli.console import say
 from thoughtline.errors import InputError, ThoughtlineError, shown
 from thoughtline.settings import Settings, is_postgres_url
+from thoughtline.tools.definitions import select_tools
 
 _NAME = "thoughtline"
-_PASSED_ON = ("home", "store", "models", "project", "checks", "language", "masking")
+_PASSED_ON = ("home", "store", "models", "project", "checks", "language", "masking", "recall", "tools")
+_SWITCHES = ("--read-only-hint", "--disable-thought-logging")
 _REMOTE_KEYS = {"url", "serverUrl", "httpUrl"}
 _ORIGINALS = {
     "sequentialthinking": "Sequential Thinking",
@@ -49,7 +51,9 @@ def run(settings: Settings, arguments: argparse.Namespace) -> None:
         if getattr(arguments, name)
         for part in (f"--{name}", _flag(settings, arguments, name))
     ]
-    command, *args = [*launch_command(), *flags]
+    select_tools(settings.tools)  # A wrong name would otherwise show only in the client's log.
+    switches = [flag for flag in _SWITCHES if getattr(arguments, flag[2:].replace("-", "_"))]
+    command, *args = [*launch_command(), *flags, *switches]
     entry = ({"type": "stdio"} if client.names_its_transport else {}) | {"command": command, "args": args}
     for_every_project = shlex.join(["claude", "mcp", "add", "--scope", "user", _NAME, "--", command, *args])
     if arguments.scope and arguments.scope not in client.files and not arguments.file:
@@ -116,7 +120,10 @@ def _edited(text: str, client: Client, entry: dict[str, Any]) -> str:
             f"The config starts its {_NAME} in another way, and was left alone. Rename that entry first."
         )
     launch, given = _at_serve(entry["args"])
-    replaced = {at + step for at, flag in enumerate(flags) if flag in given[::2] for step in (0, 1)}
+    named = [each for each in given if each.startswith("--")]
+    replaced = {
+        at + step for at, flag in enumerate(flags) if flag in named for step in ((0,) if flag in _SWITCHES else (0, 1))
+    }
     kept = [flag for at, flag in enumerate(flags) if at not in replaced]
     entry = entry | {"args": [*launch, "serve", *kept, *given]}
     changes = {key: value for key, value in entry.items() if present.get(key) != value}

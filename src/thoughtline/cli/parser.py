@@ -49,7 +49,7 @@ def serve_flags() -> argparse.ArgumentParser:
 def _add(
     commands: Any, name: str, run: str, summary: str, *, reads: bool = False, in_workspace: bool = False
 ) -> argparse.ArgumentParser:
-    flags = serve_flags() if name == "serve" else _settings_flags()
+    flags = serve_flags() if name in {"serve", "install"} else _settings_flags()
     command: argparse.ArgumentParser = commands.add_parser(
         name, help=summary, description=summary, parents=[flags], allow_abbrev=False
     )
@@ -108,6 +108,7 @@ def _reading(commands: Any) -> None:
 
     listing = _add(commands, "sessions", "reading:sessions", "list the latest sessions", reads=True, in_workspace=True)
     listing.add_argument("--limit", type=_positive, default=20, metavar="N")
+    listing.add_argument("--offset", type=_positive, default=0, metavar="N", help="skip this many")
 
     show = _add(commands, "show", "reading:show", "draw a session as a tree", reads=True, in_workspace=True)
     show.add_argument("session", metavar="ID", help=_ID)

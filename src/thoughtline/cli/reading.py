@@ -32,7 +32,9 @@ def _local_time(iso: str) -> str:
 
 def sessions(settings: Settings, arguments: argparse.Namespace) -> None:
     with closing(Engine(settings)) as engine:
-        page = views.session_list(engine, Scope(arguments.workspace, arguments.project), arguments.limit, 0)
+        page = views.session_list(
+            engine, Scope(arguments.workspace, arguments.project), arguments.limit, arguments.offset
+        )
     if arguments.json:
         print_json(page.model_dump(by_alias=True))
         return

@@ -8,6 +8,7 @@ from typing import Any
 
 from thoughtline import limits
 from thoughtline.cli import files
+from thoughtline.engine.archive import KEY
 from thoughtline.errors import InputError, shown
 from thoughtline.tools.arguments import spelling_free
 from thoughtline.tools.definitions import DEFINITIONS
@@ -66,6 +67,8 @@ def _json_calls(name: str, text: str) -> list[RecordedCall]:
     lines = _Lines(text)
     for line, value in files.json_values(name, text):
         lines.skip_to(line)
+        if _is_export(value):
+            raise InputError(f"{name} is an export, which holds its findings. To see them, import it and run show.")
         try:
             found = list(_walk(value, 0, limits.JSON_DEPTH, are_steps=True))
         except InputError as error:
@@ -78,13 +81,17 @@ def _json_calls(name: str, text: str) -> list[RecordedCall]:
     return calls
 
 
+def _is_export(value: Any) -> bool:
+    return isinstance(value, dict) and isinstance(value.get(KEY), dict) and "events" in value[KEY]
+
+
 def _walk(value: Any, chain: int, depth: int, *, are_steps: bool) -> Iterator[tuple[str, dict[str, Any], int]]:
     if isinstance(value, str) and are_steps and value.strip():
         yield STEP, {"thought": value}, chain
     elif isinstance(value, list) and depth:
         for item in value:
             yield from _walk(item, chain, depth - 1, are_steps=are_steps)
-    elif isinstance(value, dict) and depth:
+    elif isinstance(value, dict) and depth and not _is_export(value):
         if call := _as_call(value, are_steps=are_steps):
             yield *call, chain
         elif key := next((key for key in _CHAIN_KEYS if isinstance(value.get(key), list)), None):

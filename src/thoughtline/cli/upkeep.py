@@ -68,11 +68,12 @@ def forget(settings: Settings, arguments: argparse.Namespace) -> None:
             _confirm(", ".join(titles), arguments)
         if in_bulk:
             with engine.store.read() as tx:
-                ids = set(tx.directory.ids(Scope(arguments.workspace, arguments.project), written_before=before))
+                ids = set(tx.directory.ids(Scope(arguments.workspace, settings.named_project), written_before=before))
             if not ids:
                 say("No session matches. `thoughtline sessions` shows their projects and dates.")
                 return
-            _confirm(_counted(len(ids)), arguments)
+            where = f"the project {shown(settings.named_project)}" if settings.named_project else "all projects"
+            _confirm(f"{_counted(len(ids))} from {where}", arguments)
         with progress("Erasing"):
             forgetting.forget(engine, arguments.workspace, ids)
     say(f"Erased {_counted(len(ids))}. Backups and exports made earlier are not touched.")
