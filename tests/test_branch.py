@@ -153,3 +153,10 @@ def test_long_lists_and_long_thoughts_are_paged_whole(tools):
 def test_mistakes(tools, arguments, message):
     assert message in error_of(tools.call, "branch-thinking", **arguments)
     assert "resumable" not in tools.command("list")
+
+
+def test_a_thought_that_falls_onto_a_dead_end_is_told_so(tools):
+    tools.add("The mail server sends each message twice.", branchId="smtp")
+    tools.command("setState", state="dead_end")
+    assert "dead end" in tools.add("So the queue is the cause.")["note"]
+    assert "note" not in tools.add("Its log shows one delivery.", branchId="smtp")

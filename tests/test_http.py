@@ -161,7 +161,7 @@ def test_the_rest_api_and_the_two_plain_routes(team):
     assert (page["nextOffset"], page["thoughts"][0]["revises"]) == (3, {"position": 2, "number": 2})
     assert caller.get("/api/search?query=inventory.sku")["results"][0]["position"] == 5
     wrong = caller.request("GET", "/api/sessions?limit=0")
-    assert (wrong.status, "query.limit" in wrong.json()["error"]) == (422, True)
+    assert (wrong.status, "limit, in the query" in wrong.json()["error"]) == (422, True)
 
 
 def test_a_body_past_the_limit_is_refused_however_it_is_sent(team):

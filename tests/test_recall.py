@@ -1,10 +1,12 @@
 import json
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
 from mcp.shared.exceptions import MCPError
 
-from evaluation.client import serving
+from evaluation.client import environment, serving
 from tests.support import GARDEN, LATENCY, InProcess, error_of, investigate, wire
 from thoughtline import Thoughtline, ThoughtlineError
 from thoughtline.language.catalogue import MULTILINGUAL_EMBEDDER
@@ -115,6 +117,19 @@ def test_a_revised_opening_still_says_what_the_problem_was(tools):
     brief = tools.call("recall", sessionId=session)
     assert brief["goal"] == '"The CSV export drops its last row." (since revised) The loop is correct.'
     assert brief["rejected"] == ['"Perhaps the disk fills up." (It is half empty.)']
+
+
+def test_a_session_whose_opening_is_disputed_keeps_a_title(agent):
+    agent.chain(
+        ["The queue's visibility timeout is 30 seconds.", "The visibility timeout on that queue is five minutes."]
+    )
+    assert agent.call("recall")["sessions"][0]["title"].startswith("(no longer held) \"The queue's visibility timeout")
+
+
+def test_a_hypothesis_is_not_taken_for_something_ruled_out(agent):
+    agent.add("The queue redelivers because the timeout is too short.", type="hypothesis", branchId="queue")
+    session = agent.add("The queue timeout is the cause; raise it to 120 s.", type="conclusion")["sessionId"]
+    assert "rejected" not in agent.call("recall", sessionId=session)
 
 
 def test_one_long_session_does_not_crowd_out_the_others(tools):
@@ -282,3 +297,27 @@ def test_the_python_api(tmp_path):
             memory.think("more", "mistyped")
     with pytest.raises(ThoughtlineError, match='Unknown settings: "stroe"'):
         Thoughtline(stroe="memory")
+
+
+SCRIPTS = {
+    "closed while the judge loads": "with memory: memory.think(FIRST)",
+    "never closed": "memory.think(FIRST)",
+    "used after the main thread has ended": (
+        "def late(): threading.main_thread().join(); "
+        "assert memory.think(SECOND, memory.think(FIRST)['sessionId'], concludes=True)['warnings']; print('warned')\n"
+        "threading.Thread(target=late).start()"
+    ),
+}
+
+
+@pytest.mark.parametrize("name", SCRIPTS)
+def test_a_script_ends_cleanly_whatever_the_models_are_doing(tmp_path, models, name):
+    is_late = "main thread" in name
+    opening = (
+        "import threading; from thoughtline import Thoughtline\n"
+        f"memory = Thoughtline(checks={'wait' if is_late else 'on'!r})\n"
+        "FIRST, SECOND = 'The pool holds 10 connections. It is shared.', 'There are fifty connections in the pool.'\n"
+    )
+    command = [sys.executable, "-c", opening + SCRIPTS[name]]
+    ended = subprocess.run(command, env=environment(tmp_path), capture_output=True, text=True, check=False)
+    assert (ended.returncode, ended.stderr, ended.stdout) == (0, "", "warned\n" * is_late)

@@ -209,3 +209,10 @@ def test_neither_an_abandoned_nor_an_imported_session_takes_a_stray_response(too
     session = start(tools)["sessionId"]
     tools.command("import", data=exported)
     assert [iterate(tools, "Keys.", confidence=0.9)["sessionId"] for _ in range(2)] == [session] * 2
+
+
+def test_config_keys_beside_the_task_count_and_mistakes_name_what_is_wanted(tools):
+    start(tools, max_depth=1)
+    assert tools.call("recursive_thinking", action="iterate", response="Use a key.")["stopReason"] == "max_depth"
+    assert '"start", "iterate"' in error_of(tools.call, "recursive_thinking", task=TASK)
+    assert "from 0 to 1" in error_of(tools.call, "recursive_thinking", action="iterate", confidence="high")

@@ -47,7 +47,8 @@ def problem(tx: Transaction, session: Session) -> str:
     for revision in tx.graph.recent_revisions(session.id, 200) if opening.superseded else []:
         if revision.revises in versions:
             versions.add((opening := revision).id)
-    current = prose(without(opening, findings.no_longer_held(tx, session.id, [opening.id]))) or "(withdrawn)"
+    current = prose(without(opening, findings.no_longer_held(tx, session.id, [opening.id])))
+    current = current or f'(no longer held) "{clip(prose(opening.text), 120)}"'
     said = [each.text for each in sentences(first.text[:1_000])] if first is not opening else []
     # "X is broken. The cause is Y." is often revised to just "The cause is not Y", which no longer says what is broken.
     if len(said) > 1 and overlap(terms(said[0]), terms(current)) < _SAME_SUBJECT:

@@ -8,7 +8,7 @@ from thoughtline.analysis.similarity_graph import SimilarityGraph
 from thoughtline.engine import scoring, search
 from thoughtline.engine.engine import Engine
 from thoughtline.engine.search import Match
-from thoughtline.errors import InputError, listed, shown
+from thoughtline.errors import InputError, shown
 from thoughtline.graph.model import Branch, Session, Thought
 from thoughtline.store.store import Transaction
 
@@ -20,8 +20,8 @@ _SHOWN_PER_BRANCH = 3
 def named_thought(tx: Transaction, session: Session, name: str, field: str) -> Thought:
     if thought := tx.graph.thought(session.id, name):
         return thought
-    latest = [each.id for each in reversed(tx.graph.recent_thoughts(session.id, 10))]
-    fix = f"The latest are {listed(latest)}; the history command lists all." if latest else "It has no thoughts yet."
+    latest = [f"{each.id} (step {each.number})" for each in reversed(tx.graph.recent_thoughts(session.id, 10))]
+    fix = f"The latest are {', '.join(latest)}; the history command lists all." if latest else "It has no thoughts yet."
     raise InputError(f"{field} {shown(name)} is not a thought of this session. {fix}")
 
 

@@ -19,7 +19,7 @@ from pydantic.alias_generators import to_camel
 from pydantic_core import ErrorDetails, from_json, to_json
 
 from thoughtline import limits
-from thoughtline.errors import InputError, shown
+from thoughtline.errors import InputError, listed, shown
 
 
 def _number(value: object) -> object:
@@ -29,12 +29,12 @@ def _number(value: object) -> object:
 
 
 def _share(value: object) -> object:
-    if isinstance(value, str) and value.strip().endswith("%"):
-        try:
-            return float(value.strip()[:-1]) / 100
-        except ValueError:
-            return value
-    return _number(value)
+    if not isinstance(value, str):
+        return _number(value)
+    try:
+        return float(value.strip()[:-1]) / 100 if value.strip().endswith("%") else float(value)
+    except ValueError:
+        raise ValueError("must be a number from 0 to 1") from None
 
 
 def _name(value: object) -> object:
@@ -72,7 +72,7 @@ class Arguments(BaseModel):
         try:
             return cls.model_validate(raw, context={"masking": masking})
         except ValidationError as error:
-            raise explain(error, place) from error
+            raise explain(error, place, flat_schema(cls)) from error
 
     @model_validator(mode="before")
     @classmethod
@@ -160,17 +160,21 @@ _FIXES = {
 }
 
 
-def explain(error: ValidationError, place: str = "") -> InputError:
+def explain(error: ValidationError, place: str = "", schema: Mapping[str, Any] | None = None) -> InputError:
     """One sentence for each of the first few mistakes: the field, the value and the fix."""
-    return InputError(" ".join(_sentence(details, place) for details in error.errors()[:3]))
+    return InputError(" ".join(_sentence(details, place, schema or {}) for details in error.errors()[:3]))
 
 
-def _sentence(details: ErrorDetails, place: str) -> str:
+def _sentence(details: ErrorDetails, place: str, schema: Mapping[str, Any]) -> str:
     path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in details["loc"])
     field, value, context = (place + path).lstrip("."), details["input"], details.get("ctx", {})
     match details["type"]:
         case "missing":
-            return f"{field} is missing or blank. Send it."
+            for part in details["loc"]:
+                schema = schema.get("items" if isinstance(part, int) else "properties", {})
+                schema = schema if isinstance(part, int) else schema.get(part, {})
+            wanted = f"one of {listed(schema['enum'])}" if "enum" in schema else "it"
+            return f"{field} is missing or blank. Send {wanted}."
         case "string_too_long":
             return (
                 f"{field} has {len(value):,} characters; the limit is {context['max_length']:,}. Shorten or split it."

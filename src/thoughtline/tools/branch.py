@@ -95,6 +95,8 @@ def _added(request: Request, session: Session, thought: Thought) -> Reply:
         "numThoughts": branch.thought_count - since,
         "activeBranch": thought.branch,
     }
+    if branch.state == "dead_end" and request.arguments.branch_id is None:
+        reply["note"] = "This went to the active branch, a dead end, which recall leaves out. Name another branchId."
     return reply | ({"evaluation": evaluation(assessment)} if automatic else {})
 
 

@@ -1,6 +1,6 @@
 """The tools as clients see them: names, descriptions and arguments. This is all that the handshake loads."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -16,7 +16,7 @@ _SESSION_ID = "From the last reply. Omit for a new problem."
 
 class StepArguments(Arguments):
     thought: Text = Field(description="This step's reasoning.")
-    thought_number: Whole = Field(0, description="From 1.")
+    thought_number: Whole = Field(0, description="1 for a new problem.")
     total_thoughts: Whole = Field(0, description="Current estimate; may change.")
     next_thought_needed: bool = Field(True, description="false on the concluding step.")
     session_id: Name | None = Field(None, description=_SESSION_ID)
@@ -33,6 +33,9 @@ class RecursionConfig(Arguments):
     max_iterations: Annotated[int, Field(ge=1, le=20), IsNumber] | None = Field(None, description="1-20, default 8.")
 
 
+_CONFIG_KEYS = set(map(spelling_free, RecursionConfig.model_fields))
+
+
 class RecursiveArguments(Arguments):
     action: Annotated[Literal["start", "iterate"], AnyCase]
     task: Text | None = Field(None, description="For start.")
@@ -40,6 +43,14 @@ class RecursiveArguments(Arguments):
     confidence: Share | None = Field(None, description="For iterate: 0-1.")
     session_id: Name | None = Field(None, description="From start.")
     config: RecursionConfig | None = None
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _with_loose_config(cls, raw: Any, validate: Callable[[Any], "RecursiveArguments"]) -> "RecursiveArguments":
+        """Agents also put config's keys beside it."""
+        if isinstance(raw, Mapping) and is_blank(raw.get("config")):
+            return validate({**raw, "config": {key: raw[key] for key in raw if spelling_free(key) in _CONFIG_KEYS}})
+        return validate(raw)
 
 
 class CrossRef(Arguments):

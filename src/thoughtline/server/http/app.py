@@ -90,7 +90,7 @@ async def _explain(_: Request, error: Exception) -> Response:
         case StoreError():
             return store_problem(error)
         case RequestValidationError():
-            mistakes = (f"{'.'.join(map(str, each['loc']))[:100]}: {each['msg']}." for each in error.errors()[:3])
+            mistakes = (_mistake(*each["loc"], message=each["msg"]) for each in error.errors()[:3])
             return problem(422, " ".join(mistakes).encode(errors="replace").decode())
         case HTTPException():
             return problem(
@@ -98,3 +98,9 @@ async def _explain(_: Request, error: Exception) -> Response:
             )
         case _:
             return problem(404 if isinstance(error, NotFoundError) else 400, str(error))
+
+
+def _mistake(part: str, *path: object, message: str) -> str:
+    if part == "body" and not path:
+        return "The body must be a JSON object, sent with Content-Type: application/json."
+    return f"{'.'.join(map(str, path))[:100]}, in the {part}: {message}."
