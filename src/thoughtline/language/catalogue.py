@@ -39,7 +39,7 @@ EMBEDDER = Model(
 
 MULTILINGUAL_EMBEDDER = Model(
     role="embedder",
-    name="paraphrase-multilingual-MiniLM-L12-v2-e8f8c21-q8",
+    name="paraphrase-multilingual-MiniLM-L12-v2-e8f8c21-u8",
     repository="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     revision="e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     licence="Apache-2.0",
@@ -53,7 +53,7 @@ ADAPTER = Path(__file__).with_name("judge_adapter.npz")
 
 JUDGE = Model(
     role="judge",
-    name=f"deberta-v3-base-6f5cf0a-q8-{hashlib.sha256(ADAPTER.read_bytes()).hexdigest()[:8]}",
+    name=f"deberta-v3-base-6f5cf0a-u8-{hashlib.sha256(ADAPTER.read_bytes()).hexdigest()[:8]}",
     repository="MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
     revision="6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
     licence="MIT",

@@ -67,12 +67,12 @@ class GraphBuilder:
         """
         matrix = self._matrix(name)
         matrix = (matrix.reshape(-1, _BLOCK) @ _ROTATION).reshape(matrix.shape)
-        # Processors without VNNI add neighbouring products in 16 bits, so two neighbours together must fit in eight.
-        neighbours = matrix.reshape(len(matrix), -1, 2).sum(axis=2)
-        scales = np.maximum(np.abs(np.hstack([matrix, neighbours])).max(axis=1) / 127, 1e-12).astype(np.float32)
-        quantized = np.rint(matrix.T / scales).astype(np.int8)
+        scales = np.maximum(np.abs(matrix).max(axis=1) / 127, 1e-12).astype(np.float32)
+        # Signed weights are a tenth faster, but must give up a bit so as not to overflow on processors without VNNI.
+        quantized = (np.rint(matrix.T / scales) + 128).astype(np.uint8)
+        zeros = np.full(len(scales), 128, dtype=np.uint8)
         levelled, peaks = self._level(x, len(quantized))
-        product = self._op("DynamicQuantizeMatMul", levelled, quantized, scales, domain="com.microsoft")
+        product = self._op("DynamicQuantizeMatMul", levelled, quantized, scales, zeros, domain="com.microsoft")
         return self._op("Add", self._op("Mul", product, peaks), self._get(f"{name}.bias"))
 
     def _level(self, x: str, width: int) -> tuple[str, str]:
