@@ -169,18 +169,18 @@ class Benchmark:
             print(f"{name} at 2,000 thoughts, p50: {percentile(took):.0f} ms")
 
     def endurance(self) -> None:
-        self._memory_over_many_calls("off", self.calls)
+        self._memory_over_many_calls("off", self.calls, 50_000)
 
     def checked_endurance(self) -> None:
-        """With thoughts of one sentence, since real ones would take hours."""
+        """Half an hour, even with thoughts of one sentence."""
         chains = [case.steps for case in datasets.own_cases("traces*")]
         said = [[sentences(step)[0].text for step in steps] for steps in chains]
         calls = [{"thought": text, "thoughtNumber": number} for steps in said for number, text in enumerate(steps, 1)]
-        self._memory_over_many_calls("wait", calls)
+        self._memory_over_many_calls("wait", calls, 25_000)
 
-    def _memory_over_many_calls(self, checks: str, calls: list[dict]) -> None:
+    def _memory_over_many_calls(self, checks: str, calls: list[dict], total: int) -> None:
         with launched(THOUGHTLINE_CHECKS=checks) as server:
-            for count, call in enumerate(islice(cycle(calls), 50_000), 1):
+            for count, call in enumerate(islice(cycle(calls), total), 1):
                 server.send(TOOL, call | {"thought": f"{call['thought']} ({count})"})
                 if count in {5_000, 25_000, 50_000}:
                     print(f"Memory, checks {checks}: {server.megabytes():.0f} MB after {count:,} calls")
