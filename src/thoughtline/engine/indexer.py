@@ -109,7 +109,9 @@ class Indexer:
                 return
             self._awake.clear()
             try:
-                while not self._closed.is_set() and self._step():
+                while not self._closed.is_set() and (done := self._step()):
+                    if done < _TEXTS_PER_STEP and not self._models.embedder.loaded:
+                        break  # Whatever has been written since has woken us again.
                     time.sleep(0.001)  # Lets a waiting search take its turn.
             except ThoughtlineError:
                 pass  # The next call meets the same trouble with the store, or loads the model again.

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 from sqlalchemy import Connection, bindparam, insert, select
 
@@ -23,25 +23,40 @@ _HOLD = Prepared(_HEAD, _HEAD.with_for_update(key_share=True))
 _APPEND = Prepared(insert(events))
 
 
+class Head(NamedTuple):
+    workspace: str
+    event_count: int
+    thought_count: int
+
+
 class EventLog:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
+        self._heads: dict[str, Head] = {}
+
+    def note_head(self, session: str, head: Head) -> None:
+        """Of a session that this transaction holds, which spares `append` a round trip."""
+        self._heads[session] = head
 
     def append(self, session: str, *new: Event) -> None:
         """Add events and bring the read tables up to date, in the caller's transaction."""
         if not new:
             return
-        if isinstance(new[0], SessionOpened):
-            head: dict[str, Any] = {"workspace": new[0].workspace, "event_count": 0, "thought_count": 0}
-        elif not (head := _HOLD.first(self._connection, {"of": session}) or {}):
-            raise ErasedError(session)
-        projection = Projection(self._connection, session, head["event_count"], head["thought_count"])
+        head = Head(new[0].workspace, 0, 0) if isinstance(new[0], SessionOpened) else self._head(session)
+        projection = Projection(self._connection, session, head.event_count, head.thought_count)
         for event in new:
-            body = _swap_texts(event.model_dump(mode="json"), partial(intern_text, self._connection, head["workspace"]))
+            body = _swap_texts(event.model_dump(mode="json"), partial(intern_text, self._connection, head.workspace))
             sequence = projection.apply(event, body)
             compact = {key: value for key, value in body.items() if value is not None}
             _APPEND.run(self._connection, {"session": session, "sequence": sequence, "body": compact})
-        projection.finish()
+        self._heads[session] = Head(head.workspace, *projection.finish())
+
+    def _head(self, session: str) -> Head:
+        if head := self._heads.pop(session, None):
+            return head
+        if row := _HOLD.first(self._connection, {"of": session}):
+            return Head(**row)
+        raise ErasedError(session)
 
     def hold(self, session: str) -> None:
         """Keep other writers off the session until the transaction ends."""

@@ -99,10 +99,11 @@ class Projection:
                 assert_never(event)
         return self._sequence
 
-    def finish(self) -> None:
-        """The session's own row is written once, however many events changed it."""
+    def finish(self) -> tuple[int, int]:
+        """The session's own row is written once, however many events changed it. Returns its two counts."""
         counts = {"event_count": self._sequence, "thought_count": self._position}
         _SET_SESSION.run(self._connection, {"of": self._session, **counts, **self._session_changes})
+        return self._sequence, self._position
 
     def _record_thought(self, event: ev.ThoughtRecorded, stored: dict[str, Any]) -> None:
         self._require("thought", event.forks_from)

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, Integer, bindparam, func, select
 from thoughtline.errors import ErasedError
 from thoughtline.graph.model import Caller, Session, ToolKind
 from thoughtline.store.graph import SESSIONS
+from thoughtline.store.log import EventLog, Head
 from thoughtline.store.prepared import Prepared, is_postgres
 from thoughtline.store.schema import aliases, routes, sessions
 
@@ -27,7 +28,9 @@ class Route(NamedTuple):
 
 
 # Not "=": while the table is young, PostgreSQL would settle on a plan that reads all of the workspace's sessions.
-_IN_WORKSPACE = SESSIONS.where(sessions.c.workspace.is_not_distinct_from(bindparam("workspace")))
+_IN_WORKSPACE = SESSIONS.add_columns(sessions.c.event_count).where(
+    sessions.c.workspace.is_not_distinct_from(bindparam("workspace"))
+)
 _BY_ID = _IN_WORKSPACE.where(sessions.c.id == bindparam("name"))
 _BY_ALIAS = _IN_WORKSPACE.join_from(sessions, aliases).where(
     aliases.c.workspace == bindparam("workspace"), aliases.c.name == bindparam("name")
@@ -64,7 +67,9 @@ class Routes:
     finds, and takes turns with others that route for the same caller or open the same alias.
     """
 
-    def __init__(self, connection: Connection, *, writing: bool) -> None:
+    def __init__(self, connection: Connection, log: EventLog, *, writing: bool) -> None:
+        self._log = log
+        self._writing = writing
         self._connection = connection
         self._locking = writing and is_postgres(connection)
         self._held: set[str] = set()
@@ -76,7 +81,12 @@ class Routes:
         if not (row := by_id.first(self._connection, key)):
             self._hold(f"{workspace}/{name}")
             row = by_alias.first(self._connection, key)
-        return Session(**row) if row else None
+        if row is None:
+            return None
+        head = Head(row["workspace"], row.pop("event_count"), row["thought_count"])
+        if self._writing:
+            self._log.note_head(row["id"], head)
+        return Session(**row)
 
     def claim(self, workspace: str, session: str) -> Session:
         """A session from `recent` as it is now, kept from other writers until the transaction ends."""

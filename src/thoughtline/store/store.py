@@ -37,7 +37,7 @@ class Transaction:
         self.log = EventLog(connection)
         self.graph = GraphReader(connection)
         self.directory = Directory(connection)
-        self.routes = Routes(connection, writing=writing)
+        self.routes = Routes(connection, self.log, writing=writing)
         self.work = WorkQueue(connection)
         self.index = Index(connection)
         self.notes = Notes(connection)
