@@ -27,7 +27,9 @@ from thoughtline.settings import load_settings
 WORKSPACES = {"largest": 150_000, "large": 48_000, "small": 2_000}
 
 
-def _time(name: str, tools: Tools, embedder: Embedder, queries: dict[str, list[str]]) -> None:
+def _time(name: str, tools: Tools, queries: dict[str, list[str]]) -> None:
+    """An embedder remembers its latest passages, so this one is new, and the server must be too."""
+    embedder = Embedder(fetch(EMBEDDER, load_settings().models))
     print(f"{name}: the first search {milliseconds(tools.call, 'recall', query='warming up'):.0f} ms", flush=True)
     for kind, texts in queries.items():
         took = [milliseconds(tools.call, "recall", query=text) for text in texts]
@@ -78,7 +80,7 @@ def main() -> None:
             if arguments.postgres is None:
                 _share_of_exact(engine, LOCAL, fill(engine, corpus, LOCAL, 100_000), vectors)
                 with launched(home=home, THOUGHTLINE_PROJECT=PROJECT) as server:
-                    _time(LOCAL, server, embedder, queries)
+                    _time(LOCAL, server, queries)
                     print(
                         f"Memory: {server.megabytes():.0f} MB; "
                         f"the file: {(home / 'thoughtline.db').stat().st_size / 1e6:.0f} MB"
@@ -89,10 +91,10 @@ def main() -> None:
             filled = {name: fill(engine, corpus, name, count) for name, count in WORKSPACES.items()}
             index = "CREATE INDEX placements_by_vector ON placements USING hnsw (vector halfvec_ip_ops)"
             _sql(engine, "SET maintenance_work_mem = '1GB'", index, "VACUUM ANALYZE")
-            with serving_http(home, THOUGHTLINE_STORE=arguments.postgres, THOUGHTLINE_CHECKS="on") as server:
-                for name in WORKSPACES:
-                    _share_of_exact(engine, name, filled[name], vectors)
-                    _time(name, server.caller(access.create_token(engine.store, name)[1]), embedder, queries)
+            for name in WORKSPACES:
+                _share_of_exact(engine, name, filled[name], vectors)
+                with serving_http(home, THOUGHTLINE_STORE=arguments.postgres, THOUGHTLINE_CHECKS="on") as server:
+                    _time(name, server.caller(access.create_token(engine.store, name)[1]), queries)
 
 
 if __name__ == "__main__":
