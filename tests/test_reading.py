@@ -43,6 +43,13 @@ def test_sessions_show_and_search(agent, run):
     ]
 
 
+def test_sessions_come_in_pages_from_offset_0(agent, run):
+    made = {agent.step(f"Problem {number}.", 1)["sessionId"] for number in range(2)}
+    pages = [json.loads(run("sessions", "--json", "--limit", 1, "--offset", offset)) for offset in (0, 1)]
+    assert {page["sessions"][0]["id"] for page in pages} == made
+    assert [page["nextOffset"] for page in pages] == [1, None]
+
+
 def test_an_ambiguous_prefix_lists_what_it_could_mean(agent, run):
     firsts = [agent.step(f"problem {number}", 1)["sessionId"][:4] for number in range(32)]
     with pytest.raises(InputError, match="begins several ids"):

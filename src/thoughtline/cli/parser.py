@@ -1,6 +1,7 @@
 """The commands and their flags."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,16 +13,13 @@ FORMATS = ("json", "markdown", "mermaid", "html")
 _ID = "a session id, a unique prefix of one, or an alias"
 
 
-def _positive(text: str) -> int:
-    if not text.isdecimal() or not 1 <= int(text) <= 1_000_000:
-        raise argparse.ArgumentTypeError("give a whole number from 1 to 1,000,000")
-    return int(text)
+def _whole(least: int, most: int = 1_000_000) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not text.isdecimal() or not least <= int(text) <= most:
+            raise argparse.ArgumentTypeError(f"give a whole number from {least} to {most}")
+        return int(text)
 
-
-def _port(text: str) -> int:
-    if not text.isdecimal() or int(text) > 65_535:
-        raise argparse.ArgumentTypeError("give a port from 0 to 65535")
-    return int(text)
+    return parse
 
 
 def _settings_flags() -> argparse.ArgumentParser:
@@ -78,7 +76,7 @@ def _setting_up(commands: Any) -> None:
     serve = _add(commands, "serve", "main:serve", "speak MCP on stdin and stdout, or over HTTP")
     serve.add_argument("--http", action="store_true", help="serve MCP, the REST API and the viewer over HTTP")
     serve.add_argument("--host", help="address to listen on (default: 127.0.0.1)")
-    serve.add_argument("--port", type=_port, help="default: 3001")
+    serve.add_argument("--port", type=_whole(0, 65_535), help="default: 3001")
     serve.add_argument("--allowed-hosts", metavar="A,B", help="names by which clients reach this server")
     serve.add_argument("--rate-limit", metavar="N", help="requests a minute for each token; 0 for no limit")
 
@@ -103,12 +101,12 @@ def _client_name(name: str) -> str:
 def _reading(commands: Any) -> None:
     view = _add(commands, "view", "web:view", "open the sessions in a browser")
     view.add_argument("session", nargs="?", metavar="ID", help="open this one")
-    view.add_argument("--port", type=_port, help="default: 3001, or any free one")
+    view.add_argument("--port", type=_whole(0, 65_535), help="default: 3001, or any free one")
     view.add_argument("--no-open", action="store_true", help="only print the address")
 
     listing = _add(commands, "sessions", "reading:sessions", "list the latest sessions", reads=True, in_workspace=True)
-    listing.add_argument("--limit", type=_positive, default=20, metavar="N")
-    listing.add_argument("--offset", type=_positive, default=0, metavar="N", help="skip this many")
+    listing.add_argument("--limit", type=_whole(1), default=20, metavar="N")
+    listing.add_argument("--offset", type=_whole(0), default=0, metavar="N", help="skip this many")
 
     show = _add(commands, "show", "reading:show", "draw a session as a tree", reads=True, in_workspace=True)
     show.add_argument("session", metavar="ID", help=_ID)
@@ -116,7 +114,7 @@ def _reading(commands: Any) -> None:
 
     search = _add(commands, "search", "reading:search", "find past sessions", reads=True, in_workspace=True)
     search.add_argument("query", nargs="+", metavar="WORDS")
-    search.add_argument("--limit", type=_positive, default=5, metavar="N")
+    search.add_argument("--limit", type=_whole(1), default=5, metavar="N")
 
     check = _add(commands, "check", "check:run", "run the checks on reasoning recorded elsewhere", reads=True)
     check.add_argument("file", metavar="FILE", help="tool calls as JSON or JSON Lines, or steps as text; - for stdin")
