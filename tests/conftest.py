@@ -16,6 +16,7 @@ from thoughtline.tools.toolbox import Toolbox
 
 def pytest_addoption(parser):
     parser.addoption("--on-postgres", action="store_true", help="keep every store on the server in TEST_POSTGRES")
+    parser.addoption("--update-snapshots", action="store_true", help="rewrite tests/compatibility/snapshots")
 
 
 @pytest.fixture(scope="session")
