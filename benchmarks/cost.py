@@ -20,12 +20,12 @@ from tokenizers import Tokenizer
 from benchmarks.process import Process, imported, launched, milliseconds, percentile
 from evaluation import datasets
 from evaluation.client import executable
-from thoughtline.language.catalogue import EMBEDDER, JUDGE, models_for
-from thoughtline.language.judge import open_vocabulary
-from thoughtline.language.model_cache import fetch
-from thoughtline.language.runtime import THREADS, open_session
-from thoughtline.language.sentences import sentences
+from thoughtline.models.catalogue import EMBEDDER, JUDGE, models_for
+from thoughtline.models.download import fetch
+from thoughtline.models.onnx.judge import open_vocabulary
+from thoughtline.models.onnx.runtime import THREADS, open_session
 from thoughtline.settings import load_settings
+from thoughtline.text.sentences import sentences
 
 BARE = [sys.executable, str(Path(__file__).with_name("bare_server.py"))]
 REFERENCE = "@modelcontextprotocol/server-sequential-thinking"

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from evaluation import datasets
-from thoughtline.engine.engine import Engine
+from thoughtline.engine import Engine
 from thoughtline.graph.events import SessionOpened, ThoughtRecorded
 from thoughtline.graph.model import new_session_id
-from thoughtline.language.embedder import Embedder, centre, pack
-from thoughtline.language.sentences import sentences
+from thoughtline.models.onnx.embedder import Embedder, centre, pack
+from thoughtline.text.sentences import sentences
 
 PROJECT = "default"
 

@@ -15,13 +15,13 @@ from benchmarks.process import launched, milliseconds, percentile
 from evaluation import datasets
 from evaluation.client import Tools
 from evaluation.web import serving_http
-from thoughtline.engine import access
-from thoughtline.engine.engine import Engine
-from thoughtline.engine.retrieval import EMBEDDED_CHARS
+from thoughtline.engine import Engine
 from thoughtline.graph.model import LOCAL, Scope
-from thoughtline.language.catalogue import EMBEDDER
-from thoughtline.language.embedder import Embedder, gist
-from thoughtline.language.model_cache import fetch
+from thoughtline.models.catalogue import EMBEDDER
+from thoughtline.models.download import fetch
+from thoughtline.models.onnx.embedder import Embedder, gist
+from thoughtline.recall.ranking import EMBEDDED_CHARS
+from thoughtline.sessions import tokens as access
 from thoughtline.settings import load_settings
 
 WORKSPACES = {"largest": 150_000, "large": 48_000, "small": 2_000}

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from evaluation import datasets
 from evaluation.web import HttpCaller, serving_http
-from thoughtline.engine import access
+from thoughtline.sessions import tokens as access
 from thoughtline.store.store import Store
 
 AGENTS, SECONDS = 16, 10

@@ -6,7 +6,7 @@ import random
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from thoughtline.language.sentences import sentences
+from thoughtline.text.sentences import sentences
 
 CASES = Path(__file__).parent / "cases"
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from evaluation import datasets
 from evaluation.datasets import Case
-from thoughtline.analysis.candidates import PAIRS_PER_THOUGHT, Candidate, candidates, question
-from thoughtline.analysis.circles import argument
-from thoughtline.analysis.ledger import Entry
-from thoughtline.analysis.reading import Reading, parts
-from thoughtline.language import cues
-from thoughtline.language.embedder import Embedder
+from thoughtline.checks.circular.argument import argument
+from thoughtline.checks.contradiction.candidates import PAIRS_PER_THOUGHT, Candidate, candidates, question
+from thoughtline.models.onnx.embedder import Embedder
+from thoughtline.similarity.reading import Reading, parts
+from thoughtline.similarity.statement_table import Entry
+from thoughtline.text import cues
 
 # Look-alikes that state a different fact, and so are no repeat either.
 _DIFFERENT_FACTS = {"other-thing", "changed", "wanted", "time", "refuted", "corrected", "conditional", "option"}

@@ -9,9 +9,9 @@ import numpy as np
 from evaluation import datasets
 from evaluation.client import Tools, serving
 from thoughtline import Thoughtline
-from thoughtline.language.catalogue import EMBEDDERS
-from thoughtline.language.embedder import Embedder
-from thoughtline.language.model_cache import fetch
+from thoughtline.models.catalogue import EMBEDDERS
+from thoughtline.models.download import fetch
+from thoughtline.models.onnx.embedder import Embedder
 from thoughtline.settings import load_settings
 
 

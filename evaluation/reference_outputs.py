@@ -1,4 +1,4 @@
-"""Write tests/reference_outputs.json: what transformers gives, in float32, for the two models.
+"""Write tests/models/reference_outputs.json: what transformers gives, in float32, for the two models.
 
 Run it after each training. transformers needs an older tokenizers than the project does, so give it an environment of
 its own: pip install torch transformers && python evaluation/reference_outputs.py
@@ -36,7 +36,7 @@ PAIRS = [
 def judged() -> list[dict]:
     tokenizer = AutoTokenizer.from_pretrained(JUDGE)
     model = AutoModelForSequenceClassification.from_pretrained(JUDGE, dtype=torch.float32).eval()
-    with np.load(ROOT / "src/thoughtline/language/judge_adapter.npz") as file:
+    with np.load(ROOT / "src/thoughtline/models/judge_adapter.npz") as file:
         adapter = {name: torch.tensor(array).float() for name, array in file.items()}
     for name, weight in model.named_parameters():
         if (stem := name.removesuffix(".weight")) + ".up" in adapter:
@@ -66,4 +66,4 @@ def embedded() -> list[dict]:
 if __name__ == "__main__":
     sections = {"judge": judged(), "embedder": embedded()}
     lines = [f'"{name}": [\n' + ",\n".join(map(json.dumps, rows)) + "\n]" for name, rows in sections.items()]
-    (ROOT / "tests/reference_outputs.json").write_text("{" + ",\n".join(lines) + "}\n")
+    (ROOT / "tests/models/reference_outputs.json").write_text("{" + ",\n".join(lines) + "}\n")

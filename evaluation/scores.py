@@ -9,7 +9,7 @@ from pathlib import Path
 
 from evaluation import datasets
 from evaluation.client import Tools, serving
-from thoughtline.language.words import clip
+from thoughtline.text.words import clip
 
 
 def spoiled(

@@ -13,11 +13,11 @@ import numpy as np
 from evaluation import datasets
 from evaluation.datasets import Case
 from evaluation.judge_examples import is_named, read
-from thoughtline.analysis import gate
-from thoughtline.analysis.candidates import candidates
-from thoughtline.language.catalogue import EMBEDDER
-from thoughtline.language.embedder import Embedder
-from thoughtline.language.model_cache import fetch
+from thoughtline.checks.contradiction import prefilter as gate
+from thoughtline.checks.contradiction.candidates import candidates
+from thoughtline.models.catalogue import EMBEDDER
+from thoughtline.models.download import fetch
+from thoughtline.models.onnx.embedder import Embedder
 from thoughtline.settings import load_settings
 
 THRESHOLD = -2.0

@@ -18,10 +18,10 @@ from safetensors.torch import load_file
 from torch.nn import functional
 
 from evaluation.judge_examples import Example, examples
-from thoughtline.language.catalogue import ADAPTER, EMBEDDER, JUDGE
-from thoughtline.language.embedder import Embedder
-from thoughtline.language.judge import CONTRADICTION, ENTAILMENT, encode_pair, open_vocabulary
-from thoughtline.language.model_cache import fetch
+from thoughtline.models.catalogue import ADAPTER, EMBEDDER, JUDGE
+from thoughtline.models.download import fetch
+from thoughtline.models.onnx.embedder import Embedder
+from thoughtline.models.onnx.judge import CONTRADICTION, ENTAILMENT, encode_pair, open_vocabulary
 from thoughtline.settings import load_settings
 
 LAYERS, FROZEN, HEADS, WIDTH, SPAN = 12, 4, 12, 768, 256

@@ -6,11 +6,11 @@ from collections import Counter
 import numpy as np
 
 from evaluation import datasets
-from thoughtline.language.catalogue import EMBEDDERS
-from thoughtline.language.embedder import Embedder
-from thoughtline.language.model_cache import fetch
-from thoughtline.language.roles import ROLES, WEIGHTS, features
+from thoughtline.models.catalogue import EMBEDDERS
+from thoughtline.models.download import fetch
+from thoughtline.models.onnx.embedder import Embedder
 from thoughtline.settings import load_settings
+from thoughtline.text.roles import ROLES, WEIGHTS, features
 
 
 def fit(inputs: np.ndarray, labels: np.ndarray, penalty: float) -> np.ndarray:

@@ -8,8 +8,8 @@ from evaluation.client import serving
 from tests import postgres
 from tests.support import InProcess
 from thoughtline.errors import ModelError
-from thoughtline.language.catalogue import models_for
-from thoughtline.language.model_cache import fetch
+from thoughtline.models.catalogue import models_for
+from thoughtline.models.download import fetch
 from thoughtline.settings import Settings, load_settings
 from thoughtline.tools.toolbox import Toolbox
 

@@ -10,19 +10,19 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.support import InProcess, investigate
-from thoughtline.analysis.refinement import digest
-from thoughtline.cli.recordings import read_calls
 from thoughtline.errors import InputError
-from thoughtline.language.assertions import assertion
-from thoughtline.language.confidence import stated_confidence
-from thoughtline.language.masking import masked
-from thoughtline.language.search_terms import excerpt
-from thoughtline.language.sentences import sentences
-from thoughtline.language.statements import statements
-from thoughtline.language.supports import supports
+from thoughtline.refinement.prompt import digest
 from thoughtline.settings import Settings
+from thoughtline.sources.recordings import read_calls
+from thoughtline.text.confidence import stated_confidence
+from thoughtline.text.masking import masked
+from thoughtline.text.normal_form import assertion
+from thoughtline.text.premises import supports
+from thoughtline.text.search_terms import excerpt
+from thoughtline.text.sentences import sentences
+from thoughtline.text.statements import statements
 from thoughtline.tools.arguments import flat_schema
-from thoughtline.tools.commands.table import COMMANDS
+from thoughtline.tools.commands.registry import COMMANDS
 from thoughtline.tools.definitions import DEFINITIONS
 from thoughtline.tools.toolbox import Toolbox
 from thoughtline.viewer.documents import KINDS, document

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from os import PathLike
 from typing import Any, Self
 
-from thoughtline.engine import forgetting, sessions
 from thoughtline.errors import InputError, ThoughtlineError, listed
 from thoughtline.graph.model import Caller
+from thoughtline.sessions import forget as forgetting
+from thoughtline.sessions import record as sessions
 from thoughtline.settings import load_settings
 from thoughtline.tools.toolbox import Toolbox
 

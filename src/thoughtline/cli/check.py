@@ -9,17 +9,17 @@ from typing import Any
 
 from thoughtline.cli.console import plain, print_json, progress, say, terminal
 from thoughtline.cli.models import fetch_models
-from thoughtline.cli.recordings import STEP, RecordedCall, read_calls
-from thoughtline.engine import findings
-from thoughtline.engine.feedback import quoted_thoughts
 from thoughtline.errors import InputError, ModelError
+from thoughtline.feedback import quoted_thoughts
 from thoughtline.graph.model import Caller
-from thoughtline.language.catalogue import models_for
-from thoughtline.language.model_cache import prepared_folder
+from thoughtline.models.catalogue import models_for
+from thoughtline.models.download import prepared_folder
+from thoughtline.sessions import findings
 from thoughtline.settings import MEMORY_STORE, Settings
+from thoughtline.sources.recordings import STEP, RecordedCall, read_calls
 from thoughtline.tools.arguments import spelling_free
+from thoughtline.tools.replies.warnings import warning
 from thoughtline.tools.toolbox import Toolbox
-from thoughtline.tools.warnings import warning
 
 _FOUND, _NOT_FULLY_CHECKED = 1, 3
 _PARALLEL_CHAINS = 8

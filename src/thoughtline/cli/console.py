@@ -10,11 +10,11 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn
 from rich.text import Text
 
-from thoughtline.engine.engine import Engine
+from thoughtline.engine import Engine
 from thoughtline.errors import InputError, NotFoundError, listed, shown
 from thoughtline.graph.model import ID_PREFIX, Session
-from thoughtline.language.printable import printable
 from thoughtline.settings import Settings, is_postgres_url
+from thoughtline.text.terminal import printable
 
 
 def terminal() -> Console:

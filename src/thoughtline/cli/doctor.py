@@ -12,13 +12,13 @@ from mcp import Client, StdioServerParameters
 from mcp_types import TextContent
 
 from thoughtline.cli.console import plain, print_json, progress, terminal
-from thoughtline.cli.install import launch_command
+from thoughtline.cli.install.command import launch_command
 from thoughtline.errors import ModelError, ThoughtlineError
 from thoughtline.graph.model import LOCAL
-from thoughtline.language.catalogue import Model, models_for
-from thoughtline.language.model_cache import is_intact
+from thoughtline.models.catalogue import Model, models_for
+from thoughtline.models.download import is_intact
 from thoughtline.settings import Settings
-from thoughtline.store.sqlite import Sqlite
+from thoughtline.store.backends.sqlite import Sqlite
 from thoughtline.store.store import Store
 
 _PATIENCE_SECONDS = 90

@@ -11,8 +11,8 @@ from typing import NoReturn
 
 from thoughtline.cli.parser import build_parser
 from thoughtline.errors import InputError, ThoughtlineError
-from thoughtline.language.printable import printable
 from thoughtline.settings import Settings, load_settings
+from thoughtline.text.terminal import printable
 
 
 def serve(settings: Settings, arguments: argparse.Namespace) -> None:

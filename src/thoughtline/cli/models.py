@@ -6,8 +6,8 @@ from functools import partial
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, SpinnerColumn, TextColumn
 
-from thoughtline.language.catalogue import models_for
-from thoughtline.language.model_cache import fetch
+from thoughtline.models.catalogue import models_for
+from thoughtline.models.download import fetch
 from thoughtline.settings import Settings
 
 

@@ -80,14 +80,14 @@ def _setting_up(commands: Any) -> None:
     serve.add_argument("--allowed-hosts", metavar="A,B", help="names by which clients reach this server")
     serve.add_argument("--rate-limit", metavar="N", help="requests a minute for each token; 0 for no limit")
 
-    install = _add(commands, "install", "install:run", "add Thoughtline to an MCP client's config file")
+    install = _add(commands, "install", "install.command:run", "add Thoughtline to an MCP client's config file")
     install.add_argument("client", choices=CLIENTS, type=_client_name, metavar="CLIENT", help=", ".join(CLIENTS))
     install.add_argument("--scope", choices=["user", "project"], help="whose config, where the client has both")
     install.add_argument("--file", type=Path, help="edit this file instead")
     install.add_argument("--print", action="store_true", help="print the entry, and change nothing")
 
     _add(commands, "doctor", "doctor:run", "test the store, the models and a real call", reads=True)
-    demo = _add(commands, "demo", "demo:run", "watch an agent use the tools, on a scratch store")
+    demo = _add(commands, "demo", "demo.stage:run", "watch an agent use the tools, on a scratch store")
     demo.add_argument("--keep", type=Path, metavar="FILE", help="keep that store, to look at in the viewer")
     models = _group(commands, "models", "manage the local models")
     _add(models, "pull", "models:pull", "download and verify the models now, rather than on first use")
@@ -104,15 +104,15 @@ def _reading(commands: Any) -> None:
     view.add_argument("--port", type=_whole(0, 65_535), help="default: 3001, or any free one")
     view.add_argument("--no-open", action="store_true", help="only print the address")
 
-    listing = _add(commands, "sessions", "reading:sessions", "list the latest sessions", reads=True, in_workspace=True)
+    listing = _add(commands, "sessions", "browse:sessions", "list the latest sessions", reads=True, in_workspace=True)
     listing.add_argument("--limit", type=_whole(1), default=20, metavar="N")
     listing.add_argument("--offset", type=_whole(0), default=0, metavar="N", help="skip this many")
 
-    show = _add(commands, "show", "reading:show", "draw a session as a tree", reads=True, in_workspace=True)
+    show = _add(commands, "show", "browse:show", "draw a session as a tree", reads=True, in_workspace=True)
     show.add_argument("session", metavar="ID", help=_ID)
     show.add_argument("--full", action="store_true", help="do not shorten long thoughts")
 
-    search = _add(commands, "search", "reading:search", "find past sessions", reads=True, in_workspace=True)
+    search = _add(commands, "search", "browse:search", "find past sessions", reads=True, in_workspace=True)
     search.add_argument("query", nargs="+", metavar="WORDS")
     search.add_argument("--limit", type=_whole(1), default=5, metavar="N")
 
@@ -130,11 +130,11 @@ def _keeping(commands: Any) -> None:
     imported = _add(commands, "import", "transfer:import_", "read an export into a new session", in_workspace=True)
     imported.add_argument("file", metavar="FILE", help="an exported file, an exportId, or - for stdin")
 
-    backup = _add(commands, "backup", "upkeep:backup", "copy the store, safely while it is in use")
+    backup = _add(commands, "backup", "backup_forget:backup", "copy the store, safely while it is in use")
     backup.add_argument("file", nargs="?", metavar="FILE", help="default: a dated file in the data folder")
 
     summary = "erase sessions for good: by id, by --project, or by age"
-    forget = _add(commands, "forget", "upkeep:forget", summary, in_workspace=True)
+    forget = _add(commands, "forget", "backup_forget:forget", summary, in_workspace=True)
     forget.add_argument("sessions", nargs="*", metavar="ID", help=_ID)
     forget.add_argument("--older-than", metavar="DATE", help="last written before 2026-01-31, or 90d ago")
     forget.add_argument("--scrub", action="store_true", help="only finish an erasure that was interrupted")

@@ -4,9 +4,9 @@ import argparse
 from contextlib import closing
 
 from thoughtline.cli.console import plain, print_json, progress, require_store, say, terminal
-from thoughtline.engine import access
 from thoughtline.errors import InputError
 from thoughtline.graph.model import iso_time
+from thoughtline.sessions import tokens as access
 from thoughtline.settings import MEMORY_STORE, Settings, is_postgres_url
 from thoughtline.store.copying import copy_store
 from thoughtline.store.store import Store

@@ -7,13 +7,13 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from thoughtline.cli import files
 from thoughtline.cli.console import find_session, progress, say
-from thoughtline.engine import archive, transfer
-from thoughtline.engine.engine import Engine
+from thoughtline.engine import Engine
 from thoughtline.errors import InputError, ThoughtlineError, shown
+from thoughtline.exchange import archive, transfer
 from thoughtline.graph.model import Caller, looks_like_session_id
 from thoughtline.settings import Settings
+from thoughtline.sources import files
 from thoughtline.viewer.documents import KINDS, document
 
 

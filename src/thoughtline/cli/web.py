@@ -8,8 +8,8 @@ from contextlib import closing
 from thoughtline.cli.console import find_session
 from thoughtline.errors import InputError, ThoughtlineError
 from thoughtline.graph.model import LOCAL
-from thoughtline.language.runtime import keep_memory_compact
-from thoughtline.server.http import running
+from thoughtline.models.onnx.runtime import keep_memory_compact
+from thoughtline.server.http import serve as running
 from thoughtline.server.http.hosts import is_loopback
 from thoughtline.settings import Settings
 from thoughtline.tools.toolbox import Toolbox

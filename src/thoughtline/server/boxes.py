@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rich.cells import cell_len, chop_cells
 
 from thoughtline.graph.model import MAIN, Thought
-from thoughtline.language.printable import printable
+from thoughtline.text.terminal import printable
 
 _WIDTH = 96
 _SHOWN_CHARS = 4_000

@@ -6,8 +6,8 @@ import mcp_types as types
 from mcp.shared.exceptions import MCPError
 
 from thoughtline.errors import listed, shown
+from thoughtline.server.prompt_texts import PROMPTS, render, tool_for_prompts
 from thoughtline.tools.definitions import Definition
-from thoughtline.tools.prompts import PROMPTS, render, tool_for_prompts
 
 
 class PromptHandlers:

@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from thoughtline.language.printable import printable
+from thoughtline.text.terminal import printable
 
 _BACKLOG = 200
 _GATHERING_SECONDS = 0.02

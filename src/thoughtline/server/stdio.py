@@ -11,8 +11,8 @@ import anyio
 from mcp.server.stdio import stdio_server
 
 from thoughtline.graph.model import Caller, Thought
-from thoughtline.language.runtime import keep_memory_compact
-from thoughtline.server.calling import Calls
+from thoughtline.models.onnx.runtime import keep_memory_compact
+from thoughtline.server.dispatch import Calls
 from thoughtline.server.protocol import Context, build_server
 from thoughtline.server.stderr import Stderr
 from thoughtline.settings import Settings

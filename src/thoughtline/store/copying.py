@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, Table, func, insert, select
 
 from thoughtline.errors import InputError, StoreError
-from thoughtline.store.database import Database
+from thoughtline.store.backends.base import Database
 from thoughtline.store.schema import metadata, placements, sessions, tokens
 
 _BATCH = 2_000

@@ -4,9 +4,8 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, delete, select
 
+from thoughtline.store.backends.prepared import among, is_postgres
 from thoughtline.store.log import text_ids
-from thoughtline.store.notes import Notes, take_turn_at_indexing
-from thoughtline.store.prepared import among, is_postgres
 from thoughtline.store.schema import (
     events,
     metadata,
@@ -18,6 +17,7 @@ from thoughtline.store.schema import (
     vectors,
     vocabulary,
 )
+from thoughtline.store.search.words import Notes, take_turn_at_indexing
 
 
 def erase_sessions(connection: Connection, workspace: str, ids: Collection[str]) -> None:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, bindparam, insert, select
 
 from thoughtline.errors import ErasedError
 from thoughtline.graph.events import EVENT, Event, SessionOpened
-from thoughtline.store.prepared import Prepared
+from thoughtline.store.backends.prepared import Prepared
 from thoughtline.store.projection import Projection
 from thoughtline.store.schema import events, sessions
 from thoughtline.store.texts import intern_text, read_texts

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Table, bindparam, insert, select, update
 from thoughtline.errors import InputError, shown
 from thoughtline.graph import events as ev
 from thoughtline.graph.model import GOAL, MAIN, REASON
-from thoughtline.store.prepared import Prepared
+from thoughtline.store.backends.prepared import Prepared
 from thoughtline.store.schema import (
     branches,
     finding_thoughts,

@@ -7,9 +7,9 @@ from sqlalchemy import Connection, Integer, bindparam, func, select
 
 from thoughtline.errors import ErasedError
 from thoughtline.graph.model import Caller, Session, ToolKind
-from thoughtline.store.graph import SESSIONS
+from thoughtline.store.backends.prepared import Prepared, is_postgres
 from thoughtline.store.log import EventLog, Head
-from thoughtline.store.prepared import Prepared, is_postgres
+from thoughtline.store.reader import SESSIONS
 from thoughtline.store.schema import aliases, routes, sessions
 
 

@@ -7,19 +7,19 @@ from contextlib import AbstractContextManager, contextmanager
 from sqlalchemy import Connection
 
 from thoughtline.errors import StoreError
-from thoughtline.store.database import open_database
-from thoughtline.store.directory import Directory
+from thoughtline.store.backends.base import open_database
+from thoughtline.store.derived import Index
 from thoughtline.store.erasure import erase_sessions
-from thoughtline.store.graph import GraphReader
-from thoughtline.store.index import Index
+from thoughtline.store.listing import Directory
 from thoughtline.store.log import EventLog
-from thoughtline.store.notes import Notes
-from thoughtline.store.placements import Placements
+from thoughtline.store.queues import WorkQueue
+from thoughtline.store.reader import GraphReader
 from thoughtline.store.routes import Routes
 from thoughtline.store.schema import FORMAT
-from thoughtline.store.signatures import SignatureCache
+from thoughtline.store.search.bit_index import SignatureCache
+from thoughtline.store.search.vectors import Placements
+from thoughtline.store.search.words import Notes
 from thoughtline.store.tokens import Tokens
-from thoughtline.store.work import WorkQueue
 
 
 def migrate(connection: Connection) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from sqlalchemy import Connection, bindparam, select
 
-from thoughtline.store.prepared import Prepared, among
+from thoughtline.store.backends.prepared import Prepared, among
 from thoughtline.store.schema import texts
 
 _FIND = Prepared(

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, bindparam, insert, select, update
 
-from thoughtline.store.prepared import Prepared
+from thoughtline.store.backends.prepared import Prepared
 from thoughtline.store.schema import tokens
 
 _TOKENS = select(tokens.c.id, tokens.c.workspace, tokens.c.created_at, tokens.c.revoked_at)

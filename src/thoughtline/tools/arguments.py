@@ -46,7 +46,7 @@ def _keyword(value: object) -> object:
 
 
 def _masked(text: str, info: ValidationInfo) -> str:
-    from thoughtline.language.masking import masked
+    from thoughtline.text.masking import masked
 
     return masked(text) if info.context and info.context["masking"] else text
 

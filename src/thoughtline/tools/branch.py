@@ -2,16 +2,19 @@
 
 import contextlib
 
-from thoughtline.analysis.scores import WINDOW
-from thoughtline.engine import branching, lifecycle, scoring, sessions
-from thoughtline.engine.branching import BranchThought, CrossReference
+from thoughtline.branches import lifecycle
 from thoughtline.errors import InputError, StoreError
 from thoughtline.graph.model import Scope, Session, Thought
+from thoughtline.scoring import assess as scoring
+from thoughtline.scoring.formulas import WINDOW
+from thoughtline.sessions import branches as branching
+from thoughtline.sessions import record as sessions
+from thoughtline.sessions.branches import BranchThought, CrossReference
 from thoughtline.tools.commands.evaluation import evaluation
+from thoughtline.tools.commands.registry import COMMANDS, CommandEntry, find_command
 from thoughtline.tools.commands.request import Request
-from thoughtline.tools.commands.table import COMMANDS, CommandEntry, find_command
 from thoughtline.tools.definitions import BranchArguments
-from thoughtline.tools.replies import Call, Finish, Reply, present, rounded, with_feedback
+from thoughtline.tools.replies.base import Call, Finish, Reply, present, rounded, with_feedback
 
 _RESUMABLE = 5
 

@@ -1,9 +1,9 @@
 """rat: numbered steps, each with its scores."""
 
-from thoughtline.engine import scoring
+from thoughtline.scoring import assess as scoring
 from thoughtline.tools import sequential
 from thoughtline.tools.definitions import StepArguments
-from thoughtline.tools.replies import Call, Finish, Reply, figures, rounded
+from thoughtline.tools.replies.base import Call, Finish, Reply, figures, rounded
 
 
 def begin(call: Call, arguments: StepArguments) -> Finish:

@@ -1,16 +1,19 @@
 """recall: search past sessions, resume one, read one, or list the latest. It changes no session."""
 
 from thoughtline import limits
-from thoughtline.engine import briefs, lessons, recollection, sessions
-from thoughtline.engine.recollection import Recollection
 from thoughtline.errors import InputError, shown
 from thoughtline.graph.model import MAIN, Scope, Session, Thought
-from thoughtline.language.words import clip
-from thoughtline.tools import brief
+from thoughtline.recall import brief as briefs
+from thoughtline.recall import search as recollection
+from thoughtline.recall import summary as lessons
+from thoughtline.recall.search import Recollection
+from thoughtline.sessions import record as sessions
+from thoughtline.text.words import clip
 from thoughtline.tools.definitions import RecallArguments
-from thoughtline.tools.encoding import fill_page, size
-from thoughtline.tools.recalled import day
-from thoughtline.tools.replies import Call, Finish, Reply, present, rounded
+from thoughtline.tools.replies import brief
+from thoughtline.tools.replies.base import Call, Finish, Reply, present, rounded
+from thoughtline.tools.replies.paging import fill_page, size
+from thoughtline.tools.replies.recalled import day
 
 BRIEF_CHARS = 2_000
 

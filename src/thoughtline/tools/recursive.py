@@ -1,11 +1,11 @@
 """recursive_thinking: one answer, refined until it is good enough or stops improving."""
 
-from thoughtline.analysis import refinement
-from thoughtline.engine import recursion
-from thoughtline.engine.recursion import Refinement
 from thoughtline.errors import InputError
+from thoughtline.refinement import iterate as recursion
+from thoughtline.refinement import prompt as refinement
+from thoughtline.refinement.iterate import Refinement
 from thoughtline.tools.definitions import RecursiveArguments
-from thoughtline.tools.replies import Call, Finish, Reply, with_feedback
+from thoughtline.tools.replies.base import Call, Finish, Reply, with_feedback
 
 _DIGEST_CHARS = 100
 _DIGESTS = 20

@@ -1,10 +1,10 @@
 """sequential_thinking: numbered steps."""
 
-from thoughtline.engine.steps import RecordedStep, Step, record_step
 from thoughtline.graph.model import MAIN, ToolKind
+from thoughtline.sessions.steps import RecordedStep, Step, record_step
 from thoughtline.tools.definitions import StepArguments
-from thoughtline.tools.encoding import fill_page
-from thoughtline.tools.replies import Call, Finish, Reply, with_feedback
+from thoughtline.tools.replies.base import Call, Finish, Reply, with_feedback
+from thoughtline.tools.replies.paging import fill_page
 
 _BRANCH_NAME_BYTES = 2_000
 _ASK_FOR_ID = "Parallel chains fit this step, so its session is a guess. Send your own sessionId with each step."

@@ -7,15 +7,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from thoughtline.engine.engine import Engine
+from thoughtline.engine import Engine
 from thoughtline.errors import InputError, ThoughtlineError, listed, shown
 from thoughtline.graph.model import Caller
 from thoughtline.settings import Settings
 from thoughtline.tools import branch, rat, recall, recursive, sequential
 from thoughtline.tools.arguments import check_size
 from thoughtline.tools.definitions import find_definition, select_tools
-from thoughtline.tools.encoding import encode
-from thoughtline.tools.replies import Call, Finish, Show
+from thoughtline.tools.replies.base import Call, Finish, Show
+from thoughtline.tools.replies.paging import encode
 
 _HANDLERS: dict[str, Callable[[Call, Any], Finish]] = {
     "sequential": sequential.begin,

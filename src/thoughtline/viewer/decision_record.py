@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from textwrap import dedent
 
 from thoughtline.graph.model import MAIN
-from thoughtline.language.printable import printable
-from thoughtline.language.words import clip
+from thoughtline.text.terminal import printable
+from thoughtline.text.words import clip
 from thoughtline.viewer.shapes import ThoughtView, WholeSession
 
 _ACTIVE = re.compile(r"[\\`*\[\]|~#$]|(?<![^\W_])_|_(?![^\W_])|(?<=\w):(?=//)|(?<=www)\.")

@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from thoughtline.engine import transfer
-from thoughtline.engine.engine import Engine
+from thoughtline.engine import Engine
+from thoughtline.exchange import transfer
 from thoughtline.graph.model import Session
 from thoughtline.viewer.decision_record import decision_record
 from thoughtline.viewer.mermaid import flowchart

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from thoughtline.graph.model import MAIN
-from thoughtline.language.printable import printable
-from thoughtline.language.words import clip
+from thoughtline.text.terminal import printable
+from thoughtline.text.words import clip
 from thoughtline.viewer.shapes import WholeSession
 
 _LABEL_CHARS = 90

@@ -7,7 +7,7 @@ import json
 import re
 from pathlib import Path
 
-from thoughtline.language.printable import printable
+from thoughtline.text.terminal import printable
 from thoughtline.viewer.shapes import WholeSession
 
 ASSETS = Path(__file__).with_name("assets")

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 
-from thoughtline.language.printable import printable
+from thoughtline.text.terminal import printable
 from thoughtline.viewer.shapes import Change
 
 _MARKDOWN_CHARS = 20_000

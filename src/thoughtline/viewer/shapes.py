@@ -5,8 +5,8 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from thoughtline.analysis.lessons import Status
 from thoughtline.graph.model import BranchState, FindingKind, FindingStatus, LinkKind, ToolKind
+from thoughtline.recall.summary_text import Status
 
 
 class Shape(BaseModel):

@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from thoughtline import limits
-from thoughtline.analysis.lessons import Lesson
-from thoughtline.engine import lessons, recollection, scoring
-from thoughtline.engine.engine import Engine
-from thoughtline.engine.feedback import quoted_thoughts
+from thoughtline.engine import Engine
+from thoughtline.feedback import quoted_thoughts
 from thoughtline.graph.model import Finding, Scope, Session, iso_time
-from thoughtline.language.words import clip
+from thoughtline.recall import search as recollection
+from thoughtline.recall import summary as lessons
+from thoughtline.recall.summary_text import Lesson
+from thoughtline.scoring import assess as scoring
 from thoughtline.store.store import Transaction
-from thoughtline.tools.warnings import message, quotes
+from thoughtline.text.words import clip
+from thoughtline.tools.replies.warnings import message, quotes
 from thoughtline.viewer import shapes
 from thoughtline.viewer.rendering import as_html, word_diff
 

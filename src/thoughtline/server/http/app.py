@@ -12,7 +12,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from thoughtline import __version__
 from thoughtline.errors import NotFoundError, StoreError, ThoughtlineError
-from thoughtline.server.http import api
+from thoughtline.server.http import rest as api
 from thoughtline.server.http.guard import Guard, problem, store_problem
 from thoughtline.server.http.hosts import Hosts
 from thoughtline.tools.toolbox import Toolbox

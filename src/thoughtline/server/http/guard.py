@@ -11,12 +11,12 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from thoughtline import limits
-from thoughtline.engine import access
-from thoughtline.engine.engine import Engine
+from thoughtline.engine import Engine
 from thoughtline.errors import StoreError, shown
 from thoughtline.graph.model import Caller
 from thoughtline.server.http.hosts import Hosts
 from thoughtline.server.http.rate import RateLimit
+from thoughtline.sessions import tokens as access
 from thoughtline.store.tokens import Token
 
 _PUBLIC = re.compile(r"/(?:health|openapi\.json|assets/[\w.]+)?")

@@ -8,8 +8,8 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from pydantic import Field
 from starlette.types import Receive, Scope, Send
 
-from thoughtline.server.calling import Calls
-from thoughtline.server.http.api import guarded_router
+from thoughtline.server.dispatch import Calls
+from thoughtline.server.http.rest import guarded_router
 from thoughtline.server.protocol import Context, build_server, list_tools
 from thoughtline.tools.definitions import find_definition
 from thoughtline.tools.toolbox import Toolbox

@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 
 from thoughtline import limits
-from thoughtline.engine import branching, scoring
 from thoughtline.errors import InputError, shown
 from thoughtline.graph.model import DEFAULT_KIND, Branch, Link, Thought, iso_time
-from thoughtline.language.words import clip
+from thoughtline.scoring import assess as scoring
+from thoughtline.sessions import branches as branching
+from thoughtline.text.words import clip
 from thoughtline.tools.commands import paging
 from thoughtline.tools.commands.request import Request
-from thoughtline.tools.encoding import fill_page, size
-from thoughtline.tools.replies import Finish, Reply, present, rounded
+from thoughtline.tools.replies.base import Finish, Reply, present, rounded
+from thoughtline.tools.replies.paging import fill_page, size
 
 _PREVIEW_CHARS = 160
 _THOUGHTS_PER_PAGE = 60

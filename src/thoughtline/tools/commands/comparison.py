@@ -2,17 +2,19 @@
 
 from collections import defaultdict
 
-from thoughtline.analysis.points import Said
-from thoughtline.analysis.profiles import Profile, shared_concepts
-from thoughtline.analysis.scales import mean
-from thoughtline.engine import branching, comparison, probing
-from thoughtline.engine.comparison import Debate, Drift, Meeting
+from thoughtline.branches import compare as comparison
+from thoughtline.branches import questions as probing
+from thoughtline.branches.compare import Debate, Drift, Meeting
+from thoughtline.branches.profiles import Profile, shared_concepts
 from thoughtline.errors import InputError, shown
-from thoughtline.language.words import clip
+from thoughtline.scales import mean
+from thoughtline.sessions import branches as branching
+from thoughtline.similarity.embedded import Said
+from thoughtline.text.words import clip
 from thoughtline.tools.arguments import Arguments, Name
 from thoughtline.tools.commands import paging
 from thoughtline.tools.commands.request import Request
-from thoughtline.tools.replies import Finish, Reply, rounded
+from thoughtline.tools.replies.base import Finish, Reply, rounded
 
 _SHOWN = 3
 

@@ -5,15 +5,16 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from thoughtline.engine import branching, scoring
-from thoughtline.engine.scoring import Assessment
 from thoughtline.errors import InputError, shown
 from thoughtline.graph.events import EvaluationConfigured
 from thoughtline.graph.options import EvaluationOptions, merged
+from thoughtline.scoring import assess as scoring
+from thoughtline.scoring.assess import Assessment
+from thoughtline.sessions import branches as branching
 from thoughtline.tools.arguments import Arguments, Share, explain, is_blank
 from thoughtline.tools.commands.request import Request
-from thoughtline.tools.encoding import encode
-from thoughtline.tools.replies import Finish, Reply, present, rounded
+from thoughtline.tools.replies.base import Finish, Reply, present, rounded
+from thoughtline.tools.replies.paging import encode
 
 _PIVOT = "This branch scores under the pivot threshold: try another approach on a new branch."
 

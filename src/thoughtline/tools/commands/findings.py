@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Mapping
 
-from thoughtline.engine import findings
-from thoughtline.engine.feedback import quoted_thoughts
 from thoughtline.errors import InputError
+from thoughtline.feedback import quoted_thoughts
 from thoughtline.graph.model import RIVAL, Finding, FindingKind, Thought
+from thoughtline.sessions import findings
 from thoughtline.tools.arguments import Arguments, Name
 from thoughtline.tools.commands import paging
 from thoughtline.tools.commands.request import Request
-from thoughtline.tools.replies import Finish, Reply, present
-from thoughtline.tools.warnings import message, quotes
+from thoughtline.tools.replies.base import Finish, Reply, present
+from thoughtline.tools.replies.warnings import message, quotes
 
 
 class _Which(Arguments):

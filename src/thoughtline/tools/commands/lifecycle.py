@@ -2,13 +2,15 @@
 
 from typing import Annotated
 
-from thoughtline.engine import branching, comparison, lifecycle
+from thoughtline.branches import compare as comparison
+from thoughtline.branches import lifecycle
 from thoughtline.errors import shown
 from thoughtline.graph.model import BranchState
+from thoughtline.sessions import branches as branching
 from thoughtline.tools.arguments import AnyCase, Arguments, Name, Share, Text
 from thoughtline.tools.commands.comparison import meeting
 from thoughtline.tools.commands.request import Request
-from thoughtline.tools.replies import Finish, Reply, present
+from thoughtline.tools.replies.base import Finish, Reply, present
 
 _NAMES_LISTED = 60
 

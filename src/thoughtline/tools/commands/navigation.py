@@ -1,15 +1,16 @@
 """Commands that find thoughts by meaning."""
 
-from thoughtline.analysis.scales import mean
-from thoughtline.engine import navigation, search
-from thoughtline.engine.navigation import StrongPath
-from thoughtline.engine.search import Match
+from thoughtline.branches import navigate as navigation
+from thoughtline.branches.navigate import StrongPath
 from thoughtline.graph.model import DEFAULT_KIND, Thought, iso_time
+from thoughtline.scales import mean
+from thoughtline.similarity import within_session as search
+from thoughtline.similarity.within_session import Match
 from thoughtline.tools.arguments import Arguments, Name, Text, Whole
 from thoughtline.tools.commands import paging
 from thoughtline.tools.commands.branches import cross_reference, preview
 from thoughtline.tools.commands.request import Request
-from thoughtline.tools.replies import Finish, Reply, present, rounded
+from thoughtline.tools.replies.base import Finish, Reply, present, rounded
 
 _MOST_RESULTS = 500
 

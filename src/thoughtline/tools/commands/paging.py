@@ -7,8 +7,8 @@ from pydantic import Field
 
 from thoughtline.tools.arguments import Arguments, Name
 from thoughtline.tools.commands.request import Request
-from thoughtline.tools.encoding import fill_page
-from thoughtline.tools.replies import Reply
+from thoughtline.tools.replies.base import Reply
+from thoughtline.tools.replies.paging import fill_page
 
 Item = TypeVar("Item")
 

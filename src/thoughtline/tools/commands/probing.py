@@ -4,14 +4,14 @@ from typing import Any
 
 from pydantic import Field, model_validator
 
-from thoughtline.analysis.assumptions import Assumption
-from thoughtline.analysis.gaps import Gap, GapKind
-from thoughtline.analysis.tool_catalogue import WELL_KNOWN_TOOLS
-from thoughtline.engine import probing
-from thoughtline.language.words import clip
+from thoughtline.branches import questions as probing
+from thoughtline.branches.assumptions import Assumption
+from thoughtline.branches.gaps import Gap, GapKind
+from thoughtline.branches.suggest_tools import WELL_KNOWN_TOOLS
+from thoughtline.text.words import clip
 from thoughtline.tools.arguments import Arguments, Name, Text
 from thoughtline.tools.commands.request import Request
-from thoughtline.tools.replies import Finish, Reply, rounded
+from thoughtline.tools.replies.base import Finish, Reply, rounded
 
 _SCENARIOS = 3
 _MOST_TOOLS = 500

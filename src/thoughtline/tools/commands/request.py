@@ -2,13 +2,13 @@
 
 from typing import Any, TypeVar
 
-from thoughtline.engine import branching
 from thoughtline.errors import InputError
 from thoughtline.graph.model import Branch, Session, Thought, now
+from thoughtline.sessions import branches as branching
 from thoughtline.store.store import Transaction
 from thoughtline.tools.arguments import Arguments, Name, is_blank
 from thoughtline.tools.definitions import BranchArguments
-from thoughtline.tools.replies import Call
+from thoughtline.tools.replies.base import Call
 
 Parsed = TypeVar("Parsed", bound=Arguments)
 

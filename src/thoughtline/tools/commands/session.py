@@ -1,10 +1,10 @@
 """Commands on the session as a whole."""
 
-from thoughtline.engine import branching
-from thoughtline.language.words import clip
+from thoughtline.sessions import branches as branching
+from thoughtline.text.words import clip
 from thoughtline.tools.arguments import Arguments, Text
 from thoughtline.tools.commands.request import Request
-from thoughtline.tools.replies import Finish
+from thoughtline.tools.replies.base import Finish
 
 _GOAL_CHARS = 2_000
 

@@ -2,14 +2,14 @@
 
 from typing import get_args
 
-from thoughtline.analysis.bloom import BloomFilter
-from thoughtline.analysis.relation import SIMILARITY_FLOOR
-from thoughtline.analysis.similarity_graph import SimilarityGraph
-from thoughtline.engine.statistics import Statistics
-from thoughtline.engine.statistics import statistics as count
+from thoughtline.branches.statistics import Statistics
+from thoughtline.branches.statistics import statistics as count
+from thoughtline.checks.bloom import BloomFilter
 from thoughtline.graph.model import BranchState
+from thoughtline.similarity.lexical import SIMILARITY_FLOOR
+from thoughtline.similarity.neighbour_graph import SimilarityGraph
 from thoughtline.tools.commands.request import Request
-from thoughtline.tools.replies import Finish, Reply, rounded
+from thoughtline.tools.replies.base import Finish, Reply, rounded
 
 _BYTES_PER_EDGE = 16
 

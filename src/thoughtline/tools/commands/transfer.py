@@ -2,11 +2,11 @@
 
 from typing import Annotated, Literal
 
-from thoughtline.engine import archive, transfer
+from thoughtline.exchange import archive, transfer
 from thoughtline.tools.arguments import AnyCase, Arguments
 from thoughtline.tools.commands.request import Request
-from thoughtline.tools.encoding import size
-from thoughtline.tools.replies import Finish, Reply
+from thoughtline.tools.replies.base import Finish, Reply
+from thoughtline.tools.replies.paging import size
 
 # An export is worth a longer reply than a page, up to where clients start cutting.
 _REPLY_BYTES = 9_000

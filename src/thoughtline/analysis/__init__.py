@@ -1,1 +1,0 @@
-"""Pure scores and checks: plain values in, plain values out."""

@@ -1,0 +1,1 @@
+"""Compares, prunes, merges and navigates a session's branches."""

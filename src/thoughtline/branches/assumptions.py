@@ -1,0 +1,53 @@
+"""What a branch takes for granted, and what rests on it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from thoughtline.checks.dependents import dependents
+from thoughtline.graph.model import Thought
+from thoughtline.text import cues
+from thoughtline.text.premises import supports
+from thoughtline.text.statements import Statement, statements
+from thoughtline.text.words import clip, terms
+
+_CLAUSE_END = re.compile(r", (?:then )?|; | then |, so ")
+
+
+@dataclass(frozen=True, slots=True)
+class Assumption:
+    thought: Thought
+    text: str
+    resting: list[tuple[Thought, str]]
+
+
+def assumptions(thoughts: Sequence[Thought], count: int) -> list[Assumption]:
+    """Stated assumptions first; failing those, hypotheses, and then the premises of arguments."""
+    stated, supposed, premises = [], [], []
+    for thought in thoughts:
+        for at, statement in enumerate(statements(thought.text)):
+            is_guess = statement.mood == "hypothesis" or (not at and (thought.kind or "").lower() == "hypothesis")
+            if parts := _stated(statement):
+                stated.append((thought, *parts))
+            elif is_guess:
+                supposed.append((thought, statement.text, ""))
+        premises += [(thought, each.premise, each.conclusion) for each in supports(thought.text) if each.premise]
+    found = []
+    for thought, text, consequence in (stated or supposed or premises)[-4 * count :]:
+        later = {each.id: each for each in thoughts if each.position > thought.position}
+        leaning = dependents(thought, f"{text} {consequence}", "", list(later.values()))
+        resting = [(later[each.thought], later[each.thought].text[each.start : each.end]) for each in leaning]
+        resting = [(thought, consequence), *resting] if terms(consequence) else resting
+        found.append(Assumption(thought, clip(text, 240), [(each, clip(quote, 160)) for each, quote in resting[:3]]))
+    return sorted(found, key=lambda assumption: -len(assumption.resting))[:count]
+
+
+def _stated(statement: Statement) -> tuple[str, str] | None:
+    """What is assumed, and what the rest of the sentence draws from it."""
+    cue = cues.ASSUMPTION.search(statement.text)
+    if cue is None or statement.mood == "question":
+        return None
+    before = statement.text[: cue.start()].strip(" ,")
+    assumed, *after = _CLAUSE_END.split(statement.text[cue.end() :].strip(" :."), maxsplit=1)
+    drawn = after[0].removeprefix("so ") if after else before if len(terms(before)) > 1 else ""
+    return (assumed, drawn) if terms(assumed) else None

@@ -1,0 +1,162 @@
+"""Branches beside each other, and beside where they began."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+from thoughtline.branches.profiles import Profile, drift
+from thoughtline.engine import Engine
+from thoughtline.graph.model import Branch, Link, Session, Thought
+from thoughtline.scoring.formulas import WINDOW
+from thoughtline.sessions import findings
+from thoughtline.similarity import stored as points
+from thoughtline.similarity.embedded import Said, blend
+from thoughtline.text.normal_form import assertion
+from thoughtline.text.words import clip, overlap, terms
+
+_BRANCHES_COMPARED = 30
+_MERGES_WEIGHED = 5
+_MERGEABLE = 0.55
+_SAME_SUBJECT = 0.35
+_PAIRS_JUDGED = 6
+_CLASH, _DOUBT, _AGREEMENT = 0.5, 0.25, 0.6
+_DRIFTING = 0.5
+
+
+def profiles(engine: Engine, session: Session, *, with_pruned: bool = False) -> list[Profile]:
+    with engine.store.read() as tx:
+        branches = [
+            each for each in tx.graph.branches(session.id) if each.thought_count and (with_pruned or not each.pruned)
+        ]
+    return [profile(engine, session, branch) for branch in branches[-_BRANCHES_COMPARED:]]
+
+
+def profile(engine: Engine, session: Session, branch: Branch) -> Profile:
+    with engine.store.read() as tx:
+        recent = tx.graph.recent_thoughts(session.id, WINDOW, branch=branch.name)
+    thoughts = [thought for thought in recent if not thought.superseded] or recent
+    return Profile(branch, thoughts, blend(points.thought_points(engine, session, thoughts)))
+
+
+def pairs_by_likeness(found: list[Profile]) -> list[tuple[Profile, Profile, float]]:
+    pairs = [(first, second, first.point.likeness(second.point)) for first, second in combinations(found, 2)]
+    return sorted(pairs, key=lambda pair: -pair[2])
+
+
+@dataclass(frozen=True, slots=True)
+class Meeting:
+    """Two branches' claims on one subject."""
+
+    first: Said
+    second: Said
+    conflict: float
+    agreement: float
+
+
+@dataclass(frozen=True, slots=True)
+class Debate:
+    meetings: list[Meeting]
+    """The closest first."""
+    objections: list[Link]
+    """Cross-references in which the agent itself set the two against each other."""
+
+    @property
+    def clashes(self) -> list[Meeting]:
+        return sorted((each for each in self.meetings if each.conflict >= _CLASH), key=lambda each: -each.conflict)
+
+    @property
+    def agreements(self) -> list[Meeting]:
+        return [each for each in self.meetings if each.agreement >= _AGREEMENT and each.conflict < _DOUBT]
+
+
+def debate(engine: Engine, session: Session, first: Profile, second: Profile) -> Debate:
+    ours, theirs = (
+        [
+            said
+            for said in points.standing_statements(engine, session, side.thoughts)
+            if said.statement.mood in {"claim", "hypothesis", "foreign"}
+        ]
+        for side in (first, second)
+    )
+    names = {first.branch.name, second.branch.name}
+    with engine.store.read() as tx:
+        links = [link for link in tx.graph.links(session.id) if {link.from_branch, link.to_branch} == names]
+        noted = tx.graph.findings(session.id, kinds=["contradiction"], about=[each.id for each in first.thoughts])
+    places = {(said.thought.id, said.statement.start): said for said in (*ours, *theirs)}
+    meetings, settled = [], set()
+    for finding in noted:
+        sides = [places.get((passage.thought, passage.start)) for passage in finding.passages]
+        one, other = (next((said for said in sides if said in side), None) for side in (ours, theirs))
+        if one and other:
+            settled.add((one, other))
+            if finding.status == "open":
+                meetings.append(Meeting(one, other, finding.score, 0.0))
+    near = [
+        (one.point.likeness(other.point), one, other) for one in ours for other in theirs if (one, other) not in settled
+    ]
+    near = sorted((each for each in near if each[0] >= _SAME_SUBJECT), key=lambda each: -each[0])
+    # Claims said alike on both sides are the closest pairs, and must not use up the judge's turns.
+    alike = [(one, other) for _, one, other in near[:100] if assertion(one.point.text) == assertion(other.point.text)]
+    meetings += [Meeting(one, other, 0.0, 1.0) for one, other in alike]
+    meetings += [_meet(engine, *each) for each in [each for each in near if each[1:] not in alike][:_PAIRS_JUDGED]]
+    return Debate(meetings, [link for link in links if link.kind in {"contradictory", "alternative"}])
+
+
+def _meet(engine: Engine, likeness: float, one: Said, other: Said) -> Meeting:
+    texts = clip(one.point.text, 320), clip(other.point.text, 320)
+    judge = engine.reviewer.models.judge.loaded
+    if judge and "foreign" not in {one.statement.mood, other.statement.mood}:
+        verdict = judge.compare(*texts)
+        return Meeting(one, other, verdict.conflict, max(verdict.same, likeness - 0.1))
+    first, second = map(assertion, texts)
+    other_figures = bool(first.quantities and second.quantities and first.quantities != second.quantities)
+    differs = (first.negative != second.negative or other_figures) and overlap(*map(terms, texts)) >= 0.6
+    # Words alone cannot rule out a clash, so the pair stays in doubt.
+    return Meeting(one, other, _CLASH if differs else _DOUBT, 0.0)
+
+
+def mergeable(engine: Engine, session: Session) -> list[tuple[Profile, Profile, float]]:
+    """Alike branches with no sign of a clash between them."""
+    live = [
+        each for each in profiles(engine, session) if each.branch.state != "dead_end" and not each.branch.merged_into
+    ]
+    with engine.store.read() as tx:
+        clashing = [names for _, names in findings.between_branches(tx, session.id)]
+    found = []
+    for first, second, likeness in pairs_by_likeness(live)[:_MERGES_WEIGHED]:
+        if likeness >= _MERGEABLE and {first.branch.name, second.branch.name} not in clashing:
+            heard = debate(engine, session, first, second)
+            if not heard.objections and all(meeting.conflict < _DOUBT for meeting in heard.meetings):
+                found.append((first, second, likeness))
+    return found
+
+
+def opponent(engine: Engine, session: Session, side: Profile) -> Profile | None:
+    """The branch that disagrees with this one, else the one closest to its subject."""
+    others = [each for each in profiles(engine, session) if each.branch.name != side.branch.name]
+    others = sorted(others, key=lambda each: -each.point.likeness(side.point))[:3]
+    debates = ((other, debate(engine, session, side, other)) for other in others)
+    return next((other for other, heard in debates if heard.clashes or heard.objections), next(iter(others), None))
+
+
+@dataclass(frozen=True, slots=True)
+class Drift:
+    branch: Branch
+    score: float
+    origin: str
+    latest: Thought
+
+
+def drifting(engine: Engine, session: Session, *, with_pruned: bool) -> list[Drift]:
+    goal = [points.text_point(engine, session.goal)] if session.goal else []
+    found = []
+    for each in profiles(engine, session, with_pruned=with_pruned):
+        count = each.branch.thought_count
+        if count < 3:
+            continue
+        with engine.store.read() as tx:
+            opening = tx.graph.thoughts(session.id, branch=each.branch.name, count=min(3, count // 2))
+        recent = [thought for thought in each.thoughts[-min(3, count // 2) :] if thought not in opening]
+        anchors = [*goal, *points.thought_points(engine, session, opening)]
+        if recent and (score := drift(anchors, points.thought_points(engine, session, recent))) > _DRIFTING:
+            found.append(Drift(each.branch, score, session.goal or opening[0].text, recent[-1]))
+    return sorted(found, key=lambda each: -each.score)

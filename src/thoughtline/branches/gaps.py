@@ -1,0 +1,89 @@
+"""What a line of reasoning has left open or taken on trust."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from thoughtline.similarity.embedded import Said
+from thoughtline.text import cues
+from thoughtline.text.normal_form import assertion
+from thoughtline.text.premises import reasons_given
+
+GapKind = Literal["open_question", "untested_hypothesis", "assumption", "hedged_claim", "unsupported_claim"]
+
+_WEIGHT: dict[GapKind, float] = {
+    "untested_hypothesis": 0.9,
+    "open_question": 0.85,
+    "assumption": 0.75,
+    "hedged_claim": 0.7,
+    "unsupported_claim": 0.6,
+}
+_FINDINGS = {"validation", "observation"}
+_ADDRESSED = 0.5
+_ADDRESSED_BY_EVIDENCE = 0.35
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    kind: GapKind
+    said: Said
+    confidence: float
+
+
+def gaps(own: Sequence[Said], everything: Sequence[Said]) -> list[Gap]:
+    """The gaps in `own` that nothing later in `everything` closes, the surest first."""
+    firm = [said for said in everything if _is_firm(said)]
+    evidence = {said for said in firm if _is_evidence(said)}
+    grounded = {said.thought.id for said in own if said in evidence or assertion(said.statement.text).quantities}
+    openings = {said.thought.id: said for said in reversed(own)}
+    found = []
+    for said in own:
+        kind = _kind(said, opens_thought=openings[said.thought.id] is said, grounded=said.thought.id in grounded)
+        if kind is None:
+            continue
+        # A plain claim answers a question; the rest takes evidence, which for a verdict may have come before it.
+        closure = max(
+            (
+                said.point.likeness(other.point) / (_ADDRESSED_BY_EVIDENCE if other in evidence else _ADDRESSED)
+                for other in (firm if kind == "open_question" else evidence)
+                if _order(other) > _order(said) or kind == "unsupported_claim"
+            ),
+            default=0.0,
+        )
+        if closure < 1:
+            found.append(Gap(kind, said, _WEIGHT[kind] * (1 - 0.3 * closure)))
+    return sorted(found, key=lambda gap: -gap.confidence)
+
+
+def _order(said: Said) -> tuple[int, int]:
+    return said.thought.position, said.statement.start
+
+
+def _label(said: Said) -> str:
+    return (said.thought.kind or "").lower()
+
+
+def _kind(said: Said, *, opens_thought: bool, grounded: bool) -> GapKind | None:
+    text, mood = said.statement.text, said.statement.mood
+    if mood == "question":
+        return "open_question"
+    if cues.ASSUMPTION.search(text) and mood != "plan":
+        return "assumption"
+    if mood == "hypothesis" or (mood == "claim" and _label(said) == "hypothesis" and opens_thought):
+        return "untested_hypothesis"
+    if mood != "claim":
+        return None
+    if cues.HEDGE.search(text):
+        return "hedged_claim"
+    return "unsupported_claim" if cues.VERDICT.search(text) and not grounded and not reasons_given(text) else None
+
+
+def _is_firm(said: Said) -> bool:
+    return (
+        said.statement.mood == "claim" and _label(said) != "hypothesis" and not cues.HEDGE.search(said.statement.text)
+    )
+
+
+def _is_evidence(said: Said) -> bool:
+    text = said.statement.text
+    return _label(said) in _FINDINGS or bool(cues.EVIDENCE.search(text) or cues.ABANDONED.search(text))

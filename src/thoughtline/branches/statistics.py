@@ -1,0 +1,47 @@
+"""Counting what a session holds."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from thoughtline.checks.fingerprints import Screen
+from thoughtline.engine import Engine
+from thoughtline.graph.model import Session
+from thoughtline.sessions import branches as branching
+from thoughtline.sessions import findings
+from thoughtline.similarity.neighbour_graph import SimilarityGraph
+
+
+@dataclass(frozen=True, slots=True)
+class Statistics:
+    branch_states: Counter[str]
+    events: int
+    mean_confidence: float
+    graph: SimilarityGraph
+    screen: Screen
+    premises: int
+    conclusions: int
+    supports: int
+    thoughts_with_reasons: int
+    thoughts_checked: int
+    circles: int
+
+
+def statistics(engine: Engine, session: Session) -> Statistics:
+    with engine.store.read() as tx:
+        marks = tx.index.mark_keys(session.id, after=0, before=session.thought_count + 1)
+        screen = Screen()
+        screen.add(marks)
+        distinct = Counter(kind for kind, _ in set(marks))
+        return Statistics(
+            screen=screen,
+            premises=distinct["premise"],
+            conclusions=distinct["conclusion"],
+            supports=sum(kind == "premise" for kind, _ in marks),
+            thoughts_with_reasons=tx.index.thoughts_marked(session.id, "premise"),
+            thoughts_checked=session.thought_count - len(tx.work.unchecked_positions(session.id)),
+            circles=len(findings.open_findings(tx, session.id, ["circular"])),
+            branch_states=Counter(branch.state for branch in branching.branches(tx, session)),
+            events=tx.log.length(session.id),
+            mean_confidence=tx.graph.mean_confidence(session.id, engine.defaults.default_confidence),
+            graph=SimilarityGraph(session.thought_count, tx.index.similarity_edges(session.id)),
+        )

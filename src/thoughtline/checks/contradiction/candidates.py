@@ -1,0 +1,120 @@
+"""Choosing the few pairs of claims worth the judge's time, and wording the question it is asked."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from thoughtline.similarity.statement_table import Entry, Ledger
+from thoughtline.text import cues
+from thoughtline.text.normal_form import assertion
+from thoughtline.text.statements import Statement
+from thoughtline.text.words import clip, terms
+
+PAIRS_PER_THOUGHT = 4
+
+_SAME_SUBJECT = 0.15
+_MATCHES_PER_CLAIM = 3
+_SHORTLIST = 40
+_SAME_FACT = 0.8
+_CLAIM_CHARS = 320
+_BRIDGE_CHARS = 130
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    earlier: Entry
+    later: Entry
+    rows: tuple[int, int]
+    similarity: float
+    promise: float
+
+    def weigh(self, conflict: float) -> float:
+        """The judge assumes a common subject, so its odds count for less the less alike the claims are."""
+        odds = conflict * math.exp(4 * (min(self.similarity, 0.75) - 0.6))
+        return odds / (odds + 1 - conflict)
+
+
+def candidates(ledger: Ledger, position: int) -> list[Candidate]:
+    """A thought's claims beside their nearest earlier claims, the likeliest conflict first."""
+    own = ledger.rows_of(position)
+    claims = [row for row in own if _may_conflict(ledger.entries[row].statement)]
+    if not claims or not own.start:
+        return []
+    found = []
+    earlier = ledger.vectors[: own.start]
+    for row in claims:
+        found += _matches(ledger, row, earlier @ ledger.vectors[row])
+    return sorted(found, key=lambda candidate: -candidate.promise)[:_SHORTLIST]
+
+
+def _may_conflict(statement: Statement) -> bool:
+    """A plan asserts nothing, but may take something for granted: "I'll replay them from the dead-letter queue"."""
+    is_step = (
+        statement.mood == "plan" and not statement.listed and statement.text.lower().startswith(("i'", "we'", "i w"))
+    )
+    return statement.mood == "claim" or (is_step and not statement.text.endswith(":"))
+
+
+def _matches(ledger: Ledger, row: int, similarities: np.ndarray) -> list[Candidate]:
+    later = ledger.entries[row]
+    if not later.statement.context and cues.POINTS_BACK.match(later.statement.text):
+        # A thought that opens on "it" goes on about whatever the last one ended with.
+        similarities[-1] = max(similarities[-1], 3 * _SAME_SUBJECT)
+    near = np.flatnonzero(similarities >= _SAME_SUBJECT)[::-1]
+    found: list[Candidate] = []
+    for other in near[np.argsort(-similarities[near], kind="stable")][:12].tolist():
+        earlier, similarity = ledger.entries[other], float(similarities[other])
+        if earlier.statement.mood != "claim":
+            continue
+        if assertion(earlier.statement.standalone) == assertion(later.statement.standalone):
+            return []  # Said before, and judged then.
+        if found and found[0].similarity >= _SAME_FACT and other < found[0].rows[0] and similarity < _SAME_FACT:
+            continue  # A later word on the same fact stands between them.
+        promise = _promise(earlier, later, similarity) - 0.1 * len(found)
+        found.append(Candidate(earlier, later, (other, row), similarity, promise))
+    return found[:_MATCHES_PER_CLAIM]
+
+
+def _promise(earlier: Entry, later: Entry, similarity: float) -> float:
+    """Agents restate themselves all the time, so likeness alone would spend the budget on agreement."""
+    first, second = assertion(earlier.statement.text), assertion(later.statement.text)
+    differs = first.negative != second.negative or bool(
+        first.quantities and second.quantities and set(first.quantities).isdisjoint(second.quantities)
+    )
+    shares_a_term = not terms(earlier.statement.standalone).isdisjoint(terms(later.statement.standalone))
+    fragments = sum(entry.statement.listed or len(entry.statement.text) < 20 for entry in (earlier, later))
+    is_plan = later.statement.mood == "plan"
+    return min(similarity, _SAME_FACT) + 0.1 * differs + 0.05 * shares_a_term - 0.12 * fragments - 0.15 * is_plan
+
+
+def question(ledger: Ledger, candidate: Candidate) -> tuple[str, str]:
+    """The two claims as the judge was trained to read them, each after its context in brackets.
+
+    The later one also carries the sentence in between that best tells whether the fact was changed or withdrawn.
+    """
+    earlier, later = candidate.earlier.statement, candidate.later.statement
+    between = _bridge(ledger, candidate)
+    return _in_context([earlier.context], earlier.text), _in_context([between, later.context], later.text)
+
+
+def _bridge(ledger: Ledger, candidate: Candidate) -> str:
+    first, last = candidate.rows
+    stop = last - bool(candidate.later.statement.context)
+    if first + 1 >= stop:
+        return ""
+    relevance = ledger.vectors[first + 1 : stop] @ (ledger.vectors[first] + ledger.vectors[last]) / 2
+
+    def weight(offset: int) -> float:
+        entry = ledger.entries[first + 1 + offset]
+        tells_of_change = cues.CHANGE.search(entry.statement.text) or cues.CORRECTION.search(entry.statement.text)
+        in_later_step = entry.position > candidate.earlier.position
+        return float(relevance[offset]) + 0.2 * bool(tells_of_change) + 0.25 * in_later_step
+
+    best = max(np.argsort(-relevance, kind="stable")[:12].tolist(), key=weight)
+    return clip(ledger.entries[first + 1 + best].statement.text, _BRIDGE_CHARS)
+
+
+def _in_context(context: list[str], claim: str) -> str:
+    aside = " ".join(filter(None, context))
+    return (f"[{aside}] " if aside else "") + clip(claim, _CLAIM_CHARS)

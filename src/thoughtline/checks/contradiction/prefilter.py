@@ -1,0 +1,87 @@
+"""Which pairs of claims are worth a judge call, which costs more than all the rest of a thought's checks.
+
+A small network looks only at how two claims stand to each other, never at what they are about.
+evaluation/train_gate.py fits it.
+"""
+
+import json
+import math
+from collections.abc import Sequence
+from functools import cache
+from itertools import compress
+from pathlib import Path
+
+import numpy as np
+
+from thoughtline.checks.contradiction.candidates import Candidate
+from thoughtline.similarity.statement_table import Ledger
+from thoughtline.text import cues
+from thoughtline.text.normal_form import assertion
+from thoughtline.text.statements import Statement
+from thoughtline.text.words import AUXILIARIES, overlap, terms, words
+
+WEIGHTS = Path(__file__).with_name("prefilter_weights.json")
+
+
+def _of_claim(claim: Statement) -> list[float]:
+    said, text = assertion(claim.text), claim.text
+    spoken = words(text)
+    return [
+        claim.listed,
+        claim.mood == "plan",
+        said.negative,
+        bool(said.quantities),
+        math.log(len(spoken) + 1) - 2.5,
+        text.endswith((".", "!")),
+        ":" in text,
+        not AUXILIARIES.isdisjoint(spoken),
+        not {"i", "my", "me", "i've", "i'm", "i'll"}.isdisjoint(spoken),
+        not {"should", "would", "can", "could", "will", "need", "needs"}.isdisjoint(spoken),
+        bool(cues.CHANGE.search(text)),
+        bool(cues.POINTS_BACK.match(text)),
+    ]
+
+
+def features(ledger: Ledger, candidate: Candidate, rank: int, best: float) -> list[float]:
+    """`rank` and `best` place it among its thought's candidates."""
+    earlier, later = candidate.earlier.statement, candidate.later.statement
+    first, second = assertion(earlier.text), assertion(later.text)
+    before, after = terms(earlier.standalone), terms(later.standalone)
+    return [
+        3 * (candidate.similarity - 0.55),
+        3 * (candidate.promise - best),
+        math.log(rank + 1) - 1,
+        2 * overlap(before, after),
+        math.log(len(before & after) + 1) - 1,
+        len(after - before) / (len(after) + 1),
+        len(before - after) / (len(before) + 1),
+        2 * overlap(terms(earlier.text[:30]), terms(later.text[:30])),
+        first.negative != second.negative,
+        bool(first.quantities and second.quantities and set(first.quantities).isdisjoint(second.quantities)),
+        not set(first.quantities).isdisjoint(second.quantities),
+        math.log(len(ledger.rows_of(candidate.later.position))) - 1.5,
+        math.log(len(ledger.rows_of(candidate.earlier.position))) - 1.5,
+        *_of_claim(earlier),
+        *_of_claim(later),
+    ]
+
+
+def described(ledger: Ledger, found: Sequence[Candidate]) -> np.ndarray:
+    return np.array([features(ledger, each, rank, found[0].promise) for rank, each in enumerate(found)], np.float32)
+
+
+def passes(pairs: np.ndarray) -> np.ndarray:
+    hidden, output, threshold = _weights()
+    passed: np.ndarray = np.maximum(pairs @ hidden[:-1] + hidden[-1], 0) @ output[:-1] + output[-1] >= threshold
+    return passed
+
+
+def worth_judging(ledger: Ledger, found: Sequence[Candidate]) -> list[Candidate]:
+    """Of one thought's candidates, in the order given."""
+    return list(compress(found, passes(described(ledger, found)).tolist())) if found else []
+
+
+@cache
+def _weights() -> tuple[np.ndarray, np.ndarray, float]:
+    stored = json.loads(WEIGHTS.read_bytes())
+    return np.array(stored["hidden"], np.float32), np.array(stored["output"], np.float32), stored["threshold"]

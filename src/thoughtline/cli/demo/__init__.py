@@ -1,0 +1,1 @@
+"""thoughtline demo: a scripted agent against a real server."""

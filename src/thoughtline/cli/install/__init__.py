@@ -1,0 +1,1 @@
+"""thoughtline install: add our entry to an MCP client's config."""

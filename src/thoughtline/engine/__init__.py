@@ -1,1 +1,0 @@
-"""Use cases: each joins the store, the models and the analysis for one kind of request."""

@@ -1,1 +1,0 @@
-"""The checks, joined to the store: what to compare a thought with, and which findings follow."""

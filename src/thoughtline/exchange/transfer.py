@@ -1,0 +1,96 @@
+"""Exporting a session, and importing one as a new session."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from thoughtline import limits
+from thoughtline.engine import Engine
+from thoughtline.errors import InputError, shown
+from thoughtline.exchange import archive
+from thoughtline.exchange import branch_thinking as entities
+from thoughtline.exchange.archive import Archive
+from thoughtline.graph.events import Event, SessionOpened, ThoughtRecorded
+from thoughtline.graph.model import Caller, Session
+from thoughtline.scoring import assess as scoring
+from thoughtline.sessions import branches as branching
+from thoughtline.sessions import record as sessions
+from thoughtline.store.store import Transaction
+from thoughtline.text.masking import masked
+
+_EXPORT_ID = re.compile(r"(\w{1,16})\.(\d{1,9})")
+
+
+def export_archive(engine: Engine, session: Session) -> dict[str, Any]:
+    with engine.store.read() as tx:
+        return archive.write_archive(_snapshot(tx, session))
+
+
+def export_entities(engine: Engine, session: Session) -> dict[str, Any]:
+    with engine.store.read() as tx:
+        branches, thoughts = branching.branches(tx, session), tx.graph.thoughts(session.id)
+    priorities = {branch.name: scoring.priority(engine, session, branch) for branch in branches}
+    return entities.write_entities(session, branches, thoughts, priorities)
+
+
+def export_id(engine: Engine, session: Session) -> str:
+    """Names the session as it is now. The log only grows, so its length pins the state."""
+    with engine.store.read() as tx:
+        return f"{session.id}.{tx.log.length(session.id)}"
+
+
+def find_export(tx: Transaction, caller: Caller, name: object) -> Archive | None:
+    parts = _EXPORT_ID.fullmatch(str(name))
+    session = tx.routes.find(caller.workspace, parts[1]) if parts else None
+    if parts and session and 1 <= int(parts[2]) <= tx.log.length(session.id):
+        return _snapshot(tx, session, through=int(parts[2]))
+    return None
+
+
+def _snapshot(tx: Transaction, session: Session, through: int | None = None) -> Archive:
+    opened, *events = tx.log.read(session.id, through)
+    assert isinstance(opened, SessionOpened)
+    count = sum(isinstance(event, ThoughtRecorded) for event in events)
+    unchecked = [position for position in tx.work.unchecked_positions(session.id) if position <= count]
+    return Archive(tool=opened.tool, at=opened.at, events=events, unchecked=unchecked)
+
+
+def import_session(engine: Engine, caller: Caller, data: Mapping[str, Any]) -> tuple[Session, bool]:
+    """All or nothing, from the most complete form in `data`. Also says whether that form was the lossless one."""
+    with engine.store.write() as tx:
+        whole = _read_lossless(tx, caller, data)
+        found = whole or entities.read_entities(data["entities"])
+        count = sum(isinstance(event, ThoughtRecorded) for event in found.events)
+        if count > limits.SESSION_THOUGHTS:
+            raise InputError(f"The export has {count:,} thoughts; a session holds {limits.SESSION_THOUGHTS:,}.")
+        session = sessions.open_session(tx, caller, found.tool, at=found.at, routed=False)
+        tx.log.append(session.id, *(map(_masked, found.events) if engine.settings.masking else found.events))
+        tx.routes.touch(caller, "branch", session.id)
+        positions = set(range(1, count + 1))
+        tx.work.add(session.id, positions.intersection(found.unchecked))
+        tx.work.add(session.id, positions.difference(found.unchecked), index_only=True)
+        return tx.graph.session(session.id), whole is not None
+
+
+def _masked(event: Event) -> Event:
+    def hide(value: Any) -> Any:
+        return tuple(map(hide, value)) if isinstance(value, tuple) else value and masked(value, keep_length=True)
+
+    return event.model_copy(update={name: hide(getattr(event, name)) for name in event.text_fields})
+
+
+def _read_lossless(tx: Transaction, caller: Caller, data: Mapping[str, Any]) -> Archive | None:
+    """None when there are only entities to read."""
+    if archive.KEY in data:
+        return archive.read_archive(data[archive.KEY])
+    name = data.get("exportId") or data.get("export_id")
+    if found := find_export(tx, caller, name):
+        return found
+    if "entities" in data:
+        return None
+    if name:
+        raise InputError(
+            f"exportId {shown(name)} is not known in this store. To move a large session between stores, "
+            "run `thoughtline export EXPORT_ID -o FILE` there and `thoughtline import FILE` here."
+        )
+    raise InputError(f"data is {shown(data)}. Send what export returned: {archive.KEY}, entities or exportId.")

@@ -1,1 +1,0 @@
-"""Reading text: words, sentences, and the local models."""

@@ -1,0 +1,1 @@
+"""The embedder and the judge: their interfaces, download and runtime."""

@@ -1,0 +1,1 @@
+"""Builds ONNX graphs from published weights."""

@@ -1,0 +1,40 @@
+"""Building an embedder's ONNX graph from BERT weights, for a model that is published without one."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper
+from safetensors.numpy import load_file
+
+from thoughtline.models.build.graph import GraphBuilder
+from thoughtline.models.onnx.embedder import DIMENSIONS, GRAPH_FILE, WORDS_FILE
+
+_LAYERS, _HEADS, _EPSILON = 12, 12, 1e-12
+
+
+def build_embedder(weights_file: Path, folder: Path) -> None:
+    weights = load_file(weights_file)
+    np.save(folder / WORDS_FILE, weights.pop("embeddings.word_embeddings.weight").astype(np.float16))
+    onnx.save(_Builder(weights, _HEADS, _EPSILON).model(), folder / GRAPH_FILE)
+
+
+class _Builder(GraphBuilder):
+    def model(self) -> onnx.ModelProto:
+        placed = (
+            self._get("embeddings.position_embeddings.weight") + self._get("embeddings.token_type_embeddings.weight")[0]
+        )
+        x = self._norm(self._op("Add", "words", self._op("Gather", placed, "positions")), "embeddings")
+        for layer in range(_LAYERS):
+            at = f"encoder.layer.{layer}"
+            query, key, value = (self._by_head(x, f"{at}.attention.self.{name}") for name in ("query", "key", "value"))
+            scores = self._op("MatMul", query, self._op("Transpose", key, perm=[0, 2, 1]))
+            x = self._after_attention(x, self._attend(scores, 1 / math.sqrt(DIMENSIONS / _HEADS), value), at)
+        inputs = [
+            helper.make_tensor_value_info("words", TensorProto.FLOAT, ["tokens", DIMENSIONS]),
+            helper.make_tensor_value_info("positions", TensorProto.INT64, ["tokens"]),
+        ]
+        return self._finish(
+            "embedder", inputs, [helper.make_tensor_value_info(x, TensorProto.FLOAT, ["tokens", DIMENSIONS])]
+        )

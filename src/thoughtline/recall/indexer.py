@@ -1,0 +1,149 @@
+"""Keeping the search index up to date: in the background after a write, and at once before a search."""
+
+import logging
+import math
+import threading
+import time
+from collections.abc import Callable
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from thoughtline.errors import StoreError, ThoughtlineError
+from thoughtline.models.pool import Models
+from thoughtline.store.store import Store
+from thoughtline.text.search_terms import search_terms
+
+if TYPE_CHECKING:
+    from thoughtline.models.onnx.embedder import Vectors
+
+_GATHERING_SECONDS = 0.5
+_TEXTS_PER_STEP, _VECTORS_PER_STEP = 100, 4
+_PASSAGES_PER_PLACEMENT = 4
+_REPEATS_KEPT = 6
+_MOST_TERMS = 60_000
+"""What PostgreSQL's tsvector can hold. Only a huge text in an unspaced script has more."""
+
+_log = logging.getLogger(__name__)
+
+
+def indexed_terms(text: str) -> str:
+    terms = islice(search_terms(text).items(), _MOST_TERMS)
+    return " ".join([term if count == 1 else " ".join([term] * min(count, _REPEATS_KEPT)) for term, count in terms])
+
+
+def placements(passages: "Vectors") -> "Vectors":
+    """A vector for each few passages, so that the end of a long text can be found too."""
+    import numpy as np
+
+    from thoughtline.models.onnx.embedder import centre
+
+    starts = range(0, len(passages), _PASSAGES_PER_PLACEMENT)
+    return np.array([centre(passages[start : start + _PASSAGES_PER_PLACEMENT]) for start in starts])
+
+
+class Indexer:
+    """What is left to do is read from the store, so any process finishes what another began."""
+
+    def __init__(self, store: Store, models: Models) -> None:
+        self._store = store
+        self._models = models
+        self._turn = threading.Lock()
+        self._awake = threading.Event()
+        self._starting = threading.Lock()
+        self.worker: threading.Thread | None = None
+        self._closed = threading.Event()
+        self._seen = 0
+        self._unplaced: list[tuple[int, int]] = []
+        """Ranges of note ids that may lack vectors, the newest last."""
+
+    def wake(self) -> None:
+        with self._starting:
+            if self.worker is None:
+                self.worker = threading.Thread(target=self._work, name="indexer", daemon=True)
+                self.worker.start()
+        self._awake.set()
+
+    def catch_up(self, seconds: float = math.inf, progress: Callable[[int], object] = bool) -> bool:
+        """Index in this thread for about this long. False if some is left, which the background then does."""
+        deadline = time.monotonic() + seconds
+        try:
+            while done := self._step():
+                progress(done)
+                if time.monotonic() > deadline:
+                    self.wake()
+                    return False
+        except StoreError:
+            return False
+        return True
+
+    def catch_up_on_words(self) -> None:
+        """One quick step, which embeds nothing and waits for no one."""
+        self._index_words()
+
+    def stored_passages(self, workspace: str, text: str) -> "Vectors | None":
+        from thoughtline.models.onnx.embedder import unpack
+
+        with self._store.glance() as tx:
+            data = tx.index.text_vectors(workspace, text, self._models.vector_key)
+        return None if data is None else unpack(data)
+
+    def passages(self, workspace: str, text: str) -> "Vectors":
+        """A stored text's vectors, made now if no one has made them yet."""
+        from thoughtline.models.onnx.embedder import pack, unpack
+
+        if (stored := self.stored_passages(workspace, text)) is not None:
+            return stored
+        data = pack(self._models.embedder.require().embed_passages(text))
+        with self._store.write(durable=False) as tx:
+            tx.index.add_vectors(workspace, text, self._models.vector_key, data)
+        return unpack(data)
+
+    def close(self) -> None:
+        self._closed.set()
+        self._awake.set()
+
+    def _work(self) -> None:
+        while not self._closed.is_set() and self._awake.wait():
+            # Writes come in runs, and indexing a run together costs little more than indexing one.
+            if self._closed.wait(_GATHERING_SECONDS):
+                return
+            self._awake.clear()
+            try:
+                while not self._closed.is_set() and (done := self._step()):
+                    if done < _TEXTS_PER_STEP and not self._models.embedder.loaded:
+                        break  # Whatever has been written since has woken us again.
+                    time.sleep(0.001)  # Lets a waiting search take its turn.
+            except ThoughtlineError:
+                pass  # The next call meets the same trouble with the store, or loads the model again.
+            except Exception:  # noqa: BLE001 - the next write must find the worker alive
+                _log.exception("Indexing failed")
+
+    def _step(self) -> int:
+        with self._turn:
+            return self._index_words() or (self._place() if self._models.embedder.loaded else 0)
+
+    def _index_words(self) -> int:
+        with self._store.read() as tx:
+            waiting = tx.notes.waiting(_TEXTS_PER_STEP)
+        if indexed := [(each, indexed_terms(each.body)) for each in waiting]:
+            with self._store.write(durable=False) as tx:
+                tx.notes.add(indexed)
+        return len(indexed)
+
+    def _place(self) -> int:
+        """The newest first, so that after a change of embedder the latest sessions come back soonest."""
+        key, notes = self._models.vector_key, []
+        with self._store.read() as tx:
+            if (last := tx.notes.last()) > self._seen:
+                self._unplaced.append((self._seen, last))
+                self._seen = last
+            while self._unplaced and not (notes := tx.placements.missing(key, *self._unplaced[-1], _VECTORS_PER_STEP)):
+                self._unplaced.pop()
+        if notes:
+            self._models.keep()
+            placed = [(note, placements(self.passages(note.workspace, note.body))) for note in notes]
+            # Durably, since this process will not look at these notes again.
+            with self._store.write() as tx:
+                tx.placements.add(key, placed)
+            self._unplaced[-1] = (self._unplaced[-1][0], notes[-1].id - 1)
+        return len(notes)

@@ -1,0 +1,159 @@
+"""Searching all of a project's sessions, by words and by meaning at once."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from thoughtline.engine import Engine
+from thoughtline.graph.model import Note, Scope
+from thoughtline.recall.bm25 import Wording, fused
+from thoughtline.store.search.words import EVERY_NOTE
+from thoughtline.store.store import Transaction
+from thoughtline.text.search_terms import quotes, search_terms
+
+if TYPE_CHECKING:
+    from thoughtline.models.onnx.embedder import Vectors
+
+QUERY_CHARS = 2_000
+EMBEDDED_CHARS = 800
+"""Embedding more of a query takes most of a search's time, and finds no more."""
+
+_PHRASE_CHARS = 300
+_SMALL_PROJECT, _OUTNUMBERED = 2_500, 10
+_CANDIDATES = 25
+_PER_SESSION = 3
+_TERMS_FOLLOWED, _NOTES_PER_TERM, _NOTES_IN_ALL = 32, 500, 2_000
+_RELATED = 0.25
+_RECONSIDERED, _OPENING_NOTES = 3, 8
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    note: Note
+    similarity: float | None
+    wording: float
+    verbatim: bool
+    session_similarity: float = 0
+    """To the session's first few notes together, which say what it is about better than any one of them."""
+    coverage: float = 0
+
+    @property
+    def score(self) -> float:
+        similarity = None if self.similarity is None else max(self.similarity, self.session_similarity)
+        return fused(self.wording, similarity, verbatim=self.verbatim)
+
+
+def search(engine: Engine, scope: Scope, query: str, limit: int) -> list[Hit]:
+    """The best note of each of the best sessions."""
+    embedder = engine.reviewer.models.embedder.loaded
+    passages = embedder.embed_passages(query[:EMBEDDED_CHARS]) if embedder else None
+    return search_embedded(engine, scope, query, passages, limit)
+
+
+def search_embedded(
+    engine: Engine, scope: Scope, query: str, passages: "Vectors | None", limit: int, without: str = ""
+) -> list[Hit]:
+    """`without` is a session to leave out."""
+    terms, key = search_terms(query[: 2 * QUERY_CHARS]), engine.reviewer.models.vector_key
+    phrase = query.strip().strip("\"'`") if len(query) <= _PHRASE_CHARS else ""
+    count, vector = _CANDIDATES + 2 * limit, None
+    with engine.store.read() as tx:
+        frequencies = tx.notes.frequencies(scope, [EVERY_NOTE, *terms])
+        size = frequencies.pop(EVERY_NOTE, 0)
+        wording = Wording(terms, frequencies, size)
+        if (
+            scope.project is not None
+            and size <= _SMALL_PROJECT
+            and tx.notes.sharing_an_index(scope) > _OUTNUMBERED * size
+        ):
+            # The full-text index would lead mostly to other projects' notes.
+            candidates = _varied(_by_reading(tx, scope, wording), count, without)
+        else:
+            candidates = _varied(_by_words(tx, scope, wording, frequencies), count, without)
+            if phrase and frequencies:
+                candidates |= _varied(map(_split, tx.notes.having(scope, frequencies, 5 * count)), count, without)
+        if passages is not None:
+            from thoughtline.models.onnx.embedder import gist
+
+            vector = gist(passages)
+            candidates |= _varied(tx.placements.nearest(scope, key, vector, 4 * count, without), count, without)
+        hits = []
+        for note, packed in tx.notes.read(candidates, key):
+            by_words, similarity = wording.score(note.terms), _similarity(vector, packed)
+            if by_words or (similarity or 0) >= _RELATED:
+                hits.append(Hit(note, similarity, by_words, verbatim=by_words > 0 and quotes(note.text, phrase)))
+        best: dict[str, Hit] = {}
+        for hit in sorted(hits, key=_rank):
+            best.setdefault(hit.note.session, hit)
+        leading = list(best.values())[: limit + _RECONSIDERED]
+        if vector is not None:
+            leading = [
+                _in_session(hit, tx.notes.first_of(hit.note.session, _OPENING_NOTES, key), vector, wording)
+                for hit in leading
+            ]
+    return sorted(leading, key=_rank)[:limit]
+
+
+def _rank(hit: Hit) -> tuple[float, int]:
+    return -hit.score, -hit.note.id
+
+
+def _in_session(hit: Hit, opening: list[tuple[Note, bytes | None]], query: "Vectors", wording: Wording) -> Hit:
+    import numpy as np
+
+    from thoughtline.models.onnx.embedder import centre, gist, unpack
+
+    gists = [gist(unpack(packed)) for _, packed in opening if packed]
+    terms = " ".join([hit.note.terms, *(note.terms[:4_000] for note, _ in opening)]).split()
+    similarity = float(centre(np.array(gists)) @ query) if gists else 0
+    return replace(hit, session_similarity=similarity, coverage=wording.coverage(terms))
+
+
+def _by_words(
+    tx: Transaction, scope: Scope, wording: Wording, frequencies: Mapping[str, int]
+) -> Iterable[tuple[int, str]]:
+    """Rare terms carry most of the weight and have the fewest notes, so following only those loses little."""
+    weights: Counter[str] = Counter()
+    left = _NOTES_IN_ALL
+    for term in sorted(frequencies, key=lambda term: -wording.weights[term])[:_TERMS_FOLLOWED]:
+        if left >= frequencies[term] or not weights:
+            left -= frequencies[term]
+            for note in tx.notes.having(scope, [term], _NOTES_PER_TERM):
+                weights[note] += wording.weights[term]  # type: ignore[assignment]
+    return (_split(note) for note, _ in weights.most_common())
+
+
+def _by_reading(tx: Transaction, scope: Scope, wording: Wording) -> Iterable[tuple[int, str]]:
+    covered = ((wording.coverage(terms.split()), note, session) for note, session, terms in tx.notes.all_of(scope))
+    return ((note, session) for share, note, session in sorted(covered, reverse=True) if share)
+
+
+def _split(found: str) -> tuple[int, str]:
+    note, _, session = found.partition(" ")
+    return int(note), session
+
+
+def _varied(ranked: Iterable[tuple[int, str]], count: int, without: str) -> set[int]:
+    """One long session on the subject must not crowd out all others."""
+    chosen: set[int] = set()
+    taken: Counter[str] = Counter()
+    for note, session in ranked:
+        if session != without and taken[session] < _PER_SESSION and note not in chosen:
+            chosen.add(note)
+            taken[session] += 1
+            if len(chosen) == count:
+                break
+    return chosen
+
+
+def _similarity(query: "Vectors | None", packed: bytes | None) -> float | None:
+    """To the note as a whole and to its closest passage; a passage that is close enough counts by itself."""
+    if query is None or packed is None:
+        return None
+    from thoughtline.models.onnx.embedder import gist, unpack
+
+    passages = unpack(packed)
+    closest = float((passages @ query).max())
+    whole = float(gist(passages) @ query) if len(passages) > 1 else closest
+    return max((whole + closest) / 2, closest - 0.1, 0)

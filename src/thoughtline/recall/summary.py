@@ -1,0 +1,148 @@
+"""Reading a session's lesson from the store. It takes a fixed few rows, however long the session is."""
+
+from collections.abc import Iterator, Sequence
+
+from thoughtline.graph.model import CONCLUDING_KINDS, GOAL, REASON, Branch, Note, Passage, Session, Thought
+from thoughtline.recall.summary_text import Lesson, Status, joined, prose, without
+from thoughtline.refinement.prompt import replay
+from thoughtline.sessions import findings
+from thoughtline.store.store import Transaction
+from thoughtline.text import cues
+from thoughtline.text.confidence import without_confidence
+from thoughtline.text.sentences import sentences
+from thoughtline.text.words import clip, overlap, terms
+
+_LATEST_READ, _LOOKED_BACK = 20, 500
+_RULED_OUT = 4
+_SAME_SUBJECT = 0.25
+
+
+def lesson(tx: Transaction, session: Session) -> Lesson:
+    branches = {branch.name: branch for branch in tx.graph.branches(session.id)}
+    latest = tx.graph.recent_thoughts(session.id, _LATEST_READ)
+    ending = _ending(tx, session, latest)
+    if session.stop_reason not in {None, "confident"}:
+        status: Status = "stopped unsure"
+    else:
+        status = "concluded" if ending and _concludes(ending, branches) else "unfinished"
+    is_the_opening = ending is not None and ending.position == 1 and not session.goal
+    gone = findings.no_longer_held(tx, session.id, [ending.id] if ending else [])
+    outcome = without(ending, gone) if ending and not is_the_opening else ""
+    outcome = without_confidence(outcome).strip() if session.tool == "recursive" else outcome
+    stated = problem(tx, session)
+    ruled_out = [
+        each for each in dict.fromkeys(_ruled_out(tx, session, branches, latest, ending)) if each not in stated
+    ]
+    return Lesson(
+        session, stated, status, outcome, ending.position if ending and outcome else None, ruled_out[:_RULED_OUT]
+    )
+
+
+def problem(tx: Transaction, session: Session) -> str:
+    """The goal, or the opening thought as it stands after any revisions."""
+    opening = None if session.goal else next(iter(tx.graph.thoughts_at(session.id, [1])), None)
+    if opening is None:
+        return prose(session.goal or "")
+    first, versions = opening, {opening.id}
+    for revision in tx.graph.recent_revisions(session.id, 200) if opening.superseded else []:
+        if revision.revises in versions:
+            versions.add((opening := revision).id)
+    current = prose(without(opening, findings.no_longer_held(tx, session.id, [opening.id])))
+    current = current or f'(no longer held) "{clip(prose(opening.text), 120)}"'
+    said = [each.text for each in sentences(first.text[:1_000])] if first is not opening else []
+    # "X is broken. The cause is Y." is often revised to just "The cause is not Y", which no longer says what is broken.
+    if len(said) > 1 and overlap(terms(said[0]), terms(current)) < _SAME_SUBJECT:
+        return f'"{clip(said[0], 120)}" (since revised) {current}'
+    return current
+
+
+def latest_versions(thoughts: Sequence[Thought]) -> list[Thought]:
+    """Of two revisions of one step on one branch, only the later stands."""
+    return sorted(
+        {(each.revises or each.id, each.branch, not each.revises): each for each in thoughts}.values(),
+        key=lambda each: each.position,
+    )
+
+
+def _ending(tx: Transaction, session: Session, latest: Sequence[Thought]) -> Thought | None:
+    if session.stop_reason:
+        progress = replay(latest)
+        best = progress.answers[-1] if session.stop_reason == "confident" and progress.answers else progress.best
+        return next((each for each in reversed(latest) if best and each.text == best.text), None)
+    after = session.thought_count - _LOOKED_BACK
+    last = tx.graph.latest_standing(session.id, after, concluding=False)
+    if session.finished or last is None or last.revises:
+        return last
+    return tx.graph.latest_standing(session.id, after, concluding=True) or last
+
+
+def _concludes(thought: Thought, branches: dict[str, Branch]) -> bool:
+    branch = branches[thought.branch]
+    completed = branch.state == "completed" and not branch.merged_into
+    return thought.concludes or completed or (thought.kind or "").lower() in CONCLUDING_KINDS
+
+
+def _ruled_out(
+    tx: Transaction, session: Session, branches: dict[str, Branch], latest: Sequence[Thought], ending: Thought | None
+) -> Iterator[str]:
+    """What the agent marked as a dead end comes first, then what it gave up in words, then what it revised."""
+    told = set()
+    for branch in [each for each in branches.values() if each.state == "dead_end"][-_RULED_OUT:]:
+        if (words := dead_end(tx, session, branch)) and branch.state_cause == "agent":
+            told.add(branch.name)
+            yield words
+    spans = {(position, start): end for position, start, end, _ in tx.index.rejections(session.id)}
+    for thought in latest:
+        if cues.RULED_OUT.search(thought.text, 0, 4_000):
+            for each in sentences(thought.text[:4_000]):
+                if cues.RULED_OUT.search(each.text) and not (
+                    each.text.endswith("?") or cues.PLAN.match(each.text) or cues.HYPOTHESIS.search(each.text)
+                ):
+                    spans.setdefault((thought.position, each.start), each.end)
+    quoted = (
+        {each.position: each for each in tx.graph.thoughts_at(session.id, {at for at, _ in spans})} if spans else {}
+    )
+    gone = findings.no_longer_held(tx, session.id, [each.id for each in quoted.values()])
+    for (position, start), end in spans.items():
+        thought = quoted[position]
+        stands = not thought.superseded and not any(map(Passage(thought.id, start, end).overlaps, gone))
+        is_outcome = ending is not None and ending.id == thought.id and len(thought.text) < 300
+        if stands and thought.branch not in told and not is_outcome:
+            yield _in_context(tx, session, thought, start, end)
+    if session.tool != "recursive":
+        for revision in reversed(latest_versions(tx.graph.recent_revisions(session.id, 2))):
+            if (target := tx.graph.thought(session.id, revision.revises)) and not revision.superseded:
+                yield f'"{clip(prose(target.text), 70)}" was revised to: {clip(prose(revision.text), 160)}'
+
+
+def dead_end(tx: Transaction, session: Session, branch: Branch) -> str:
+    """What the branch set out to show, and why it was given up."""
+    first = tx.graph.thoughts(session.id, branch=branch.name, count=1)
+    last = tx.graph.recent_thoughts(session.id, 1, branch=branch.name) if branch.thought_count > 1 else []
+    why = branch.state_reason or " ".join(prose(each.text) for each in last)
+    said = [each.text for thought in first for each in sentences(thought.text[:1_500]) if each.role != "code"]
+    what = clip(next(filter(cues.HYPOTHESIS.search, said), joined(said)), 120) or branch.name
+    return f'"{what}" ({clip(why, 200)})' if why else f'"{what}"'
+
+
+def _in_context(tx: Transaction, session: Session, thought: Thought, start: int, end: int) -> str:
+    """A sentence like "That rules it out" says nothing without the one before."""
+    sentence = prose(thought.text[start:end])
+    if len(sentence) > 30 and not cues.POINTS_BACK.match(sentence):
+        return sentence
+    before = thought.text[max(0, start - 600) : start]
+    if not before.strip():
+        earlier = tx.graph.recent_thoughts(session.id, 1, branch=thought.branch, before=thought.position)
+        before = earlier[0].text[-600:] if earlier and not earlier[0].superseded and earlier[0].position > 1 else ""
+    return " ".join([*(clip(each.text, 140) for each in sentences(before)[-1:]), sentence])
+
+
+def standing_of(tx: Transaction, note: Note) -> tuple[Thought, str] | None:
+    """The thought that a note is from, and what became of it: "revised", "dead end", or "" if it stands."""
+    if note.position in {GOAL, REASON}:
+        return None
+    (thought,) = tx.graph.thoughts_at(note.session, [note.position])
+    branch = tx.graph.branch(note.session, thought.branch)
+    if thought.superseded or findings.no_longer_held(tx, note.session, [thought.id]):
+        return thought, "revised"
+    return thought, "dead end" if branch and branch.state == "dead_end" else ""

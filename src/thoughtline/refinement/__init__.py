@@ -1,0 +1,1 @@
+"""Refines one answer over several rounds, for recursive_thinking."""

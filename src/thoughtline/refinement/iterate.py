@@ -1,0 +1,112 @@
+"""Refining one answer over several iterations. Each response is a thought that revises the answer before it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from thoughtline.engine import Engine
+from thoughtline.errors import InputError
+from thoughtline.graph.events import GoalSet, RecursionConfigured
+from thoughtline.graph.model import ANSWER, RESTATEMENT, Caller, Session, Thought
+from thoughtline.graph.options import RecursionOptions
+from thoughtline.recall import brief as briefs
+from thoughtline.refinement.prompt import TASK_CHARS, Progress, prompt, replay
+from thoughtline.sessions import findings
+from thoughtline.sessions import record as sessions
+from thoughtline.store.store import Transaction
+from thoughtline.text.confidence import bare_confidence, stated_confidence
+
+_RESPONSES_READ = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Refinement:
+    session: Session
+    name: str
+    """The session's id, or the alias that the caller knows it by."""
+    task: str
+    options: RecursionOptions
+    progress: Progress
+    responses: list[Thought]
+
+
+def start(engine: Engine, caller: Caller, task: str, config: Mapping[str, Any], name: str | None) -> Refinement:
+    options = RecursionOptions(**config)
+    with engine.store.write() as tx:
+        alias = sessions.as_alias(name)
+        session = sessions.open_session(tx, caller, "recursive", alias)
+        tx.log.append(session.id, GoalSet(goal=task), RecursionConfigured(options=options))
+        session = tx.graph.session(session.id)
+    return Refinement(session, alias or session.id, task, options, Progress(), [])
+
+
+def iterate(
+    engine: Engine,
+    caller: Caller,
+    response: str | None,
+    confidence: float | None,
+    config: Mapping[str, Any],
+    name: str | None,
+) -> Refinement:
+    """With no response, `confidence` is for the last answer."""
+    with engine.store.write() as tx:
+        session = (
+            sessions.named_session(tx, caller, name)
+            if name
+            else tx.routes.claim(caller.workspace, _latest_open_session(tx, caller))
+        )
+        stored = RecursionOptions.model_validate(session.options.get("recursion", {}))
+        options = stored.model_copy(update=config)
+        if options != stored:
+            tx.log.append(session.id, RecursionConfigured(options=options))
+
+        responses = [each for each in tx.graph.recent_thoughts(session.id, _RESPONSES_READ) if each.tool == "recursive"]
+        progress = replay(responses)
+
+        if response is None and (confidence is None or not progress.answers):
+            raise InputError('response is missing or blank. Action "iterate" needs your answer to the last prompt.')
+        response = response or f"Confidence: {confidence:f}".rstrip("0").rstrip(".")
+        bare = bare_confidence(response) if progress.awaits_confidence else None
+        confidence = next((each for each in (confidence, stated_confidence(response), bare) if each is not None), None)
+        changed = bare is None and progress.changed_by(response)
+        progress = progress.after(response, confidence, changed=changed)
+        stop_reason = progress.stop_reason(options)
+        replaced = next((each.id for each in reversed(responses) if each.kind == ANSWER), None) if changed else None
+        thought = sessions.add_thought(
+            tx,
+            caller,
+            session,
+            tool="recursive",
+            text=response,
+            number=session.thought_count + 1,
+            kind=ANSWER if changed else RESTATEMENT,
+            confidence=confidence,
+            is_revision=replaced is not None,
+            revises=replaced,
+            concludes=stop_reason is not None,
+            stop_reason=stop_reason,
+        )
+        if replaced:
+            findings.resolve_findings_about(tx, session.id, replaced)
+        task = session.goal or sessions.title(tx, session, 2_000)
+        return Refinement(
+            tx.graph.session(session.id), name or session.id, task, options, progress, [*responses, thought]
+        )
+
+
+def next_prompt(engine: Engine, state: Refinement) -> str:
+    answers = [each for each in state.responses if each.kind == ANSWER]
+    found = briefs.session_highlights(engine, state.session, answers, goal_from=TASK_CHARS)
+    return prompt(state.task, state.progress, state.options, found)
+
+
+def _latest_open_session(tx: Transaction, caller: Caller) -> str:
+    """A session that was left before the latest one began has been abandoned, and takes no stray response."""
+    recent = tx.routes.recent(caller, 8, "recursive")
+    if not recent:
+        raise InputError('sessionId is missing. Send the one that action "start" returned, or start with a task.')
+    latest = recent[0]
+    return next(
+        (each for each in recent if not each.finished and (each is latest or each.updated_at > latest.created_at)),
+        latest,
+    ).session

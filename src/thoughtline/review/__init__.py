@@ -1,0 +1,1 @@
+"""Runs the checks on recorded thoughts, in the background."""

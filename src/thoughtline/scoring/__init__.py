@@ -1,0 +1,1 @@
+"""Scores thoughts and branches."""

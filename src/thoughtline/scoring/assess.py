@@ -1,0 +1,102 @@
+"""Scoring a branch or a whole chain from what is stored. Reading a score changes nothing."""
+
+from dataclasses import dataclass, replace
+
+from thoughtline.engine import Engine
+from thoughtline.feedback import quoted_thoughts
+from thoughtline.graph.model import MAIN, RIVAL, Branch, Session, Thought
+from thoughtline.scoring import rat
+from thoughtline.scoring.advice import Advice, advise
+from thoughtline.scoring.formulas import WINDOW, BranchScore, ScoredThought, band, branch_priority, echo, score_branch
+from thoughtline.similarity import within_session as search
+from thoughtline.similarity.lexical import new_terms, relate_by_words
+from thoughtline.store.store import Transaction
+
+_BRANCHES_RATED = 20
+_LINKS_WEIGHED = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Assessment:
+    window: list[ScoredThought]
+    score: BranchScore
+    band: str
+    advice: list[Advice]
+    should_pivot: bool
+
+
+def assess(engine: Engine, session: Session, branch: str | None) -> Assessment:
+    """Score one branch, or with None the session's latest thoughts on every branch."""
+    with engine.store.read() as tx:
+        thoughts = tx.graph.recent_thoughts(session.id, WINDOW, branch=branch)
+        ids = {thought.id for thought in thoughts}
+        raised = [
+            finding
+            for finding in tx.graph.findings(session.id, about=ids)
+            if finding.status == "open" and finding.passages[-1].thought in ids and finding.method != RIVAL
+        ]
+        faults = [finding for finding in raised if finding.kind in {"contradiction", "circular"}]
+        quoted = quoted_thoughts(tx, session.id, faults)
+    repeats = {
+        finding.passages[-1].thought for finding in raised if finding.sure and finding.kind in {"repeat", "loop"}
+    }
+    window = [replace(each, repeats=each.thought.id in repeats) for each in _scored(engine, session, thoughts)]
+    options = engine.evaluation(session)
+    score = score_branch(window, faults, options)
+    should_pivot = bool(window) and score.overall < options.suggest_pivot_threshold
+    return Assessment(window, score, band(score.overall, options), advise(window, faults, quoted), should_pivot)
+
+
+def priority(engine: Engine, session: Session, branch: Branch, assessment: Assessment | None = None) -> float:
+    score = (assessment or assess(engine, session, branch.name)).score
+    with engine.store.read() as tx:
+        incoming = tx.graph.links(session.id, to_branch=branch.name, latest=_LINKS_WEIGHED)
+    return branch_priority(branch, score, incoming)
+
+
+def _scored(engine: Engine, session: Session, thoughts: list[Thought]) -> list[ScoredThought]:
+    positions = [thought.position for thought in thoughts]
+    to_goal = search.similarities(engine, session, session.goal, positions) if session.goal else {}
+    scored = []
+    with engine.store.read() as tx:
+        relations = tx.index.relations(session.id, positions)
+        for at, thought in enumerate(thoughts):
+            relation = relations.get(thought.position)
+            if relation is None:
+                relation = relate_by_words(thought, thoughts[:at], tx.graph.thought(session.id, thought.revises))
+            similarity = to_goal.get(thought.position)
+            restates = 0.0
+            if session.goal and similarity is not None:
+                restates = echo(similarity, new_terms(thought.text, [session.goal]))
+            scored.append(ScoredThought(thought, relation, similarity, restates))
+    return scored
+
+
+@dataclass(frozen=True, slots=True)
+class Rating:
+    metrics: rat.Metrics
+    confidence: float
+    analytics: rat.Analytics
+
+
+def rate(engine: Engine, session: Session, thought: Thought) -> Rating:
+    """The rat tool's figures for a thought and for the chain it belongs to."""
+    chain = assess(engine, session, None)
+    own = next((each for each in chain.window if each.thought.id == thought.id), None)
+    with engine.store.read() as tx:
+        revisions = tx.graph.recent_revisions(session.id, WINDOW)
+        success = _branch_success_rate(tx, session, thought)
+    scored = own or _scored(engine, session, [thought])[0]
+    analytics = rat.Analytics(
+        chain_effectiveness=chain.score.overall,
+        revision_impact=rat.revision_impact(_scored(engine, session, revisions)),
+        branch_success_rate=success,
+        overall_quality=rat.overall_quality(chain.window, chain.score.contradiction),
+    )
+    return Rating(rat.metrics(scored), rat.confidence(scored), analytics)
+
+
+def _branch_success_rate(tx: Transaction, session: Session, latest: Thought) -> float:
+    sides = [branch for branch in tx.graph.branches(session.id) if branch.name != MAIN][-_BRANCHES_RATED:]
+    endings = [(side, last) for side in sides for last in tx.graph.recent_thoughts(session.id, 1, branch=side.name)]
+    return rat.branch_success_rate(endings, latest if latest.concludes else None)

@@ -1,0 +1,78 @@
+"""The figures that the rat tool reports."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from thoughtline.graph.model import Branch, Thought
+from thoughtline.scales import mean
+from thoughtline.scoring.formulas import ScoredThought
+from thoughtline.similarity.lexical import word_similarity
+from thoughtline.text import cues
+from thoughtline.text.confidence import stated_confidence
+
+
+@dataclass(frozen=True, slots=True)
+class Metrics:
+    complexity: float
+    depth: float
+    quality: float
+    impact: float
+
+
+@dataclass(frozen=True, slots=True)
+class Analytics:
+    chain_effectiveness: float
+    revision_impact: float
+    branch_success_rate: float
+    overall_quality: float
+
+
+def metrics(scored: ScoredThought) -> Metrics:
+    shape = scored.form
+    fit = (1 - 0.85 * scored.redundancy) * (0.25 + 0.75 * scored.belonging)
+    return Metrics(
+        complexity=shape.substance * shape.breadth,
+        depth=shape.substance * (0.6 * shape.reasoning + 0.4 * shape.specificity),
+        quality=shape.substance * (0.45 + 0.55 * shape.richness) * fit,
+        impact=scored.gain * (0.5 + 0.5 * shape.reasoning),
+    )
+
+
+def confidence(scored: ScoredThought) -> float:
+    stated = stated_confidence(scored.thought.text)
+    return scored.form.assurance * scored.form.substance if stated is None else stated
+
+
+def overall_quality(window: Sequence[ScoredThought], contradiction: float) -> float:
+    return mean(metrics(each).quality for each in window if not each.thought.superseded) * (1 - contradiction / 2)
+
+
+def revision_impact(revisions: Sequence[ScoredThought]) -> float:
+    """A revision that names no target is measured by how much of it is new."""
+    return mean(
+        each.form.substance * (each.relation.new_terms if each.relation.change is None else each.relation.change)
+        for each in revisions
+    )
+
+
+def branch_success_rate(endings: Sequence[tuple[Branch, Thought]], conclusion: Thought | None) -> float:
+    """Each side branch, given with its last thought, counts 1 if it won out, 0 if given up, and a half while open."""
+    open_endings = [last for branch, last in endings if not _given_up(branch, last)]
+    adopted = None
+    if conclusion and open_endings:
+        adopted = max(open_endings, key=lambda last: word_similarity(last.text, conclusion.text))
+        if word_similarity(adopted.text, conclusion.text) < 0.3:
+            adopted = None
+
+    def outcome(branch: Branch, last: Thought) -> float:
+        if branch.state == "completed":
+            return 1
+        if last not in open_endings:
+            return 0
+        return 0.5 if conclusion is None else last is adopted
+
+    return mean(outcome(branch, last) for branch, last in endings)
+
+
+def _given_up(branch: Branch, last: Thought) -> bool:
+    return branch.state == "dead_end" or last.superseded or bool(cues.ABANDONED.search(last.text[-400:]))

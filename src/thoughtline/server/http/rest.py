@@ -1,0 +1,184 @@
+"""The REST API, which the viewer reads too."""
+
+import json
+from collections.abc import AsyncIterator
+from typing import Annotated, Any, Literal
+
+import anyio
+from fastapi import APIRouter, Depends, Path, Query, Request, Response
+from fastapi.responses import StreamingResponse
+from fastapi.security import HTTPBearer
+
+from thoughtline import limits
+from thoughtline.engine import Engine
+from thoughtline.errors import NotFoundError, StoreError, shown
+from thoughtline.graph.model import Scope, Session
+from thoughtline.server.http.guard import Visitor
+from thoughtline.sessions import findings
+from thoughtline.sessions import tokens as access
+from thoughtline.viewer import shapes, views
+from thoughtline.viewer.documents import KINDS, document
+
+_WATCH_SECONDS = 0.2
+_LOOKS_PER_HEARTBEAT = 75
+
+
+class Problem(shapes.Shape):
+    error: str
+    status: Literal["failed"]
+
+
+def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    meanings = {
+        400: "The request is malformed.",
+        401: "The token is missing, unknown or revoked.",
+        403: "The Host or Origin is foreign.",
+        404: "The workspace has no such session or finding.",
+        413: "The request is larger than 4 MiB.",
+        422: "A parameter is wrong.",
+        429: "The token is past its rate limit. See Retry-After.",
+        503: "The store is unavailable.",
+    }
+    return {status: {"model": Problem, "description": meanings[status]} for status in statuses}
+
+
+def guarded_router(prefix: str) -> APIRouter:
+    """The guard has already checked the token; this only says so in the spec."""
+    bearer = HTTPBearer(auto_error=False, description="Needed once the store has a token.")
+    return APIRouter(
+        prefix=prefix, dependencies=[Depends(bearer)], responses=problems(400, 401, 403, 404, 413, 422, 429, 503)
+    )
+
+
+async def _engine(request: Request) -> Engine:
+    engine: Engine = request.app.state.engine
+    return engine
+
+
+async def _visitor(request: Request) -> Visitor:
+    visitor: Visitor = request.scope["visitor"]
+    return visitor
+
+
+TheEngine = Annotated[Engine, Depends(_engine)]
+Who = Annotated[Visitor, Depends(_visitor)]
+Offset = Annotated[int, Query(ge=0, le=limits.STEP_NUMBER)]
+
+
+def _find(engine: Engine, who: Visitor, name: str) -> Session:
+    with engine.store.read() as tx:
+        if session := tx.routes.find(who.caller.workspace, name):
+            return session
+    raise NotFoundError(f"There is no session {shown(name)}. /api/sessions lists them.")
+
+
+def _session(
+    engine: TheEngine, who: Who, session: Annotated[str, Path(description="Its id, or an alias with no slash in it.")]
+) -> Session:
+    return _find(engine, who, session)
+
+
+async def _scope(who: Who, project: Annotated[str, Query(description="Default: every project.")] = "") -> Scope:
+    return Scope(who.caller.workspace, project or None)
+
+
+TheSession = Annotated[Session, Depends(_session)]
+TheScope = Annotated[Scope, Depends(_scope)]
+
+router = guarded_router("/api")
+
+
+@router.get("/projects")
+def list_projects(engine: TheEngine, who: Who) -> shapes.ProjectList:
+    return views.project_list(engine, who.caller.workspace)
+
+
+@router.get("/sessions")
+def list_sessions(
+    engine: TheEngine, scope: TheScope, limit: Annotated[int, Query(ge=1, le=200)] = 50, offset: Offset = 0
+) -> shapes.SessionList:
+    """The latest written first."""
+    return views.session_list(engine, scope, limit, offset)
+
+
+@router.get("/search")
+def search(
+    engine: TheEngine,
+    scope: TheScope,
+    query: Annotated[str, Query(min_length=1, max_length=4_000)],
+    limit: Annotated[int, Query(ge=1, le=50)] = 10,
+) -> shapes.SearchResults:
+    """By words and by meaning; one result for each session."""
+    return views.search(engine, scope, query, limit)
+
+
+@router.get("/sessions/{session}")
+def get_session(engine: TheEngine, session: TheSession) -> shapes.SessionView:
+    return views.session_view(engine, session)
+
+
+@router.get("/sessions/{session}/thoughts")
+def list_thoughts(
+    engine: TheEngine, session: TheSession, limit: Annotated[int, Query(ge=1, le=200)] = 50, offset: Offset = 0
+) -> shapes.ThoughtList:
+    """In order of arrival."""
+    return views.thought_list(engine, session, limit, offset)
+
+
+@router.get("/sessions/{session}/findings")
+def list_findings(
+    engine: TheEngine, session: TheSession, limit: Annotated[int, Query(ge=1, le=500)] = 100, offset: Offset = 0
+) -> shapes.FindingList:
+    """The open ones first."""
+    return views.finding_list(engine, session, limit, offset)
+
+
+@router.post("/sessions/{session}/findings/{finding}/dismiss")
+def dismiss_finding(engine: TheEngine, session: TheSession, finding: str) -> shapes.FindingView:
+    with engine.store.write() as tx:
+        return views.finding_views(tx, session, [findings.dismiss(tx, session.id, finding)])[0]
+
+
+@router.get(
+    "/sessions/{session}/export",
+    response_class=Response,
+    responses={200: {"content": {kind.media_type: {} for kind in KINDS.values()}}},
+)
+def export_session(
+    engine: TheEngine,
+    session: TheSession,
+    kind: Annotated[Literal["json", "markdown", "mermaid", "html"], Query(alias="format")] = "json",
+) -> Response:
+    saved = {"Content-Disposition": f'attachment; filename="{session.id}{KINDS[kind].suffix}"'}
+    return Response(document(engine, session, kind), media_type=KINDS[kind].media_type, headers=saved)
+
+
+@router.get("/events", response_class=Response, responses={200: {"content": {"text/event-stream": {}}}})
+def watch(request: Request, engine: TheEngine, who: Who, session: str = "") -> Response:
+    """Server-sent events: `{sessions, session}` at once and on each change, by any process. Both are opaque versions,
+    of the workspace's list of sessions and of the session named.
+    """
+    watched = _find(engine, who, session).id if session else ""
+
+    def look() -> str | None:
+        token = access.admit(engine.store, who.secret)
+        if token is None or token.id != who.token:
+            return None
+        with engine.store.read() as tx:
+            return json.dumps(
+                {"sessions": tx.directory.version(who.caller.workspace), "session": tx.log.length(watched)}
+            )
+
+    async def changes() -> AsyncIterator[str]:
+        said, quiet = None, 0
+        try:
+            while not request.app.state.is_stopping() and (state := await anyio.to_thread.run_sync(look)):
+                quiet = 0 if state != said else quiet + 1
+                if quiet % _LOOKS_PER_HEARTBEAT == 0:
+                    yield ":\n\n" if quiet else f"data: {state}\n\n"
+                said = state
+                await anyio.sleep(_WATCH_SECONDS)
+        except StoreError:
+            return  # The client connects again, and is then told why.
+
+    return StreamingResponse(changes(), media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})

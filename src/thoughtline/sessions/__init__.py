@@ -1,0 +1,1 @@
+"""Records and routes thoughts, and keeps track of their findings and of what still stands."""

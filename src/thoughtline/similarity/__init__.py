@@ -1,0 +1,1 @@
+"""Compares the texts of one session, by vectors or by words."""

@@ -1,0 +1,52 @@
+"""Text that can be compared: by meaning if it has a vector, else by its words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from thoughtline.graph.model import Thought
+from thoughtline.similarity.lexical import term_similarity
+from thoughtline.text.statements import Statement
+from thoughtline.text.words import clip, terms
+
+if TYPE_CHECKING:
+    from thoughtline.models.onnx.embedder import Vectors
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    text: str
+    vector: "Vectors | None" = None
+
+    @cached_property
+    def _terms(self) -> frozenset[str]:
+        return terms(self.text)
+
+    def likeness(self, other: "Point") -> float:
+        if self.vector is None or other.vector is None:
+            return term_similarity(self._terms, other._terms)
+        return min(1.0, max(0.0, float(self.vector @ other.vector)))
+
+
+def blend(points: Sequence[Point]) -> Point:
+    """One point that stands for several."""
+    text = "\n".join(point.text[:2_000] for point in points)
+    vectors = [point.vector for point in points if point.vector is not None]
+    if not vectors or len(vectors) < len(points):
+        return Point(text)
+    total = sum(vectors[1:], vectors[0])
+    return Point(text, total / max(float(total @ total) ** 0.5, 1e-9))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Said:
+    """A statement, with the thought it was made in."""
+
+    thought: Thought
+    statement: Statement
+    point: Point
+
+    @property
+    def quote(self) -> str:
+        return clip(self.statement.text, 200)

@@ -1,0 +1,106 @@
+"""A bounded cache of the vectors that reviewing needs. Only the reviewer's thread touches it."""
+
+from collections import OrderedDict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from thoughtline.errors import ErasedError
+from thoughtline.graph.model import Session, Thought
+from thoughtline.models.onnx.embedder import Vectors, centre, pack, passages_of, unpack
+from thoughtline.models.pool import Models
+from thoughtline.similarity import reading
+from thoughtline.similarity import statement_table as ledger
+from thoughtline.similarity.matrix import GrowingRows
+from thoughtline.similarity.reading import Reading
+from thoughtline.store.store import Store
+
+REACH = 4_000
+"""How many thoughts back a comparison by meaning looks, at the least."""
+
+_SESSIONS_KEPT = 8
+_BATCH = 200
+
+
+def parts_key(vector_key: str) -> str:
+    return f"{vector_key}/parts-{reading.VERSION}"
+
+
+class Memory:
+    """One session's thoughts from position `first` to `last`."""
+
+    def __init__(self, first: int) -> None:
+        self.first = first
+        self.last = first - 1
+        self.reading = Reading()
+        self._centres = GrowingRows()
+
+    def reaches(self, position: int) -> bool:
+        """False when a backlog has left the position far behind what is held, or far ahead of it."""
+        entries = self.reading.ledger.entries
+        dropped = position < self.last and len(entries) >= ledger.CAPACITY and entries[0].position >= position
+        return self.first <= max(1, position - REACH // 2) and position - REACH <= self.last + 1 and not dropped
+
+    def similarities(self, position: int) -> Vectors:
+        """Of a thought to each earlier one, starting at `first`."""
+        row = position - self.first
+        similarities: Vectors = self._centres.rows[:row] @ self._centres.rows[row]
+        return similarities
+
+    def nearest(self, position: int, count: int) -> list[tuple[int, float]]:
+        """The positions of the earlier thoughts most like this one, with their similarities."""
+        similarities = np.clip(self.similarities(position), 0, 1)
+        best = np.argsort(-similarities, kind="stable")[:count].tolist()
+        return [(self.first + row, round(float(similarities[row]), 4)) for row in best]
+
+    def add(self, thought: Thought, passages: Vectors, parts: Vectors) -> None:
+        if self.last - self.first >= REACH * 5 // 4:
+            self._centres.drop_first(REACH // 4)
+            self.first += REACH // 4
+        self._centres.extend(centre(passages)[np.newaxis])
+        self.reading.add(thought.position, thought.id, thought.text, parts)
+        self.last = thought.position
+
+
+class Memories:
+    def __init__(self, store: Store, models: Models) -> None:
+        self._store = store
+        self._models = models
+        self._kept: OrderedDict[str, Memory] = OrderedDict()
+
+    def through(self, session: Session, position: int) -> Memory:
+        """The session's memory, read from the store or embedded as far as `position`."""
+        first = max(1, position - REACH)
+        memory = self._kept.pop(session.id, None)
+        if memory is None or not memory.reaches(position):
+            memory = Memory(first)
+        while memory.last < position:
+            with self._store.read() as tx:
+                thoughts = tx.graph.thoughts_at(session.id, range(memory.last + 1, position + 1)[:_BATCH])
+            if not thoughts:
+                raise ErasedError(session.id)
+            for thought, vectors in zip(thoughts, self._vectors(session, thoughts), strict=True):
+                memory.add(thought, *vectors)
+        self._kept[session.id] = memory
+        if len(self._kept) > _SESSIONS_KEPT:
+            self._kept.popitem(last=False)
+        return memory
+
+    def _vectors(self, session: Session, thoughts: Sequence[Thought]) -> Iterator[list[Vectors]]:
+        """For each thought, those of its passages and those of its parts."""
+        splitters = {self._models.vector_key: passages_of, parts_key(self._models.vector_key): reading.parts}
+        with self._store.read() as tx:
+            positions = [thought.position for thought in thoughts]
+            stored = {key: tx.index.session_vectors(session.id, key, positions) for key in splitters}
+        for thought in thoughts:
+            if missing := {
+                key: split(thought.text) for key, split in splitters.items() if thought.position not in stored[key]
+            }:
+                # Together, so that a sentence that is also a whole passage is embedded once.
+                rows = self._models.embedder.require().embed([text for texts in missing.values() for text in texts])
+                with self._store.write(durable=False) as tx:
+                    for key, texts in missing.items():
+                        stored[key][thought.position], rows = pack(rows[: len(texts)]), rows[len(texts) :]
+                        tx.index.add_vectors(session.workspace, thought.text, key, stored[key][thought.position])
+            # Always the stored precision, so that results are the same before and after a restart.
+            yield [unpack(stored[key][thought.position]) for key in splitters]

@@ -1,0 +1,48 @@
+"""A session's recent statements, in the order they were said, with their vectors."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+
+from thoughtline.graph.model import Passage
+from thoughtline.models.onnx.embedder import Vectors
+from thoughtline.similarity.matrix import GrowingRows
+from thoughtline.text.statements import Statement
+
+CAPACITY = 20_000
+_POSITION = attrgetter("position")
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    position: int
+    thought: str
+    statement: Statement
+
+    @property
+    def passage(self) -> Passage:
+        return Passage(self.thought, self.statement.start, self.statement.end)
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.entries: list[Entry] = []
+        self._vectors = GrowingRows()
+
+    @property
+    def vectors(self) -> Vectors:
+        return self._vectors.rows
+
+    def add(self, position: int, thought: str, said: Sequence[Statement], vectors: Vectors) -> None:
+        if len(self.entries) > CAPACITY * 5 // 4:
+            excess = len(self.entries) - CAPACITY
+            del self.entries[:excess]
+            self._vectors.drop_first(excess)
+        self.entries += (Entry(position, thought, statement) for statement in said)
+        self._vectors.extend(vectors)
+
+    def rows_of(self, position: int) -> range:
+        return range(
+            bisect_left(self.entries, position, key=_POSITION), bisect_right(self.entries, position, key=_POSITION)
+        )

@@ -1,0 +1,1 @@
+"""Reads reasoning that was recorded elsewhere."""

@@ -1,0 +1,178 @@
+"""Finding the reasoning in a file that was recorded elsewhere: tool calls in JSON, or steps in text."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from thoughtline import limits
+from thoughtline.errors import InputError, shown
+from thoughtline.exchange.archive import KEY
+from thoughtline.sources import files
+from thoughtline.tools.arguments import spelling_free
+from thoughtline.tools.definitions import DEFINITIONS
+
+STEP = "sequential_thinking"
+
+_TOOLS = {spelling_free(name): definition.names[0] for definition in DEFINITIONS for name in definition.names}
+_ARGUMENT_KEYS = ("arguments", "args", "input", "parameters")
+_CHAIN_KEYS = ("calls", "steps", "thoughts")
+_OPENS_AS_JSON = re.compile(r'\s*(?:\{|\[\s*[\[\]{"])')
+_FENCE = re.compile(r"\s*(```|~~~)")
+_FENCES = re.compile(r"(```|~~~).*?(?:\1|\Z)", re.DOTALL)
+_NAMES_A_CALL = re.compile(r'"(?:thought|steps|calls)\\?"\s*:|"(?:name|tool)"\s*:\s*"[^"]{0,60}thinking"')
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_LABEL = r"(?:step|thought) ?#?\d{1,6}(?: ?/ ?\d{1,6})?"
+# From the surest sign of where a step begins to the weakest.
+_STEP_STARTS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"(?:#{{1,6}} |[-*] )?\**{_LABEL}(?:\**[.:)]\**|\** ?[-–—]|\**$) ?",
+        r"(?=#{2,6} )",
+        r" ?\d{1,6}[.)]\s+",
+        r"[-*+•]\s+",
+    )
+]
+
+
+@dataclass(frozen=True, slots=True)
+class RecordedCall:
+    line: int
+    tool: str
+    arguments: dict[str, Any]
+    chain: int = 0
+    """Calls with different numbers here never join one session."""
+
+
+def read_calls(name: str) -> list[RecordedCall]:
+    text = files.read_text(name)
+    inner = files.unfenced(text)
+    if inner is not text:
+        # Fences that hold no calls are quotations within steps.
+        is_recording = _NAMES_A_CALL.search(inner) or not _FENCES.sub("", text).strip()
+    else:
+        is_recording = _OPENS_AS_JSON.match(text) or name.lower().endswith((".json", ".jsonl", ".ndjson"))
+    if is_recording:
+        return _json_calls(name, inner) or _refuse(name)
+    return [RecordedCall(line, STEP, {"thought": step}) for line, step in _text_steps(text)] or _refuse(name)
+
+
+def _refuse(name: str) -> list[RecordedCall]:
+    raise InputError(f'{name} holds no reasoning. Give tool calls with a "thought", a list of steps, or text.')
+
+
+def _json_calls(name: str, text: str) -> list[RecordedCall]:
+    calls: list[RecordedCall] = []
+    lines = _Lines(text)
+    for line, value in files.json_values(name, text):
+        lines.skip_to(line)
+        if _is_export(value):
+            raise InputError(f"{name} is an export, which holds its findings. To see them, import it and run show.")
+        try:
+            found = list(_walk(value, 0, limits.JSON_DEPTH, are_steps=True))
+        except InputError as error:
+            raise InputError(f"{name}, line {line}: {error} Mend or remove that call.") from None
+        for tool, arguments, chain in found:
+            said = next(
+                (each for key in ("thought", "content", "response") if isinstance(each := arguments.get(key), str)), ""
+            )
+            calls.append(RecordedCall(lines.find(said), tool, arguments, chain))
+    return calls
+
+
+def _is_export(value: Any) -> bool:
+    return isinstance(value, dict) and isinstance(value.get(KEY), dict) and "events" in value[KEY]
+
+
+def _walk(value: Any, chain: int, depth: int, *, are_steps: bool) -> Iterator[tuple[str, dict[str, Any], int]]:
+    if isinstance(value, str) and are_steps and value.strip():
+        yield STEP, {"thought": value}, chain
+    elif isinstance(value, list) and depth:
+        for item in value:
+            yield from _walk(item, chain, depth - 1, are_steps=are_steps)
+    elif isinstance(value, dict) and depth and not _is_export(value):
+        if call := _as_call(value, are_steps=are_steps):
+            yield *call, chain
+        elif key := next((key for key in _CHAIN_KEYS if isinstance(value.get(key), list)), None):
+            yield from _walk(value[key], id(value), depth - 1, are_steps=True)
+        elif not any(key in value for key in _ARGUMENT_KEYS):
+            for child in value.values():
+                yield from _walk(child, chain, depth - 1, are_steps=False)
+
+
+def _as_call(value: dict[str, Any], *, are_steps: bool) -> tuple[str, dict[str, Any]] | None:
+    """A call with its tool's name, as clients log it; or bare arguments, which show their tool by their keys."""
+    arguments = next((value[key] for key in _ARGUMENT_KEYS if key in value), None)
+    named = spelling_free(str(value.get("name") or value.get("tool") or "").rpartition("__")[2])
+    if isinstance(arguments, str) and arguments.lstrip().startswith("{"):
+        try:
+            arguments = json.loads(arguments)
+        except (ValueError, RecursionError):
+            if named in _TOOLS:
+                raise InputError(f"a call's arguments are not whole JSON: {shown(arguments)}.") from None
+            return None
+    if isinstance(arguments, dict):
+        if tool := _TOOLS.get(named) or ("thought" in arguments and STEP):
+            return tool, arguments
+        if named:
+            return None
+        value = arguments
+    if "thought" in value or (are_steps and "thoughtNumber" in value and "thoughtHistoryLength" not in value):
+        return STEP, value
+    if are_steps and isinstance(value.get("text"), str) and not value.keys() & {"role", "type"}:
+        return STEP, {"thought": value["text"]}
+    if are_steps and value.get("action") in ("start", "iterate"):
+        return "recursive_thinking", value
+    is_message = "role" in value or value.get("type") in ("tool_result", "text", "system", "user", "assistant")
+    if (
+        are_steps
+        and not is_message
+        and (isinstance(value.get("content"), str) or isinstance(value.get("command"), dict))
+    ):
+        return "branch-thinking", value
+    return None
+
+
+class _Lines:
+    """Where each call stands in the file, found by the first plain words of its text."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._at, self._line = 0, 1
+
+    def skip_to(self, line: int) -> None:
+        while self._line < line:
+            self._at, self._line = self._text.index("\n", self._at) + 1, self._line + 1
+
+    def find(self, said: str) -> int:
+        opening = re.match(r"[A-Za-z0-9 ,.:*#-]{4,40}", said)
+        found = self._text.find(f'"{opening[0]}', self._at, self._at + limits.REQUEST_BYTES) if opening else -1
+        if found >= 0:
+            self._at, self._line = found + 1, self._line + self._text.count("\n", self._at, found)
+        return self._line
+
+
+def _text_steps(text: str) -> list[tuple[int, str]]:
+    lines, fenced, outside = _COLOUR.sub("", text).replace("\xa0", " ").split("\n"), False, []
+    for at, line in enumerate(lines):
+        fenced ^= bool(_FENCE.match(line))
+        if not fenced and not _FENCE.match(line):
+            outside.append(at)
+    marked = ({at: found.end() for at in outside if (found := start.match(lines[at]))} for start in _STEP_STARTS)
+    starts = next((each for each in marked if len(each) >= 2), None)
+    if starts is None:
+        written = [at for at in outside if lines[at].strip() and not lines[at].startswith("# ")]
+        paragraphs = [at for at in written if at == written[0] or not lines[at - 1].strip()]
+        starts = dict.fromkeys(paragraphs if len(paragraphs) >= 2 else written, 0)
+    # What comes before the first step is one too, unless it is only a title.
+    if any(
+        line.strip() and not line.startswith("#") and not line.rstrip().endswith(":")
+        for line in lines[: min(starts, default=len(lines))]
+    ):
+        starts = {0: 0} | starts
+    steps = []
+    for at, end in zip(starts, [*list(starts)[1:], len(lines)], strict=False):
+        if step := "\n".join([lines[at][starts[at] :], *lines[at + 1 : end]]).strip():
+            steps.append((at + 1, step))
+    return steps

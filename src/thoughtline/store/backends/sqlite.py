@@ -1,0 +1,176 @@
+"""What is particular to SQLite: the file, its pragmas, and its errors in plain words."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import from_json
+from sqlalchemy import Connection, StaticPool, create_engine
+from sqlalchemy.exc import DBAPIError
+
+from thoughtline.errors import StoreError
+from thoughtline.settings import MEMORY_STORE
+from thoughtline.store.backends.channel import Channel, Outcome
+from thoughtline.store.backends.prepared import driver
+from thoughtline.store.schema import FORMAT, NOTE_WORDS, metadata
+
+_BUSY_SECONDS = 30
+_APPLICATION_ID = int.from_bytes(b"Thln")
+_ELSEWHERE = "or point THOUGHTLINE_STORE at another file"
+
+
+class _Channel:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+
+    def send(self, sql: str, values: Sequence[Any] = ()) -> None:
+        self._connection.execute(sql, values)
+
+    def ask(self, sql: str, values: Sequence[Any] = ()) -> Outcome:
+        cursor = self._connection.execute(sql, values)
+        return Outcome(cursor.fetchall(), cursor.rowcount, lambda: cursor.description)
+
+
+class Sqlite:
+    """One connection, which the process's threads use in turn."""
+
+    def __init__(self, location: str) -> None:
+        self.name = location
+        self._lock = threading.RLock()
+        self._durable: bool | None = None
+        if location != MEMORY_STORE:
+            _create_privately(Path(location))
+        self._engine = create_engine(
+            "sqlite://", creator=self._connect, poolclass=StaticPool, json_deserializer=from_json, hide_parameters=True
+        )
+        with self._explaining():
+            self._connection = self._engine.connect()
+        self._driver: sqlite3.Connection = driver(self._connection)
+        self._connection.info[Channel] = _Channel(self._driver)
+
+    def _connect(self) -> sqlite3.Connection:
+        target = ":memory:" if self.name == MEMORY_STORE else self.name
+        connection = sqlite3.connect(
+            target, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False, cached_statements=256
+        )
+        connection.execute("PRAGMA foreign_keys = ON")
+        return connection
+
+    @contextmanager
+    def transaction(self, *, write: bool, durable: bool, snapshot: bool = True) -> Iterator[Connection]:
+        with self._lock, self._explaining():
+            if self._connection.closed:
+                raise StoreError("The store has been closed.")
+            if write and durable != self._durable:
+                self._driver.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+                self._durable = durable
+            # Taking the write lock first means waiting for it; upgrading a read lock fails at once under contention.
+            self._driver.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            try:
+                yield self._connection
+                self._driver.commit()
+            except BaseException:
+                self._driver.rollback()
+                raise
+
+    def stored_format(self, connection: Connection) -> str | None:
+        if not connection.exec_driver_sql("SELECT count(*) FROM sqlite_master").scalar():
+            return None
+        if connection.exec_driver_sql("PRAGMA application_id").scalar() != _APPLICATION_ID:
+            raise StoreError(f"{self.name} is another program's database and was left alone. Move it, {_ELSEWHERE}.")
+        return str(connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar())
+
+    def accept(self) -> None:
+        # Changing the journal mode ignores the busy timeout, so processes that start together take turns here.
+        deadline = time.monotonic() + _BUSY_SECONDS
+        with self._explaining():
+            while True:
+                try:
+                    self._driver.execute("PRAGMA journal_mode = WAL").close()
+                except sqlite3.OperationalError as error:
+                    if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                        raise
+                    time.sleep(0.02)
+                else:
+                    return
+
+    def begin_migration(self, connection: Connection) -> None:
+        connection.exec_driver_sql(f"PRAGMA application_id = {_APPLICATION_ID}")
+
+    def create_newest(self, connection: Connection) -> bool:
+        """Importing Alembic would cost a user's first call a third of a second, and the process 15 MB."""
+        metadata.create_all(connection, checkfirst=False)
+        connection.exec_driver_sql(NOTE_WORDS)
+        connection.exec_driver_sql("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)")
+        connection.exec_driver_sql("INSERT INTO alembic_version VALUES (?)", (str(FORMAT),))
+        return True
+
+    def scrub(self) -> None:
+        with self._lock, self._explaining():
+            self._driver.execute("VACUUM")
+            is_busy, _, _ = self._driver.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        if is_busy:
+            raise StoreError(f"Another program is reading {self.name}, so its write-ahead log could not be emptied.")
+
+    def back_up(self, target: Path, progress: Callable[[int, int], None]) -> None:
+        """A consistent copy, taken while others go on writing. `progress` gets the pages done and their number."""
+        with self.transaction(write=False, durable=False), closing(sqlite3.connect(target)) as copy:
+            # Reading pins a snapshot; without one, each write elsewhere would start the copy again.
+            self._driver.execute("SELECT count(*) FROM sqlite_master").close()
+            self._driver.backup(copy, pages=2_000, progress=lambda _, left, total: progress(total - left, total))
+            copy.execute("PRAGMA journal_mode = DELETE").close()
+
+    def verify(self) -> None:
+        with self.transaction(write=False, durable=False):
+            (verdict,) = self._driver.execute("PRAGMA quick_check(1)").fetchone()
+            if verdict != "ok":
+                raise sqlite3.DatabaseError(verdict)
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+            self._engine.dispose()
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (DBAPIError, sqlite3.Error) as error:
+            raise _explain(getattr(error, "orig", error), self.name) from error
+
+
+def _create_privately(path: Path) -> None:
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # Never opened if it exists: closing any descriptor drops this process's SQLite locks on the file.
+        if not path.exists():
+            path.touch(mode=0o600)
+    except OSError as error:
+        raise StoreError(
+            f"Cannot create the store at {path}: {error.strerror}. Make its folder writable, {_ELSEWHERE}."
+        ) from error
+
+
+def _explain(error: BaseException | None, location: str) -> StoreError:
+    match _code(error):
+        case sqlite3.SQLITE_FULL | sqlite3.SQLITE_IOERR:
+            problem = "cannot be written: the disk is full or failing"
+            fix = "Earlier thoughts are safe. Free some space, then send the call again"
+        case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
+            problem = f"has been locked by another program for {_BUSY_SECONDS} seconds"
+            fix = "Close that program, then send the call again"
+        case sqlite3.SQLITE_READONLY | sqlite3.SQLITE_CANTOPEN | sqlite3.SQLITE_PERM:
+            problem = "cannot be opened for writing"
+            fix = f"Check that it is a file and that it and its folder are writable, {_ELSEWHERE}"
+        case _:
+            problem = "is damaged or is not a Thoughtline store"
+            fix = f"It was left as it is. Restore a backup, salvage it with sqlite3's .recover, {_ELSEWHERE}"
+    return StoreError(f"The store at {location} {problem} ({error}). This call stored nothing. {fix}.")
+
+
+def _code(error: BaseException | None) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF

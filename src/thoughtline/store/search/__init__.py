@@ -1,0 +1,1 @@
+"""The search indexes, by words and by vectors."""

@@ -1,0 +1,1 @@
+"""Analyses English text without a neural model, and masks credentials."""

@@ -1,0 +1,139 @@
+"""The English phrases by which a writer marks a sentence as a plan, a guess, a correction and so on."""
+
+import re
+
+from thoughtline.text.words import word_set
+
+
+def _cue(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern.replace("'", "['’]"), re.IGNORECASE)
+
+
+_FILLERS = r"(?:(?:ok(?:ay)?|so|now|next|then|first|second|finally|but|and|also|actually|wait|instead|however)[,:]? )*"
+
+PLAN = _cue(
+    rf"{_FILLERS}(?:let me|let's|let us|time to|(?:plan|todo|next steps?):|need to|i should|i must"
+    r"|(?:i|we)(?:'ll|'d like|'m going|'re going| will| shall| could| (?:\w+ )?(?:need|want|plan) to"
+    r"| (?:am|are) going)|(?:my|the) (?:plan|goal|next step) is)(?!\w)"
+)
+COMMAND_VERBS = word_set(
+    "add adjust analyze apply avoid bump call change check combine commit compare confirm consider convert create "
+    "define delete disable drop enable ensure examine extract find fix focus generate identify implement improve "
+    "inline inspect investigate keep look make measure merge modify move optimize precompute read reduce refactor "
+    "remove rename replace rerun review rewrite run search set simplify skip start switch test try update upgrade use "
+    "verify write"
+)
+HYPOTHESIS = _cue(
+    r"\b(?:maybe|perhaps|possibly|might|could be|may be|hypothes[ie]s|suppose|supposing|what if|(?:i|we) "
+    r"(?:\w+ )?(?:suspect|guess|wonder)|(?:my|a|first|one) (?:\w+ )?(?:guess|hunch|theory|possibility|suspicion))\b"
+    r"|^(?:assume|assuming|option \w+|alternative(?:ly| \w+:)|(?:one|another|a second) (?:option|approach|way))\b"
+)
+CONSEQUENCE = _cue(r", so |; |(?<=,) (?=which )")
+OPENS_ON_REASON = _cue(r"(?:because|since|given|as) ")
+HEDGE = _cue(
+    r"\b(?:maybe|perhaps|possibly|probably|likely|presumably|apparently|might|could be|may be|seems?|appears? to"
+    r"|not (?:sure|certain|clear)|unsure|unclear|uncertain|no idea|i (?:think|guess|suspect|believe|assume))\b"
+)
+ASSUMPTION = _cue(
+    r"\b(?:assum(?:e|es|ing)|(?:the|my|our|an) (?:\w+ )?assumption(?: here)?(?: is)?|suppos(?:e|ing)|presuming"
+    r"|provided that|as long as|take it (?:as given|for granted))\b(?: that\b)?|^assumption\b"
+)
+VERDICT = _cue(
+    r"\b(?:obviously|clearly|definitely|certainly|surely|of course|must be|everyone knows|root cause|culprit|to blame"
+    r"|is the (?:cause|problem|bottleneck|best|only way)|caused by|(?:always|never) (?:fails?|works?))\b"
+)
+EVIDENCE = _cue(
+    r"\b(?:confirm(?:s|ed)|verified|measured|reproduced|observed|tested|prove[sdn]|show(?:s|ed|n)?|passe[sd]"
+    r"|according to|(?:i|we) (?:checked|ran|found|saw))\b"
+)
+REASONING = _cue(
+    r"\b(?:because|since|therefore|thus|hence|consequently|so|however|although|whereas|but|unless|if|otherwise"
+    r"|due to|as a result|given that|(?:which|this|that) (?:means|shows|suggests|implies|explains|rules out|causes))\b"
+)
+FACT_INSIDE = _cue(r"\b(?:because|since|given|now that|which|whose|as (?:the|it|there|they|we))\b|[;:] \w")
+_SAID_EARLIER = (
+    "claim|statement|assumption|assessment|analysis|conclusion|thought|step|reading|belief|understanding|diagnosis"
+    "|theory|hypothesis|guess|estimate|figure|count|note|reasoning|answer|impression|calculation|number"
+)
+CORRECTION = _cue(
+    r"\b(?:(?:i|we) (?:was|were|had it|had that|got (?:it|that|this)|'ve been|have been) (?:wrong|mistaken|backwards)"
+    r"|(?:i|we)(?:'d| had|'ve| have)? mis(?:read|counted|understood|remembered|took|spoke|judged|calculated|stated)"
+    r"|my (?:mistake|error|bad)(?= ?[,.:;!—]| was| earlier|$)|i (?:retract|take .{0,12}back|stand corrected)"
+    r"|on second thought|(?:let me|i (?:need to|must|should|have to)) (?:correct|retract|revise) (?:that|my\w*|what)"
+    r"|contrary to (?:what i|my)|contradicts? (?:what i|my)|(?:than|not what|not as) i (?:thought|said|assumed|wrote)"
+    rf"|(?:(?:earlier|previous|first|initial|original|my|that) (?:\w+ )?(?:{_SAID_EARLIER})|what i (?:said|wrote)"
+    r"|(?:step|thought) \d+)\b.{0,60}(?:was|is|were) (?:\w+ )?(?:wrong|incorrect|mistaken|a mistake|false))\b"
+    rf"|^{_FILLERS}(?:no,? )?(?:(?:scratch|strike|ignore|disregard|forget) (?:that(?= ?[,.:;!—]|$)|what i|my )"
+    r"|that(?:'s| was| is) (?:wrong|not right|incorrect|a mistake)\b"
+    r"|(?:a |small )?(?:correction|revision)(?= ?[,.:;—]| (?:to|of|on)\b)"
+    r"|(?:correcting|revising) (?:my|that|step|thought))"
+)
+SECOND_LOOK = _cue(
+    r"^(?:(?:but|oh|ah|hmm+|no),? )?(?:wait|actually|hold on|oops|in fact|on closer)\b"
+    r"|\b(?:turns out|turned out|after all|i (?:now )?realis?z?e|earlier i|i (?:had )?(?:said|thought|assumed))\b"
+)
+CHANGE = _cue(
+    r"\b(?:(?:i|we)(?:'ve| have| just| then| now)* \w+ed|after \w+ing|now|no longer|anymore|i'll|let me"
+    r"|(?:chang|fix|add|remov|replac|updat|switch|appli|patch|deploy|restart|upgrad|revert|enabl|disabl)(?:ed|ing))\b"
+)
+PAST_EVENT = _cue(r"\b(?:\w{3,}ed|ran|went|took|came|made|set|put|got|rebuilt|rewrote|sent|stepping|running)\b")
+SCOPE = _cue(r"(?:in|on|for|under|with|at|during|before|after|now|next|turning|moving|switching|checking)\b")
+FEEDBACK = _cue(
+    r"\b(?:feedback|vicious|virtuous|spiral|snowball|self-reinforcing|in turn|even (?:more|\w+er)"
+    r"|further|more|rises?|grows?|increases?|causes?|leads? to)\b"
+)
+ABANDONED = _cue(
+    r"\b(?:dead[ -]end|rule[sd]? (?:\w+ ){0,3}out|abandon(?:ed|ing)?|giv(?:e|ing) up|refuted|disproved|rejected"
+    r"|(?:does|did|will|wo|can)(?: not|n't|not) work|not (?:the (?:cause|problem|culprit)|viable|feasible)"
+    r"|(?:hypothesis|theory|approach|idea|attempt) (?:is |was |has )?(?:wrong|fail(?:s|ed)))\b"
+)
+SUMMARY = _cue(
+    r"\b(?:in summary|to summari[sz]e|summari[sz]ing|let me summari[sz]e|to sum up|summing up|in conclusion|to conclude"
+    r"|recap|final answer|in short|bottom line|the answer is)\b|^\W*(?:summary|conclusion|overall)\b"
+)
+POINTS_BACK = _cue(rf"{_FILLERS}(?:it|its|it's|they|their|this|that|these|those|he|she|his|her|both|each one)\b")
+
+RETRACTION = _cue(
+    r"\b(?:no longer|anymore|scrap\w*|forget|disregard\w*|ignore[d]?|withdr[ae]w\w*|retract\w*|supersed\w+|obsolete"
+    r"|out of date|outdated|(?:was|were|is) (?:\w+ )?(?:wrong|mistaken|incorrect|a mistake)|after all|turn(?:s|ed) out"
+    r"|(?:my|the|that) (?:earlier|previous|original|first) \w+|i (?:noted|said|wrote|quoted|gave|had assumed|assumed)"
+    r"|chang(?:e|ed|ing) (?:of|my) (?:plan|mind)"
+    r"|(?:been|was|were|is now) (?:lifted|relaxed|waived|raised|dropped|moved)"
+    r"|revers(?:e|ing) (?:myself|my|that)|walk(?:ing)? (?:\w+ )?back|(?:restriction|limit|rule|requirement) is gone"
+    r"|(?:drop|dropping|strike|lift) (?:that|this|my)|on second thought|never mind"
+    r"|take (?:\w+ )?back|(?:does|did)(?: not|n't) (?:apply|hold|stand))\b"
+)
+
+LIST_OF = {
+    "constraint": _cue(r"\b(?:constraint|requirement|limit|non-negotiable|must)s?\b"),
+    "decision": _cue(r"\b(?:decision|conclusion)s?\b"),
+    "rejection": _cue(r"\b(?:rejected|ruled out|discarded)\b"),
+    "issue": _cue(r"\b(?:open|unresolved|remaining|risk|unknown)s?\b"),
+}
+"""Headings and lead-ins that say what their list holds."""
+
+AGAINST = _cue(
+    r"n't\b|\b(?:not?|never|none|nothing|neither|cannot|too|out|off|against|wrong|worse|overkill|but|though|so much for"
+    r"|(?:drop|reject|abandon|discard|scrap|skip|fail|pass|dismiss|exclud|eliminat|shelv|ditch|revert|los[et])\w*)\b"
+)
+"""Some word of which is in nearly every sentence that turns something down."""
+
+OBLIGATION = _cue(
+    r"(?<!\bi )\b(?:must(?! (?:be \w+ing|have \w+ed|have been))|shall not|at most"
+    r"|no (?:more|later|longer|less|fewer) than"
+    r"|(?:not|cannot|n't|never) exceed|may (?:not|never)(?! be\b)|by law|(?:is|are) (?:required|not allowed|forbidden)"
+    r"|hard (?:limit|cap|requirement)|capped at|(?:constraint|requirement|deadline|budget)(?::| is\b))"
+)
+
+RULED_OUT = _cue(
+    r"\b(?:dead[ -]end|rule[sd]? (?:\w+ ){0,3}out|abandon(?:ed|ing) (?:this|that|the \w+ (?:idea|approach))|refuted"
+    r"|disproved|not (?:the (?:cause|problem|culprit)|viable|feasible)|(?:i|we) (?:\w+ )?reject(?:ed)?|^rejected"
+    r"|(?:hypothesis|theory|approach|idea|attempt|option) (?:is |was |has |does |did )?"
+    r"(?:wrong|fail(?:s|ed)|rejected|not work|won't work|doesn't work))\b"
+)
+"""Narrower than ABANDONED, which a symptom ("the upload does not work") matches too."""
+
+ADOPTS = _cue(
+    r"\b(?:(?:we|i)(?:'ll| will| shall)? (?:use|go with|choose|pick|adopt|stay with|switch to)"
+    r"|(?:we|i) (?:chose|picked)|let's (?:use|go with)|decided (?:on|to use))\b"
+)

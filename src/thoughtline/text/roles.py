@@ -1,0 +1,57 @@
+"""What a sentence is for: a constraint, a decision, something ruled out, an open issue, or none of these.
+
+Two linear classifiers vote, one on the sentence's wording and one on its vector. evaluation/train_roles.py fits them.
+"""
+
+import json
+import math
+import re
+from collections.abc import Mapping
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, get_args
+
+from thoughtline.text.words import stem, words
+
+if TYPE_CHECKING:
+    from thoughtline.models.onnx.embedder import Vectors
+
+Role = Literal["constraint", "decision", "rejection", "issue", "other"]
+ROLES: tuple[Role, ...] = get_args(Role)
+WEIGHTS = Path(__file__).with_name("role_weights.json")
+
+_NUMBER = re.compile(r"\d")
+
+
+def features(sentence: str) -> set[str]:
+    said = ["#" if _NUMBER.match(word) else word for word in words(sentence)]
+    pairs = (f"{first} {second}" for first, second in pairwise(["^", *said, "$"]))
+    endings = (f"-{word[-2:]}" for word in said if word.endswith(("ed", "n't")))
+    return {"", *said, *(stem(word) + "*" for word in said), *pairs, *endings, *"?" * sentence.endswith("?")}
+
+
+def roles(sentence: str, vector: "Vectors | None" = None, embedder: str = "") -> Mapping[Role, float]:
+    """The chance of each role. Without a vector, by wording alone."""
+    wording = _weights()["wording"]
+    logits = [
+        sum(column) for column in zip(*(wording[each] for each in features(sentence) if each in wording), strict=True)
+    ]
+    if vector is not None:
+        matrix, bias = _vector_head(embedder)
+        logits = [0.7 * (own + other) for own, other in zip(logits, (matrix @ vector + bias).tolist(), strict=True)]
+    odds = [math.exp(logit - max(logits)) for logit in logits]
+    return {role: each / sum(odds) for role, each in zip(ROLES, odds, strict=True)}
+
+
+@cache
+def _weights() -> dict[str, Any]:
+    return dict(json.loads(WEIGHTS.read_bytes()))
+
+
+@cache
+def _vector_head(embedder: str) -> tuple["Vectors", "Vectors"]:
+    import numpy as np
+
+    head = np.array(_weights()[embedder], dtype=np.float32)
+    return head[:, :-1], head[:, -1]

@@ -1,0 +1,53 @@
+"""The terms by which a text is indexed and looked up. Both databases get the same ones, so they rank alike."""
+
+import re
+import unicodedata
+import zlib
+from collections import Counter
+from functools import lru_cache
+from itertools import chain
+
+from thoughtline.text.words import FUNCTION_WORDS, clip, stem
+
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_LETTERS = rf"[^\W{_UNSPACED}]++"
+_TOKEN = re.compile(rf"[{_UNSPACED}]|{_LETTERS}(?:(?:::|[-./\\:'$#@]){_LETTERS}){{0,12}}")
+_UNSPACED_PAIR = re.compile(rf"(?=([{_UNSPACED}]{{2}}))")
+_WORD = re.compile(r"\w+")
+_PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_LONGEST_CACHED = 80
+
+
+def search_terms(text: str) -> Counter[str]:
+    """Each term as a short hash: no tokenizer splits it, and no query parser reads it as syntax."""
+    text = unicodedata.normalize("NFKC", text).replace("’", "'")
+    tokens = _TOKEN.findall(text) + ([] if text.isascii() else _UNSPACED_PAIR.findall(text))
+    return Counter(chain.from_iterable(map(_terms, [token[:_LONGEST_CACHED] for token in tokens])))
+
+
+@lru_cache(maxsize=8_192)
+def _terms(token: str) -> tuple[str, ...]:
+    """An identifier or a path counts whole, and by its parts."""
+    if token.casefold() in FUNCTION_WORDS:
+        return ()
+    parts = [token, *_WORD.findall(token), *(_PIECE.findall(token) if token.isascii() else ())]
+    stems = dict.fromkeys(stem(word) for word in map(str.casefold, parts) if word not in FUNCTION_WORDS)
+    return tuple(f"{zlib.crc32(each.encode()):x}" for each in stems)
+
+
+def quotes(text: str, phrase: str) -> bool:
+    """Whether the phrase stands in the text as it is, apart from case and spacing, and not inside a longer word."""
+    folded = text.lower()
+    if not all(word in folded for word in phrase.lower().split()):
+        return False
+    pattern = r"\s+".join(map(re.escape, phrase.split()))
+    return bool(pattern and re.search(rf"(?<![A-Za-z0-9_]){pattern}(?![A-Za-z0-9_])", text, re.IGNORECASE))
+
+
+def excerpt(text: str, query: str, limit: int) -> str:
+    """The stretch of the text around the query, or around the longest word of it that is there."""
+    folded = text.lower()
+    sought = [query.strip(), *sorted(query[:400].split(), key=len, reverse=True)[:8]]
+    at = next((found for each in sought if (found := folded.find(each.lower())) >= 0), 0)
+    start = 0 if at < limit // 2 else max(text.rfind(" ", at - limit // 2, at - limit // 4) + 1, at - limit // 2)
+    return "…" * (start > 0) + clip(text[start : start + 8 * limit], limit)

@@ -1,0 +1,80 @@
+"""From a thought's text to its statements, each marked as a claim or as something that asserts nothing."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from thoughtline.text import cues
+from thoughtline.text.is_english import is_foreign
+from thoughtline.text.sentences import Sentence, sentences
+from thoughtline.text.words import AUXILIARIES, clip, words
+
+Mood = Literal["claim", "plan", "question", "hypothesis", "label", "foreign"]
+
+MAX_STATEMENTS = 3_000
+_CONTEXT_CHARS = 110
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    start: int
+    end: int
+    text: str
+    mood: Mood
+    context: str
+    """The sentence before, or the line that introduces a list: where the subject or the scope may be named."""
+    listed: bool
+
+    @property
+    def standalone(self) -> str:
+        """With its context when it opens on a word like "it", so that it can be found by its real subject."""
+        return f"{self.context} {self.text}" if self.context and cues.POINTS_BACK.match(self.text) else self.text
+
+
+@lru_cache(maxsize=32)
+def statements(text: str) -> tuple[Statement, ...]:
+    """Code, quotations and headings are left out. Past MAX_STATEMENTS, so is the middle of the text."""
+    found: dict[str, Statement] = {}
+    previous: Sentence | None = None
+    all_foreign = is_foreign(words(text[:4_000]))
+    for sentence in sentences(text):
+        if sentence.role in {"prose", "item"} and len(said := words(sentence.text)) >= 2:
+            follows = previous and previous.role == sentence.role and "\n" not in text[previous.end : sentence.start]
+            context = previous.text if previous and (follows or sentence.role == "prose") else sentence.lead_in
+            statement = Statement(
+                sentence.start,
+                sentence.end,
+                sentence.text,
+                "foreign" if all_foreign or is_foreign(said) else _mood(sentence),
+                clip(context, _CONTEXT_CHARS),
+                listed=sentence.role == "item",
+            )
+            found.setdefault(statement.standalone, statement)
+        if sentence.role != "code":
+            previous = sentence
+    kept = tuple(found.values())
+    half = MAX_STATEMENTS // 2
+    return kept if len(kept) <= MAX_STATEMENTS else kept[:half] + kept[-half:]
+
+
+def _mood(sentence: Sentence) -> Mood:
+    text = sentence.text
+    if text.rstrip("\"'”)!").endswith(("?", "？")):
+        return "question"
+    # A guess drawn from a fact ("it is asynchronous, so writes might be lost") still states the fact.
+    if cues.HYPOTHESIS.search(cues.CONSEQUENCE.split(text, 1)[0]) and not cues.OPENS_ON_REASON.match(text):
+        return "hypothesis"
+    if cues.PLAN.match(text) or _is_command(sentence):
+        # "I'll batch them, since the API takes 50 at once" still says something of the API.
+        return "claim" if cues.FACT_INSIDE.search(text) and not text.endswith(":") and not sentence.lead_in else "plan"
+    return "label" if text.endswith(":") and len(text) < 80 else "claim"
+
+
+def _is_command(sentence: Sentence) -> bool:
+    """Many verbs are nouns too ("Test coverage is low"), so a later verb or a plain noun after them speaks against."""
+    first, second, *rest = words(sentence.text)
+    if first not in cues.COMMAND_VERBS or not sentence.text.lower().startswith(first + " "):
+        return False
+    if second in {"the", "a", "an", "all", "it", "this", "that", "whether", "if", "for"}:
+        return True
+    return sentence.role == "item" and not AUXILIARIES.intersection([second, *rest[:3]])

@@ -1,0 +1,123 @@
+"""check and import, on files as people save them."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.support import LATENCY, run_command, run_here
+from thoughtline import Thoughtline
+from thoughtline.errors import InputError
+from thoughtline.sources.recordings import read_calls
+
+STEPS = ["The pool holds 10 connections.", "Each request takes one — café.", "The pool holds 50 connections."]
+CALLS = [{"thought": text, "thoughtNumber": number} for number, text in enumerate(STEPS, 1)]
+SAVED_AS = {
+    "plain": str.encode,
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "blank lines": lambda text: ("\n\n" + text.replace("\n", "\n\n") + "\n\n").encode(),
+}
+
+
+def lines(values):
+    return "\n".join(map(json.dumps, values))
+
+
+FORMS = {
+    "array": json.dumps(CALLS, indent=1),
+    "lines": lines(CALLS),
+    "fenced": f"Here it is:\n```json\n{json.dumps(CALLS, indent=1)}\n```\n",
+    "a fence each": "Some words. " * 40 + "".join(f"\n```json\n{json.dumps(call)}\n```" for call in CALLS),
+    "trace": json.dumps({"source": "somewhere", "calls": CALLS}),
+    "strings": json.dumps({"steps": STEPS}),
+    "json-rpc": lines({"method": "tools/call", "params": {"name": "rat", "arguments": call}} for call in CALLS),
+    "transcript": lines(
+        {
+            "message": {
+                "role": "assistant",
+                "content": [
+                    {"type": "text", "text": "Hm."},
+                    {"name": "mcp__x__sequentialthinking", "input": call},
+                    {"name": "Write", "input": {"content": "x"}},
+                ],
+            }
+        }
+        for call in CALLS
+    ),
+    "stringified": lines(
+        {"function": {"name": "sequential_thinking", "arguments": json.dumps(call)}} for call in CALLS
+    ),
+    "numbered": "# Notes\n" + "\n".join(f"{number}. {text}" for number, text in enumerate(STEPS, 1)),
+    "labelled": "\n".join(f"## Step {number}\n{text}" for number, text in enumerate(STEPS, 1)),
+    "pasted": "\n".join(f"\x1b[32m{number}.\xa0{text}\x1b[0m" for number, text in enumerate(STEPS, 1)),
+    "bullets": "\n".join(f"- {text}" for text in STEPS),
+    "paragraphs": "\n\n".join(STEPS),
+    "one a line": "\n".join(STEPS),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_each_form_gives_the_same_steps_however_it_was_saved(tmp_path, form):
+    for save in SAVED_AS.values():
+        (tmp_path / "file").write_bytes(save(FORMS[form]))
+        assert [call.arguments["thought"] for call in read_calls(str(tmp_path / "file"))] == STEPS
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (lines(CALLS)[:-9].encode(), "line 3, column"),
+        ("one\ntwo café".encode("cp1252"), "line 2: this is not UTF-8"),
+        (b'{"name": "rat", "arguments": "{cut"}', "line 1: a call's arguments"),
+        (b" \n", "is empty"),
+        (b'{"name": "something else"}', "holds no reasoning"),
+        (b"[" * 100_000, "nested too deeply"),
+        ((Path(__file__).parent / "fixtures/format-1/export.json").read_bytes(), "is an export"),
+    ],
+    ids=["cut off", "legacy encoding", "cut arguments", "empty", "other JSON", "deep", "export"],
+)
+def test_a_bad_file_gets_its_cause_and_line(tmp_path, content, message):
+    (tmp_path / "file").write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        read_calls(str(tmp_path / "file"))
+
+
+def test_check_names_the_lines_and_exits_by_what_it_found(tmp_path, models):
+    recorded = [call | {"sessionId": "tl_fromelsewhere"} for call in CALLS]
+    (tmp_path / "bad.jsonl").write_text(lines(recorded))
+    (tmp_path / "good.md").write_text("\n\n".join(LATENCY))
+    bad, good = (run_command(tmp_path / "home", "check", tmp_path / name) for name in ("bad.jsonl", "good.md"))
+    assert (bad.returncode, good.returncode, good.stdout) == (1, 0, "No findings in 4 thoughts.\n")
+    assert "bad.jsonl:3: contradiction" in bad.stdout
+    assert f"line 1: {STEPS[0]}" in bad.stdout
+    assert not (tmp_path / "home").exists()
+
+
+def test_a_fence_in_steps_is_a_quotation(tmp_path):
+    (tmp_path / "file").write_text('1. It gave:\n```json\n["a", "b"]\n```\n2. That is wrong.')
+    assert [call.arguments["thought"][:7] for call in read_calls(str(tmp_path / "file"))] == ["It gave", "That is"]
+
+
+def test_check_keeps_recorded_sessions_apart(tmp_path, offline):
+    (tmp_path / "two.jsonl").write_text(lines({"content": STEPS[at], "sessionId": f"s{at}"} for at in (0, 2)))
+    report = json.loads(run_command(tmp_path, "check", tmp_path / "two.jsonl", "--json", **offline).stdout)
+    assert (report["sessions"], report["findings"]) == (2, [])
+
+
+def test_check_without_its_models_does_not_pass(tmp_path, offline):
+    (tmp_path / "good.md").write_text("\n\n".join(LATENCY))
+    result = run_command(tmp_path, "check", tmp_path / "good.md", "--json", **offline)
+    assert (result.returncode, "unavailable" in json.loads(result.stdout)["unchecked"][0]) == (3, True)
+
+
+def test_import_takes_an_export_however_it_was_saved(tmp_path, capsys):
+    with Thoughtline(home=tmp_path, checks="off") as memory:
+        session = memory.think("Two lines,\nand 缓存.")["sessionId"]
+    exported = run_here(capsys, tmp_path, "export", session).out
+    readable = json.dumps(json.loads(exported), indent=1, ensure_ascii=False)
+    for content in [*(save(readable) for save in SAVED_AS.values()), f"```json\n{readable}\n```".encode()]:
+        (tmp_path / "file").write_bytes(content)
+        copy = run_here(capsys, tmp_path, "import", tmp_path / "file").out.strip()
+        assert run_here(capsys, tmp_path, "export", copy).out == exported

@@ -1,0 +1,156 @@
+import json
+import random
+import re
+from dataclasses import astuple
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import thoughtline
+from thoughtline.checks.bloom import BloomFilter
+from thoughtline.checks.fingerprints import marks
+from thoughtline.models.catalogue import EMBEDDER, JUDGE
+from thoughtline.models.onnx.embedder import Embedder
+from thoughtline.models.onnx.judge import Judge
+from thoughtline.scoring.text_quality import form
+from thoughtline.text import cues
+from thoughtline.text.confidence import stated_confidence
+from thoughtline.text.normal_form import assertion
+from thoughtline.text.premises import supports
+from thoughtline.text.statements import statements
+
+REFERENCE = json.loads(Path(__file__).with_name("reference_outputs.json").read_text())
+THOUGHT = """## Findings
+
+Let me look at `db.py`. It opens **one** connection per call, e.g. in v2.1 of the
+loader. Why is that?
+
+Next:
+1. Replace the loop with a batch
+2. The index on `sku` is missing
+
+```python
+x = 1  # This is code.
+```
+> The docs are quoted here.
+
+Maybe the pool is too small. Die Abfrage ist nicht schnell.
+"""
+
+
+def test_markdown_becomes_statements_with_their_moods():
+    assert [(each.mood, each.text) for each in statements(THOUGHT)] == [
+        ("plan", "Let me look at db.py."),
+        ("claim", "It opens one connection per call, e.g. in v2.1 of the loader."),
+        ("question", "Why is that?"),
+        ("plan", "Replace the loop with a batch"),
+        ("claim", "The index on sku is missing"),
+        ("hypothesis", "Maybe the pool is too small."),
+        ("foreign", "Die Abfrage ist nicht schnell."),
+    ]
+    assert statements(THOUGHT)[1].standalone.startswith("Let me look at db.py. It opens")
+
+
+def test_an_assertion_keeps_polarity_quantities_and_tense():
+    assert assertion("The cache isn't warm.").proposition == assertion("the cache is warm").proposition
+    assert (assertion("The cache isn't warm.").negative, assertion("The cache is warm.").negative) == (True, False)
+    assert assertion("It takes 1.5 s.") == assertion("It takes 1,500 ms.")
+    assert assertion("The cache was warm.") != assertion("The cache is warm.")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The disk filled because logs grew.",
+        "Logs grew, so the disk filled.",
+        "Since logs grew, the disk filled.",
+        "Logs grew. Therefore the disk filled.",
+        "Logs grew, which shows that the disk filled.",
+        "The disk filled. We know this because logs grew.",
+    ],
+)
+def test_reasons_are_found_in_either_direction(text):
+    assert [(each.premise.lower(), each.conclusion.lower()) for each in supports(text)] == [
+        ("logs grew", "the disk filled")
+    ]
+
+
+PIECES = [
+    "because ",
+    "so ",
+    ". ",
+    "\n",
+    "- ",
+    "```",
+    "`",
+    "**",
+    "1.",
+    "not ",
+    "cache ",
+    "confidence: ",
+    "%",
+    "缓",
+    ", ",
+    "[",
+    "]",
+]
+
+
+@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=5), max_size=40).map("".join))
+def test_any_text_parses_to_spans_inside_it_and_scores_in_range(text):
+    for part in (*statements(text), *supports(text), *marks(text)):
+        assert 0 <= part.start <= part.end <= len(text)
+    assert all(0 <= value <= 1 for value in (*astuple(form(text)), stated_confidence(text) or 0))
+
+
+def test_the_bloom_filter_misses_nothing_and_grows_to_keep_its_error_low():
+    rng, bloom = random.Random(0), BloomFilter(5_000, 0.001)
+    assert (bloom.size, bloom.hashes) == (71_888, 10)
+    keys = [rng.getrandbits(63) for _ in range(20_000)]
+    for key in keys:
+        bloom.add(key)
+    assert all(key in bloom for key in keys)
+    assert sum(rng.getrandbits(63) in bloom for _ in range(20_000)) < 0.003 * 20_000
+
+
+def test_the_judge_matches_the_reference_implementation(models):
+    judge = Judge(models / JUDGE.name)
+    for row in REFERENCE["judge"]:
+        verdict = astuple(judge.compare(row["earlier"], row["later"]))
+        asked = slice(2, 3) if row["earlier"] == "Is this circular?" else slice(0, 2)
+        assert verdict[asked] == pytest.approx(row["verdict"][asked], abs=0.06), row
+
+
+def test_the_embedder_matches_the_reference_implementation(models):
+    embedder = Embedder(models / EMBEDDER.name)
+    for row in REFERENCE["embedder"]:
+        first, second = embedder.embed(row["texts"])
+        assert first @ second == pytest.approx(row["similarity"], abs=0.04), row
+
+
+@pytest.mark.parametrize(
+    ("text", "corrects"),
+    [
+        ("I was wrong about the pool.", True),
+        ("Correction: it is 100.", True),
+        ("Wait, scratch that.", True),
+        ("My earlier claim about the pool was incorrect.", True),
+        ("Step 2 is wrong.", True),
+        ("The log shows that the debug flag is false.", False),
+        ("The first argument is wrong.", False),
+        ("My error handler logs the exception.", False),
+        ("Revision 42 added the index.", False),
+        ("The parser will ignore that field.", False),
+    ],
+)
+def test_a_correction_is_about_what_the_agent_said(text, corrects):
+    assert bool(cues.CORRECTION.search(text)) is corrects
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Python before 3.11.5, which Debian 12 has, matches those wrongly. An atomic group does the same job."""
+    sources = Path(thoughtline.__file__).parent.rglob("*.py")
+    assert [path.name for path in sources if re.search(r"(?<!\\)\)[*+?]\+", path.read_text("utf-8"))] == []
