@@ -41,7 +41,7 @@ def fill(engine: Engine, corpus: Corpus, workspace: str, thoughts: int) -> tuple
     """Returns the ids of the notes made, and their vectors."""
     key, vectors = engine.reviewer.models.vector_key, {}
     with engine.store.read() as tx:
-        before = tx.notes.last()
+        before = tx.words.last()
     for session in corpus.sessions(thoughts):
         events = [
             ThoughtRecorded(id=f"{n:016x}", tool="sequential", number=n, text=text, concludes=n == len(session))
@@ -52,12 +52,12 @@ def fill(engine: Engine, corpus: Corpus, workspace: str, thoughts: int) -> tuple
                 new_session_id(), SessionOpened(workspace=workspace, project=PROJECT, tool="sequential"), *events
             )
             for text, vector in session:
-                tx.index.add_vectors(workspace, text, key, pack(vector))
+                tx.derived.add_vectors(workspace, text, key, pack(vector))
         vectors |= session
     engine.indexer.catch_up()
     with engine.store.read() as tx:
-        notes = tx.placements.missing(key, before, tx.notes.last(), thoughts)[::-1]
+        notes = tx.vectors.missing(key, before, tx.words.last(), thoughts)[::-1]
     for start in range(0, len(notes), 5_000):
         with engine.store.write(durable=False) as tx:
-            tx.placements.add(key, [(note, vectors[note.body][np.newaxis]) for note in notes[start : start + 5_000]])
+            tx.vectors.add(key, [(note, vectors[note.body][np.newaxis]) for note in notes[start : start + 5_000]])
     return [note.id for note in notes], np.array([vectors[note.body] for note in notes])

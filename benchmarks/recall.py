@@ -21,7 +21,7 @@ from thoughtline.models.catalogue import EMBEDDER
 from thoughtline.models.download import fetch
 from thoughtline.models.onnx.embedder import Embedder, gist
 from thoughtline.recall.ranking import EMBEDDED_CHARS
-from thoughtline.sessions import tokens as access
+from thoughtline.sessions.tokens import create_token
 from thoughtline.settings import load_settings
 
 WORKSPACES = {"largest": 150_000, "large": 48_000, "small": 2_000}
@@ -46,7 +46,7 @@ def _share_of_exact(engine: Engine, workspace: str, filled: tuple[list[int], np.
     found = 0
     for query in queries:
         with engine.store.read() as tx:
-            near = tx.placements.nearest(Scope(workspace, PROJECT), EMBEDDER.name, query, 140, "")
+            near = tx.vectors.nearest(Scope(workspace, PROJECT), EMBEDDER.name, query, 140, "")
         found += len({note for note, _ in near[:35]}.intersection(ids[np.argsort(-(vectors @ query))[:10]].tolist()))
     print(
         f"{workspace}, {len(ids):,} thoughts: the index gives {found / len(queries) / 10:.1%} of the exact top 10",
@@ -94,7 +94,7 @@ def main() -> None:
             for name in WORKSPACES:
                 _share_of_exact(engine, name, filled[name], vectors)
                 with serving_http(home, THOUGHTLINE_STORE=arguments.postgres, THOUGHTLINE_CHECKS="on") as server:
-                    _time(name, server.caller(access.create_token(engine.store, name)[1]), queries)
+                    _time(name, server.caller(create_token(engine.store, name)[1]), queries)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from evaluation import datasets
 from evaluation.web import HttpCaller, serving_http
-from thoughtline.sessions import tokens as access
+from thoughtline.sessions.tokens import create_token
 from thoughtline.store.store import Store
 
 AGENTS, SECONDS = 16, 10
@@ -36,7 +36,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as home, ExitStack() as stack, ThreadPoolExecutor(AGENTS) as pool:
         location, replicas = arguments.postgres or f"{home}/thoughtline.db", []
         with closing(Store(location)) as store:
-            token = access.create_token(store, "team")[1]
+            token = create_token(store, "team")[1]
         for _ in range(2 if arguments.postgres else 1):
             replicas.append(
                 stack.enter_context(serving_http(Path(home), THOUGHTLINE_STORE=location, THOUGHTLINE_RATE_LIMIT=0))

@@ -11,8 +11,8 @@ from evaluation.datasets import Case
 from thoughtline.checks.circular.argument import argument
 from thoughtline.checks.contradiction.candidates import PAIRS_PER_THOUGHT, Candidate, candidates, question
 from thoughtline.models.onnx.embedder import Embedder
-from thoughtline.similarity.reading import Reading, parts
-from thoughtline.similarity.statement_table import Entry
+from thoughtline.similarity.reading import ParsedSession, parts
+from thoughtline.similarity.statement_table import StatementRow
 from thoughtline.text import cues
 
 # Look-alikes that state a different fact, and so are no repeat either.
@@ -82,14 +82,14 @@ def examples(data: Path, part: str, embedder: Embedder) -> list[Example]:
     ]
 
 
-def read(case: Case, embedder: Embedder) -> Reading:
-    reading = Reading()
+def read(case: Case, embedder: Embedder) -> ParsedSession:
+    reading = ParsedSession()
     for position, step in enumerate(case.steps):
         reading.add(position, str(position), step, embedder.embed(parts(step)))
     return reading
 
 
-def is_named(case: Case, entry: Entry, sentence: str) -> bool:
+def is_named(case: Case, entry: StatementRow, sentence: str) -> bool:
     at = case.steps[entry.position].find(sentence) if sentence else -1
     return at >= 0 and entry.statement.start < at + len(sentence) and at < entry.statement.end
 
@@ -105,21 +105,21 @@ def _without_the_change(case: Case) -> Example | None:
 def _arguments(source: str, case: Case, embedder: Embedder) -> Iterator[Example]:
     reading, last = read(case, embedder), len(case.steps) - 1
     for position in [last] if source == "circles" else range(len(case.steps)):
-        found = argument(reading.ledger, position, reading.graph.strongest_cycle(position))
+        found = argument(reading.table, position, reading.graph.strongest_cycle(position))
         if found and found.fits_the_judge:
             yield Example(source, *found.question, None, None, case.kind == "circular")
 
 
 def _conflict_pairs(source: str, case: Case, embedder: Embedder) -> Iterator[tuple[Example, bool]]:
     """Each pair with whether the case names it. Pairs that share a sentence with a conflict are unlabelled."""
-    ledger = read(case, embedder).ledger
+    table = read(case, embedder).table
 
     def example(candidate: Candidate, conflict: bool, same: bool | None) -> Example:
-        return Example(source, *question(ledger, candidate), conflict, same)
+        return Example(source, *question(table, candidate), conflict, same)
 
     conflict = case.kind == "contradiction"
     for position in range(1, len(case.steps)):
-        found = candidates(ledger, position)
+        found = candidates(table, position)
         named = [
             each
             for each in found

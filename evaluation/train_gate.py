@@ -13,8 +13,8 @@ import numpy as np
 from evaluation import datasets
 from evaluation.datasets import Case
 from evaluation.judge_examples import is_named, read
-from thoughtline.checks.contradiction import prefilter as gate
 from thoughtline.checks.contradiction.candidates import candidates
+from thoughtline.checks.contradiction.prefilter import WEIGHTS, described, passes
 from thoughtline.models.catalogue import EMBEDDER
 from thoughtline.models.download import fetch
 from thoughtline.models.onnx.embedder import Embedder
@@ -26,13 +26,13 @@ HIDDEN = 12
 
 def _thoughts(case: Case, embedder: Embedder) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For each thought, its candidates' features, and which of them is the case's conflict."""
-    ledger = read(case, embedder).ledger
+    table = read(case, embedder).table
     for position in range(1, len(case.steps)):
-        if found := candidates(ledger, position):
+        if found := candidates(table, position):
             named = [
                 is_named(case, each.earlier, case.earlier) and is_named(case, each.later, case.later) for each in found
             ]
-            yield gate.described(ledger, found), np.array(named)
+            yield described(table, found), np.array(named)
 
 
 def _as_list_item(case: Case, rng: random.Random) -> Case:
@@ -94,13 +94,13 @@ def main() -> None:
             inputs.append(features[kept])
             labels.append(named[kept])
     hidden, output = fit(np.concatenate(inputs), np.concatenate(labels))
-    gate.WEIGHTS.write_text(
+    WEIGHTS.write_text(
         json.dumps({"hidden": hidden.tolist(), "output": output.tolist(), "threshold": THRESHOLD}) + "\n"
     )
 
     for name, found in cases(data, "tune").items():
         thoughts = [each for case in found for each in _thoughts(case, embedder)]
-        passed = np.concatenate([gate.passes(features)[named | (name == "traces")] for features, named in thoughts])
+        passed = np.concatenate([passes(features)[named | (name == "traces")] for features, named in thoughts])
         print(f"{name}: {passed.mean():.0%} of {len(passed)} {'pairs' if name == 'traces' else 'conflicts'} pass")
 
 

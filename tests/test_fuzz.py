@@ -16,7 +16,7 @@ from thoughtline.settings import Settings
 from thoughtline.sources.recordings import read_calls
 from thoughtline.text.confidence import stated_confidence
 from thoughtline.text.masking import masked
-from thoughtline.text.normal_form import assertion
+from thoughtline.text.normal_form import normal_form
 from thoughtline.text.premises import supports
 from thoughtline.text.search_terms import excerpt
 from thoughtline.text.sentences import sentences
@@ -109,7 +109,7 @@ def box(tmp_path_factory):
 
 def session_count(tools):
     with tools.toolbox.engine.store.read() as tx:
-        return tx.directory.projects("local").get(tools.caller.project, 0)
+        return tx.listing.projects("local").get(tools.caller.project, 0)
 
 
 @seeded
@@ -129,7 +129,7 @@ def test_any_arguments_get_a_reply_or_a_clear_error(box, script):
 def test_any_text_parses_into_spans_of_itself(text):
     for span in (*sentences(text), *statements(text), *supports(text)):
         assert 0 <= span.start < span.end <= len(text)
-    assert all(math.isfinite(amount) for _, amount in assertion(text).quantities)
+    assert all(math.isfinite(amount) for _, amount in normal_form(text).quantities)
     assert 0 <= (stated_confidence(text) or 0) <= 1
     assert len(masked(text)) <= len(masked(text, keep_length=True)) == len(text)
     assert max(len(digest(text, 60)), len(excerpt(text, text[3:9], 59))) <= 60

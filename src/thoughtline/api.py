@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from os import PathLike
 from typing import Any, Self
 
-from thoughtline.errors import InputError, ThoughtlineError, listed
+from thoughtline.errors import InputError, ThoughtlineError, join_reprs
 from thoughtline.graph.model import Caller
-from thoughtline.sessions import forget as forgetting
-from thoughtline.sessions import record as sessions
+from thoughtline.sessions.forget import forget_sessions
+from thoughtline.sessions.record import named_session
 from thoughtline.settings import load_settings
 from thoughtline.tools.toolbox import Toolbox
 
@@ -22,7 +22,9 @@ class Thoughtline:
 
     def __init__(self, **settings: str | bool | PathLike[str]) -> None:
         if unknown := settings.keys() - _SETTINGS:
-            raise InputError(f"Unknown settings: {listed(sorted(unknown))}. The settings are {listed(_SETTINGS)}.")
+            raise InputError(
+                f"Unknown settings: {join_reprs(sorted(unknown))}. The settings are {join_reprs(_SETTINGS)}."
+            )
         loaded = load_settings({name: str(value) for name, value in settings.items()} | {"tools": ","})
         self._toolbox = Toolbox(loaded)
         self._caller = Caller(secrets.token_hex(8), loaded.project)
@@ -44,7 +46,7 @@ class Thoughtline:
             # A caller that has sent nothing yet cannot be routed into an earlier session.
             return self._run(Caller(secrets.token_hex(8), self._caller.project), "sequential_thinking", step)
         with self._engine.store.read() as tx:
-            sessions.named_session(tx, self._caller, session_id)
+            named_session(tx, self._caller, session_id)
         return self.call("sequential_thinking", sessionId=session_id, **step)
 
     def search(self, query: str, *, limit: int = 5, all_projects: bool = False) -> list[dict[str, Any]]:
@@ -64,8 +66,8 @@ class Thoughtline:
     def forget(self, session_id: str) -> None:
         """Erase a session for good."""
         with self._engine.store.read() as tx:
-            session = sessions.named_session(tx, self._caller, session_id)
-        forgetting.forget(self._engine, session.workspace, [session.id])
+            session = named_session(tx, self._caller, session_id)
+        forget_sessions(self._engine, session.workspace, [session.id])
 
     def close(self) -> None:
         atexit.unregister(self.close)

@@ -33,13 +33,13 @@ class ModelError(ThoughtlineError):
     """A model cannot be fetched or loaded."""
 
 
-def shown(value: object, limit: int = 60) -> str:
+def short_repr(value: object, limit: int = 60) -> str:
     """A caller's value as short JSON, fit to stand in a message."""
     text = json.dumps(value, ensure_ascii=False, default=str)
     return text if len(text) <= limit else text[:limit] + "…"
 
 
-def listed(values: Iterable[object], limit: int = 20) -> str:
+def join_reprs(values: Iterable[object], limit: int = 20) -> str:
     items = list(values)
     more = f" and {len(items) - limit} more" if len(items) > limit else ""
-    return ", ".join(shown(item) for item in items[:limit]) + more
+    return ", ".join(short_repr(item) for item in items[:limit]) + more

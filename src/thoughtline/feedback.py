@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from thoughtline.engine import Engine
 from thoughtline.errors import ErasedError, StoreError
 from thoughtline.graph.model import Finding, Session, Thought
-from thoughtline.recall.automatic import remind
-from thoughtline.recall.summary_text import Lesson
+from thoughtline.recall.automatic import recall_automatically
+from thoughtline.recall.summary_text import Summary
 from thoughtline.sessions.findings import OUTLAST_A_STEP, open_findings
 from thoughtline.store.store import Transaction
 from thoughtline.text.statements import MAX_STATEMENTS, statements
@@ -24,7 +24,7 @@ class Feedback:
     """On a concluding step: what was said earlier and has not been settled."""
     quoted: Mapping[str, Thought] = field(default_factory=dict)
     checks: str | None = None
-    recalled: Sequence[Lesson] = ()
+    recalled: Sequence[Summary] = ()
 
 
 def collect(
@@ -34,11 +34,11 @@ def collect(
     session, concluding = current.id, thought is not None and thought.concludes
     notes = [waiting, _unchecked_text(thought) if thought else None]
     warnings: list[Finding] = []
-    recalled: list[Lesson] = []
+    recalled: list[Summary] = []
     try:
-        recalled = remind(engine, current, thought) if may_recall else []
+        recalled = recall_automatically(engine, current, thought) if may_recall else []
         with engine.store.read() as tx:
-            has_news = bool(tx.work.unsaid(session))
+            has_news = bool(tx.queues.unsaid(session))
         if has_news:
             with engine.store.write(durable=False) as tx:
                 warnings = _take_warnings(tx, session)
@@ -64,9 +64,9 @@ def _unchecked_text(thought: Thought) -> str | None:
 
 
 def _take_warnings(tx: Transaction, session: str) -> list[Finding]:
-    waiting = tx.work.unsaid(session)
+    waiting = tx.queues.unsaid(session)
     due = sorted((each for each in waiting if each.status == "open"), key=lambda each: _URGENCY.index(each.kind))
-    tx.work.mark_said(session, [each.id for each in waiting if each not in due[_WARNINGS_PER_REPLY:]])
+    tx.queues.mark_said(session, [each.id for each in waiting if each not in due[_WARNINGS_PER_REPLY:]])
     return due[:_WARNINGS_PER_REPLY]
 
 

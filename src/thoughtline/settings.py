@@ -9,7 +9,7 @@ from typing import Any, Literal, cast, get_args
 
 import platformdirs
 
-from thoughtline.errors import InputError, listed, shown
+from thoughtline.errors import InputError, join_reprs, short_repr
 
 CheckMode = Literal["on", "wait", "off"]
 Language = Literal["english", "multilingual"]
@@ -94,7 +94,7 @@ def load_settings(flags: Mapping[str, Any] | None = None, environ: Mapping[str, 
 def _count(values: Mapping[str, Any], name: str, default: int) -> int:
     given = str(values.get(name, default))
     if not (given.isdecimal() and len(given) < 8):
-        raise InputError(f"The {name} setting is {shown(given)}. Give a whole number, or 0 for no limit.")
+        raise InputError(f"The {name} setting is {short_repr(given)}. Give a whole number, or 0 for no limit.")
     return int(given)
 
 
@@ -108,7 +108,7 @@ def _choice(values: Mapping[str, Any], name: str, choices: tuple[str, ...]) -> s
     given = str(values.get(name, choices[0])).lower()
     meant = {"true": "on", "1": "on", "false": "off", "0": "off"}.get(given, given)
     if meant not in choices:
-        raise InputError(f"The {name} setting is {shown(given)}. Use one of {listed(choices)}.")
+        raise InputError(f"The {name} setting is {short_repr(given)}. Use one of {join_reprs(choices)}.")
     return meant
 
 
@@ -124,7 +124,7 @@ def _read_config(path: Path) -> dict[str, Any]:
         raise InputError(f'{_CATALOGUE} in {path} must be a table of lines like name = "description".')
     known = [*_VARIABLES, _CATALOGUE]
     if unknown := sorted(values.keys() - known):
-        raise InputError(f"{path} has unknown settings: {listed(unknown)}. The settings are {listed(known)}.")
+        raise InputError(f"{path} has unknown settings: {join_reprs(unknown)}. The settings are {join_reprs(known)}.")
     return values
 
 

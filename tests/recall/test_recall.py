@@ -90,17 +90,17 @@ def test_a_query_is_never_syntax(tools, query):
 
 
 def test_the_lesson_is_the_answer_that_stood(tools):
-    def lesson():
+    def summary():
         return tools.call("recall", query="limit")["results"][0]["text"]
 
     session = tools.step("The limit is 100.", 1)["sessionId"]
     for number in (2, 3):
         tools.step(f"The limit is {number}00.", number, revisesThought=1)
-    assert (lesson().startswith("Problem: The limit is 300."), "200" in lesson()) == (True, False)
+    assert (summary().startswith("Problem: The limit is 300."), "200" in summary()) == (True, False)
     tools.add("Raise it to 400.", type="conclusion", sessionId=session)
     for number in range(25):
         tools.add(f"The upload does not work for file {number}.", branchId="aside")
-    assert ("Concluded: Raise it to 400." in lesson(), "upload" in lesson()) == (True, False)
+    assert ("Concluded: Raise it to 400." in summary(), "upload" in summary()) == (True, False)
 
     tools.call("recursive_thinking", action="start", task="Pick a cache.", config={"maxDepth": 2})
     for response in ("Use Redis. [confidence: 0.7]", "Use a dict. [confidence: 0.3]"):

@@ -14,7 +14,7 @@ from evaluation.web import serving_http
 from tests.support import GARDEN, LATENCY, B, InProcess, contents, error_of, investigate, run_command, run_here
 from thoughtline.models.onnx.judge import Judge, Verdict
 from thoughtline.server.http.hosts import Hosts
-from thoughtline.sessions import tokens as access
+from thoughtline.sessions.tokens import create_token, revoke_token
 from thoughtline.settings import Settings, load_settings
 from thoughtline.store.store import Store
 from thoughtline.tools.commands.registry import COMMANDS
@@ -28,10 +28,8 @@ def team(tmp_path_factory, new_store):
     """A server with two workspaces. Ours has a session, `secret`, with a finding."""
     home = tmp_path_factory.mktemp("team")
     with new_store(home), closing(Store(load_settings({}, environment(home)).store)) as store:
-        tokens = {
-            name: access.create_token(store, name.removeprefix("once "))[1] for name in ("ours", "theirs", "once ours")
-        }
-        access.revoke_token(store, tokens["once ours"])
+        tokens = {name: create_token(store, name.removeprefix("once "))[1] for name in ("ours", "theirs", "once ours")}
+        revoke_token(store, tokens["once ours"])
         with serving_http(home) as server:
             ours = server.caller(tokens["ours"])
             server.tokens, server.store, server.secret = tokens, store, investigate(ours)
@@ -100,7 +98,7 @@ def test_another_workspace_gets_nothing_from_any_route_tool_or_resource(team):
 
 
 def test_a_live_stream_tells_of_its_own_workspace_only_and_ends_when_revoked(team):
-    secret = access.create_token(team.store, "watchers")[1]
+    secret = create_token(team.store, "watchers")[1]
     stream = team.caller().connection
     stream.request("GET", "/api/events", headers={"Authorization": f"Bearer {secret}"})
     events = stream.getresponse()
@@ -110,7 +108,7 @@ def test_a_live_stream_tells_of_its_own_workspace_only_and_ends_when_revoked(tea
     assert json.loads((events.readline() + events.readline()).strip().removeprefix(b"data: "))["sessions"].startswith(
         "1-"
     )
-    access.revoke_token(team.store, secret)
+    revoke_token(team.store, secret)
     assert events.read().strip() == b""
 
 

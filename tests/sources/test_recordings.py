@@ -74,7 +74,7 @@ def test_each_form_gives_the_same_steps_however_it_was_saved(tmp_path, form):
         (b" \n", "is empty"),
         (b'{"name": "something else"}', "holds no reasoning"),
         (b"[" * 100_000, "nested too deeply"),
-        ((Path(__file__).parent / "fixtures/format-1/export.json").read_bytes(), "is an export"),
+        ((Path(__file__).parent.parent / "fixtures/format-1/export.json").read_bytes(), "is an export"),
     ],
     ids=["cut off", "legacy encoding", "cut arguments", "empty", "other JSON", "deep", "export"],
 )

@@ -160,7 +160,7 @@ def test_an_unreachable_database_is_named_without_its_password():
 def own_database(tmp_path):
     """A server of this test's own, since it is going to be crashed. Gives its URL and a function that restarts it."""
     programs = postgres.require("TEST_POSTGRES_BIN", "the folder of initdb and pg_ctl")
-    script = Path(__file__).parent.parent / "scripts/postgres.sh"
+    script = Path(__file__).parents[2] / "scripts/postgres.sh"
     folder, url = subprocess.check_output([script, programs, "start"], text=True).split()
     yield f"{url}/postgres", lambda: subprocess.run([script, programs, "crash", folder], check=True)
     subprocess.run([script, programs, "stop", folder], check=True)

@@ -85,7 +85,7 @@ def play(toolbox, script, one_session):
         assert "hit a bug" not in text
         assert "could not be checked: see" not in text
     with toolbox.engine.store.read() as tx:
-        return tx.directory.latest(Scope(tools.caller.workspace, tools.caller.project), 100)
+        return tx.listing.latest(Scope(tools.caller.workspace, tools.caller.project), 100)
 
 
 def state(store, session):
@@ -113,6 +113,6 @@ def test_export_import_export_is_the_identity(checking, script, one_session):
     for session in play(checking, script, one_session):
         exported = transfer.export_archive(engine, session)
         copy, _ = transfer.import_session(engine, Caller(uuid.uuid4().hex), exported)
-        engine.reviewer.settle(copy.id)
+        engine.reviewer.wait(copy.id)
         assert transfer.export_archive(engine, copy) == exported
         assert state(engine.store, copy.id)[1:] == state(engine.store, session.id)[1:]

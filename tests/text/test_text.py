@@ -10,18 +10,18 @@ from hypothesis import strategies as st
 
 import thoughtline
 from thoughtline.checks.bloom import BloomFilter
-from thoughtline.checks.fingerprints import marks
+from thoughtline.checks.fingerprints import fingerprints_of
 from thoughtline.models.catalogue import EMBEDDER, JUDGE
 from thoughtline.models.onnx.embedder import Embedder
 from thoughtline.models.onnx.judge import Judge
-from thoughtline.scoring.text_quality import form
+from thoughtline.scoring.text_quality import text_quality
 from thoughtline.text import cues
 from thoughtline.text.confidence import stated_confidence
-from thoughtline.text.normal_form import assertion
+from thoughtline.text.normal_form import normal_form
 from thoughtline.text.premises import supports
 from thoughtline.text.statements import statements
 
-REFERENCE = json.loads(Path(__file__).with_name("reference_outputs.json").read_text())
+REFERENCE = json.loads((Path(__file__).parent.parent / "models/reference_outputs.json").read_text())
 THOUGHT = """## Findings
 
 Let me look at `db.py`. It opens **one** connection per call, e.g. in v2.1 of the
@@ -54,10 +54,10 @@ def test_markdown_becomes_statements_with_their_moods():
 
 
 def test_an_assertion_keeps_polarity_quantities_and_tense():
-    assert assertion("The cache isn't warm.").proposition == assertion("the cache is warm").proposition
-    assert (assertion("The cache isn't warm.").negative, assertion("The cache is warm.").negative) == (True, False)
-    assert assertion("It takes 1.5 s.") == assertion("It takes 1,500 ms.")
-    assert assertion("The cache was warm.") != assertion("The cache is warm.")
+    assert normal_form("The cache isn't warm.").proposition == normal_form("the cache is warm").proposition
+    assert (normal_form("The cache isn't warm.").negative, normal_form("The cache is warm.").negative) == (True, False)
+    assert normal_form("It takes 1.5 s.") == normal_form("It takes 1,500 ms.")
+    assert normal_form("The cache was warm.") != normal_form("The cache is warm.")
 
 
 @pytest.mark.parametrize(
@@ -101,9 +101,9 @@ PIECES = [
 @settings(max_examples=300, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=5), max_size=40).map("".join))
 def test_any_text_parses_to_spans_inside_it_and_scores_in_range(text):
-    for part in (*statements(text), *supports(text), *marks(text)):
+    for part in (*statements(text), *supports(text), *fingerprints_of(text)):
         assert 0 <= part.start <= part.end <= len(text)
-    assert all(0 <= value <= 1 for value in (*astuple(form(text)), stated_confidence(text) or 0))
+    assert all(0 <= value <= 1 for value in (*astuple(text_quality(text)), stated_confidence(text) or 0))
 
 
 def test_the_bloom_filter_misses_nothing_and_grows_to_keep_its_error_low():

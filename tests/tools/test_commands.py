@@ -54,7 +54,7 @@ def states(server, **data):
     return {branch["id"]: branch["state"] for branch in server.command("list", data=data)["branches"]}
 
 
-def priority(server, name):
+def priority_of(server, name):
     return next(branch["priority"] for branch in server.command("list")["branches"] if branch["id"] == name)
 
 
@@ -113,22 +113,22 @@ def test_noise_becomes_a_dead_end_once_there_is_enough_to_judge_and_can_recover(
 
 
 def test_set_state_keeps_its_reason_and_is_not_overruled(server, ids):
-    before = priority(server, "pool")
+    before = priority_of(server, "pool")
     server.command("setState", branchId="pool", data={"state": "suspended", "reason": "Waiting for metrics"})
     assert server.command("history", branchId="pool")["stateReason"] == "Waiting for metrics"
-    assert priority(server, "pool") < before
+    assert priority_of(server, "pool") < before
     assert server.add("The pool metrics arrive at noon.", branchId="pool")["branchState"] == "suspended"
     assert "'dead_end'" in error_of(server.command, "setState", data={"state": "done"})
 
 
 def test_priority_follows_cross_references_which_can_be_read_from_both_ends(server, ids):
-    before = priority(server, "pool"), priority(server, "index")
+    before = priority_of(server, "pool"), priority_of(server, "index")
     references = [
         {"toBranch": "pool", "type": "contradictory", "reason": "Idle connections", "strength": 1},
         {"toBranch": "index", "type": "builds_upon", "reason": "Same cause", "strength": 1},
     ]
     thought = server.add("The index can be rebuilt online.", branchId="schema", crossRefs=references)["thoughtId"]
-    assert (priority(server, "pool") < before[0], priority(server, "index") > before[1]) == (True, True)
+    assert (priority_of(server, "pool") < before[0], priority_of(server, "index") > before[1]) == (True, True)
     incoming = server.command("history", branchId="pool")["referencedBy"]
     assert incoming == [{"fromBranch": "schema", "type": "contradictory", "thoughtId": thought}]
 

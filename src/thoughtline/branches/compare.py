@@ -8,9 +8,9 @@ from thoughtline.engine import Engine
 from thoughtline.graph.model import Branch, Link, Session, Thought
 from thoughtline.scoring.formulas import WINDOW
 from thoughtline.sessions import findings
-from thoughtline.similarity import stored as points
-from thoughtline.similarity.embedded import Said, blend
-from thoughtline.text.normal_form import assertion
+from thoughtline.similarity.embedded import EmbeddedStatement, blend
+from thoughtline.similarity.stored import embedded_text, embedded_thoughts, standing_statements
+from thoughtline.text.normal_form import normal_form
 from thoughtline.text.words import clip, overlap, terms
 
 _BRANCHES_COMPARED = 30
@@ -34,45 +34,45 @@ def profile(engine: Engine, session: Session, branch: Branch) -> Profile:
     with engine.store.read() as tx:
         recent = tx.graph.recent_thoughts(session.id, WINDOW, branch=branch.name)
     thoughts = [thought for thought in recent if not thought.superseded] or recent
-    return Profile(branch, thoughts, blend(points.thought_points(engine, session, thoughts)))
+    return Profile(branch, thoughts, blend(embedded_thoughts(engine, session, thoughts)))
 
 
-def pairs_by_likeness(found: list[Profile]) -> list[tuple[Profile, Profile, float]]:
-    pairs = [(first, second, first.point.likeness(second.point)) for first, second in combinations(found, 2)]
+def pairs_by_similarity(found: list[Profile]) -> list[tuple[Profile, Profile, float]]:
+    pairs = [(first, second, first.embedded.similarity(second.embedded)) for first, second in combinations(found, 2)]
     return sorted(pairs, key=lambda pair: -pair[2])
 
 
 @dataclass(frozen=True, slots=True)
-class Meeting:
+class ComparedClaims:
     """Two branches' claims on one subject."""
 
-    first: Said
-    second: Said
+    first: EmbeddedStatement
+    second: EmbeddedStatement
     conflict: float
     agreement: float
 
 
 @dataclass(frozen=True, slots=True)
-class Debate:
-    meetings: list[Meeting]
+class BranchComparison:
+    meetings: list[ComparedClaims]
     """The closest first."""
     objections: list[Link]
     """Cross-references in which the agent itself set the two against each other."""
 
     @property
-    def clashes(self) -> list[Meeting]:
+    def clashes(self) -> list[ComparedClaims]:
         return sorted((each for each in self.meetings if each.conflict >= _CLASH), key=lambda each: -each.conflict)
 
     @property
-    def agreements(self) -> list[Meeting]:
+    def agreements(self) -> list[ComparedClaims]:
         return [each for each in self.meetings if each.agreement >= _AGREEMENT and each.conflict < _DOUBT]
 
 
-def debate(engine: Engine, session: Session, first: Profile, second: Profile) -> Debate:
+def compare_branches(engine: Engine, session: Session, first: Profile, second: Profile) -> BranchComparison:
     ours, theirs = (
         [
             said
-            for said in points.standing_statements(engine, session, side.thoughts)
+            for said in standing_statements(engine, session, side.thoughts)
             if said.statement.mood in {"claim", "hypothesis", "foreign"}
         ]
         for side in (first, second)
@@ -89,29 +89,36 @@ def debate(engine: Engine, session: Session, first: Profile, second: Profile) ->
         if one and other:
             settled.add((one, other))
             if finding.status == "open":
-                meetings.append(Meeting(one, other, finding.score, 0.0))
+                meetings.append(ComparedClaims(one, other, finding.score, 0.0))
     near = [
-        (one.point.likeness(other.point), one, other) for one in ours for other in theirs if (one, other) not in settled
+        (one.embedded.similarity(other.embedded), one, other)
+        for one in ours
+        for other in theirs
+        if (one, other) not in settled
     ]
     near = sorted((each for each in near if each[0] >= _SAME_SUBJECT), key=lambda each: -each[0])
     # Claims said alike on both sides are the closest pairs, and must not use up the judge's turns.
-    alike = [(one, other) for _, one, other in near[:100] if assertion(one.point.text) == assertion(other.point.text)]
-    meetings += [Meeting(one, other, 0.0, 1.0) for one, other in alike]
+    alike = [
+        (one, other)
+        for _, one, other in near[:100]
+        if normal_form(one.embedded.text) == normal_form(other.embedded.text)
+    ]
+    meetings += [ComparedClaims(one, other, 0.0, 1.0) for one, other in alike]
     meetings += [_meet(engine, *each) for each in [each for each in near if each[1:] not in alike][:_PAIRS_JUDGED]]
-    return Debate(meetings, [link for link in links if link.kind in {"contradictory", "alternative"}])
+    return BranchComparison(meetings, [link for link in links if link.kind in {"contradictory", "alternative"}])
 
 
-def _meet(engine: Engine, likeness: float, one: Said, other: Said) -> Meeting:
-    texts = clip(one.point.text, 320), clip(other.point.text, 320)
+def _meet(engine: Engine, similarity: float, one: EmbeddedStatement, other: EmbeddedStatement) -> ComparedClaims:
+    texts = clip(one.embedded.text, 320), clip(other.embedded.text, 320)
     judge = engine.reviewer.models.judge.loaded
     if judge and "foreign" not in {one.statement.mood, other.statement.mood}:
         verdict = judge.compare(*texts)
-        return Meeting(one, other, verdict.conflict, max(verdict.same, likeness - 0.1))
-    first, second = map(assertion, texts)
+        return ComparedClaims(one, other, verdict.conflict, max(verdict.same, similarity - 0.1))
+    first, second = map(normal_form, texts)
     other_figures = bool(first.quantities and second.quantities and first.quantities != second.quantities)
     differs = (first.negative != second.negative or other_figures) and overlap(*map(terms, texts)) >= 0.6
     # Words alone cannot rule out a clash, so the pair stays in doubt.
-    return Meeting(one, other, _CLASH if differs else _DOUBT, 0.0)
+    return ComparedClaims(one, other, _CLASH if differs else _DOUBT, 0.0)
 
 
 def mergeable(engine: Engine, session: Session) -> list[tuple[Profile, Profile, float]]:
@@ -122,19 +129,19 @@ def mergeable(engine: Engine, session: Session) -> list[tuple[Profile, Profile, 
     with engine.store.read() as tx:
         clashing = [names for _, names in findings.between_branches(tx, session.id)]
     found = []
-    for first, second, likeness in pairs_by_likeness(live)[:_MERGES_WEIGHED]:
-        if likeness >= _MERGEABLE and {first.branch.name, second.branch.name} not in clashing:
-            heard = debate(engine, session, first, second)
+    for first, second, similarity in pairs_by_similarity(live)[:_MERGES_WEIGHED]:
+        if similarity >= _MERGEABLE and {first.branch.name, second.branch.name} not in clashing:
+            heard = compare_branches(engine, session, first, second)
             if not heard.objections and all(meeting.conflict < _DOUBT for meeting in heard.meetings):
-                found.append((first, second, likeness))
+                found.append((first, second, similarity))
     return found
 
 
 def opponent(engine: Engine, session: Session, side: Profile) -> Profile | None:
     """The branch that disagrees with this one, else the one closest to its subject."""
     others = [each for each in profiles(engine, session) if each.branch.name != side.branch.name]
-    others = sorted(others, key=lambda each: -each.point.likeness(side.point))[:3]
-    debates = ((other, debate(engine, session, side, other)) for other in others)
+    others = sorted(others, key=lambda each: -each.embedded.similarity(side.embedded))[:3]
+    debates = ((other, compare_branches(engine, session, side, other)) for other in others)
     return next((other for other, heard in debates if heard.clashes or heard.objections), next(iter(others), None))
 
 
@@ -147,7 +154,7 @@ class Drift:
 
 
 def drifting(engine: Engine, session: Session, *, with_pruned: bool) -> list[Drift]:
-    goal = [points.text_point(engine, session.goal)] if session.goal else []
+    goal = [embedded_text(engine, session.goal)] if session.goal else []
     found = []
     for each in profiles(engine, session, with_pruned=with_pruned):
         count = each.branch.thought_count
@@ -156,7 +163,7 @@ def drifting(engine: Engine, session: Session, *, with_pruned: bool) -> list[Dri
         with engine.store.read() as tx:
             opening = tx.graph.thoughts(session.id, branch=each.branch.name, count=min(3, count // 2))
         recent = [thought for thought in each.thoughts[-min(3, count // 2) :] if thought not in opening]
-        anchors = [*goal, *points.thought_points(engine, session, opening)]
-        if recent and (score := drift(anchors, points.thought_points(engine, session, recent))) > _DRIFTING:
+        anchors = [*goal, *embedded_thoughts(engine, session, opening)]
+        if recent and (score := drift(anchors, embedded_thoughts(engine, session, recent))) > _DRIFTING:
             found.append(Drift(each.branch, score, session.goal or opening[0].text, recent[-1]))
     return sorted(found, key=lambda each: -each.score)

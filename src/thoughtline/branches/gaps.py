@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from thoughtline.similarity.embedded import Said
+from thoughtline.similarity.embedded import EmbeddedStatement
 from thoughtline.text import cues
-from thoughtline.text.normal_form import assertion
+from thoughtline.text.normal_form import normal_form
 from thoughtline.text.premises import reasons_given
 
 GapKind = Literal["open_question", "untested_hypothesis", "assumption", "hedged_claim", "unsupported_claim"]
@@ -26,15 +26,15 @@ _ADDRESSED_BY_EVIDENCE = 0.35
 @dataclass(frozen=True, slots=True)
 class Gap:
     kind: GapKind
-    said: Said
+    said: EmbeddedStatement
     confidence: float
 
 
-def gaps(own: Sequence[Said], everything: Sequence[Said]) -> list[Gap]:
+def gaps(own: Sequence[EmbeddedStatement], everything: Sequence[EmbeddedStatement]) -> list[Gap]:
     """The gaps in `own` that nothing later in `everything` closes, the surest first."""
     firm = [said for said in everything if _is_firm(said)]
     evidence = {said for said in firm if _is_evidence(said)}
-    grounded = {said.thought.id for said in own if said in evidence or assertion(said.statement.text).quantities}
+    grounded = {said.thought.id for said in own if said in evidence or normal_form(said.statement.text).quantities}
     openings = {said.thought.id: said for said in reversed(own)}
     found = []
     for said in own:
@@ -44,7 +44,7 @@ def gaps(own: Sequence[Said], everything: Sequence[Said]) -> list[Gap]:
         # A plain claim answers a question; the rest takes evidence, which for a verdict may have come before it.
         closure = max(
             (
-                said.point.likeness(other.point) / (_ADDRESSED_BY_EVIDENCE if other in evidence else _ADDRESSED)
+                said.embedded.similarity(other.embedded) / (_ADDRESSED_BY_EVIDENCE if other in evidence else _ADDRESSED)
                 for other in (firm if kind == "open_question" else evidence)
                 if _order(other) > _order(said) or kind == "unsupported_claim"
             ),
@@ -55,15 +55,15 @@ def gaps(own: Sequence[Said], everything: Sequence[Said]) -> list[Gap]:
     return sorted(found, key=lambda gap: -gap.confidence)
 
 
-def _order(said: Said) -> tuple[int, int]:
+def _order(said: EmbeddedStatement) -> tuple[int, int]:
     return said.thought.position, said.statement.start
 
 
-def _label(said: Said) -> str:
+def _label(said: EmbeddedStatement) -> str:
     return (said.thought.kind or "").lower()
 
 
-def _kind(said: Said, *, opens_thought: bool, grounded: bool) -> GapKind | None:
+def _kind(said: EmbeddedStatement, *, opens_thought: bool, grounded: bool) -> GapKind | None:
     text, mood = said.statement.text, said.statement.mood
     if mood == "question":
         return "open_question"
@@ -78,12 +78,12 @@ def _kind(said: Said, *, opens_thought: bool, grounded: bool) -> GapKind | None:
     return "unsupported_claim" if cues.VERDICT.search(text) and not grounded and not reasons_given(text) else None
 
 
-def _is_firm(said: Said) -> bool:
+def _is_firm(said: EmbeddedStatement) -> bool:
     return (
         said.statement.mood == "claim" and _label(said) != "hypothesis" and not cues.HEDGE.search(said.statement.text)
     )
 
 
-def _is_evidence(said: Said) -> bool:
+def _is_evidence(said: EmbeddedStatement) -> bool:
     text = said.statement.text
     return _label(said) in _FINDINGS or bool(cues.EVIDENCE.search(text) or cues.ABANDONED.search(text))

@@ -1,13 +1,12 @@
 """A branch's life: set aside, finished, given up, pruned or merged. Its thoughts are kept through all of them."""
 
 from thoughtline.engine import Engine
-from thoughtline.errors import InputError, shown
+from thoughtline.errors import InputError, short_repr
 from thoughtline.graph.events import BranchesMerged, BranchFocused, BranchStateSet
 from thoughtline.graph.model import CONCLUDING_KINDS, Branch, BranchState, Caller, Session
-from thoughtline.scoring import assess as scoring
-from thoughtline.scoring.assess import Assessment
+from thoughtline.scoring.assess import Assessment, assess
 from thoughtline.scoring.formulas import ScoredThought
-from thoughtline.sessions import branches as branching
+from thoughtline.sessions.branches import change, named_branch
 from thoughtline.store.store import Transaction
 
 _ENOUGH_TO_JUDGE = 3
@@ -16,13 +15,13 @@ _ENOUGH_TO_JUDGE = 3
 def set_state(
     tx: Transaction, caller: Caller, session: Session, branch: Branch, state: BranchState, reason: str | None
 ) -> Session:
-    return branching.change(tx, caller, session, BranchStateSet(name=branch.name, state=state, reason=reason))
+    return change(tx, caller, session, BranchStateSet(name=branch.name, state=state, reason=reason))
 
 
 def follow_score(engine: Engine, session: Session, name: str, assessment: Assessment) -> None:
     """Move a branch that has just grown to the state its score calls for. A state the agent chose stays."""
     with engine.store.read() as tx:
-        branch = branching.named_branch(tx, session, name)
+        branch = named_branch(tx, session, name)
     if branch.state != "active" and branch.state_cause != "score":
         return
     state = _state_by_score(engine, branch, assessment)
@@ -60,7 +59,7 @@ def prune(engine: Engine, caller: Caller, session: Session, threshold: float) ->
             if branch.thought_count
             and (branch.state == "active" or (branch.state, branch.state_cause) == ("dead_end", "score"))
         ]
-    scores = {branch.name: scoring.assess(engine, session, branch.name).score.overall for branch in open_}
+    scores = {branch.name: assess(engine, session, branch.name).score.overall for branch in open_}
     weak = [name for name, score in scores.items() if score < threshold]
     if not weak:
         return []
@@ -70,15 +69,17 @@ def prune(engine: Engine, caller: Caller, session: Session, threshold: float) ->
             tx.log.append(session.id, BranchStateSet(name=name, state="dead_end", reason=reason, cause="prune"))
         best = max(scores, key=scores.__getitem__)
         refocus = [BranchFocused(name=best)] if session.active_branch in weak and best not in weak else []
-        branching.change(tx, caller, session, *refocus)
+        change(tx, caller, session, *refocus)
     return weak
 
 
 def merge(tx: Transaction, caller: Caller, session: Session, source: Branch, target: Branch) -> Session:
     if source.name == target.name:
-        raise InputError(f"branchId and into are both {shown(source.name)}. Name two different branches.")
+        raise InputError(f"branchId and into are both {short_repr(source.name)}. Name two different branches.")
     for branch in (source, target):
         if branch.merged_into:
-            raise InputError(f"{shown(branch.name)} is already merged into {shown(branch.merged_into)}. Use that one.")
+            raise InputError(
+                f"{short_repr(branch.name)} is already merged into {short_repr(branch.merged_into)}. Use that one."
+            )
     merged = BranchesMerged(name=source.name, into=target.name)
-    return branching.change(tx, caller, session, merged, BranchFocused(name=target.name))
+    return change(tx, caller, session, merged, BranchFocused(name=target.name))

@@ -4,13 +4,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from thoughtline.engine import Engine
-from thoughtline.errors import InputError, shown
+from thoughtline.errors import InputError, short_repr
 from thoughtline.graph.model import Branch, Session, Thought
-from thoughtline.scoring import assess as scoring
-from thoughtline.similarity import within_session as search
+from thoughtline.scoring.assess import priority_of
 from thoughtline.similarity.lexical import SIMILARITY_FLOOR, word_similarity
-from thoughtline.similarity.neighbour_graph import SimilarityGraph
-from thoughtline.similarity.within_session import Match
+from thoughtline.similarity.neighbour_graph import NeighbourGraph
+from thoughtline.similarity.within_session import Match, similar_thoughts
 from thoughtline.store.store import Transaction
 
 _JOINED_BY_WORDS = 200
@@ -23,17 +22,17 @@ def named_thought(tx: Transaction, session: Session, name: str, field: str) -> T
         return thought
     latest = [f"{each.id} (step {each.number})" for each in reversed(tx.graph.recent_thoughts(session.id, 10))]
     fix = f"The latest are {', '.join(latest)}; the history command lists all." if latest else "It has no thoughts yet."
-    raise InputError(f"{field} {shown(name)} is not a thought of this session. {fix}")
+    raise InputError(f"{field} {short_repr(name)} is not a thought of this session. {fix}")
 
 
-def semantic_path(engine: Engine, session: Session, start: Thought, end: Thought) -> list[Match]:
+def path_between(engine: Engine, session: Session, start: Thought, end: Thought) -> list[Match]:
     """Each thought on the way with its similarity to the one before. Empty if nothing joins the two."""
     with engine.store.read() as tx:
-        edges = tx.index.similarity_edges(session.id)
-        placed = tx.index.relations(session.id, [start.position, end.position])
+        edges = tx.derived.similarity_edges(session.id)
+        placed = tx.derived.relations(session.id, [start.position, end.position])
         if not {start.position, end.position} <= placed.keys():
             edges += _edges_by_words([start, end, *tx.graph.recent_thoughts(session.id, _JOINED_BY_WORDS)])
-    way = SimilarityGraph(session.thought_count, edges).path(start.position, end.position)
+    way = NeighbourGraph(session.thought_count, edges).path(start.position, end.position)
     with engine.store.read() as tx:
         thoughts = {thought.position: thought for thought in tx.graph.thoughts_at(session.id, dict(way))}
     return [Match(thoughts[position], similarity) for position, similarity in way]
@@ -60,7 +59,7 @@ class StrongPath:
 
 def strongest_paths(engine: Engine, session: Session, query: str, *, with_pruned: bool) -> list[StrongPath]:
     by_branch = defaultdict(list)
-    for match in search.find_similar(engine, session, query, _MATCHES_READ, with_pruned=with_pruned):
+    for match in similar_thoughts(engine, session, query, _MATCHES_READ, with_pruned=with_pruned):
         if not match.thought.superseded:
             by_branch[match.thought.branch].append(match)
     with engine.store.read() as tx:
@@ -70,7 +69,7 @@ def strongest_paths(engine: Engine, session: Session, query: str, *, with_pruned
         StrongPath(
             branches[name],
             matches[0].similarity,
-            scoring.priority(engine, session, branches[name]),
+            priority_of(engine, session, branches[name]),
             sorted((match.thought for match in matches[:_SHOWN_PER_BRANCH]), key=lambda thought: thought.position),
         )
         for name, matches in list(by_branch.items())[: 4 * count]

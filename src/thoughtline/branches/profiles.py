@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from thoughtline.graph.model import Branch, Thought
 from thoughtline.scales import mean, ramp
-from thoughtline.similarity.embedded import Point
+from thoughtline.similarity.embedded import EmbeddedText
 from thoughtline.text.words import FUNCTION_WORDS, stem, words
 
 _LONGEST_CONCEPT = 40
@@ -16,7 +16,7 @@ _LONGEST_CONCEPT = 40
 class Profile:
     branch: Branch
     thoughts: Sequence[Thought]
-    point: Point
+    embedded: EmbeddedText
 
 
 def shared_concepts(first: Profile, second: Profile, shortest: int) -> list[str]:
@@ -24,7 +24,7 @@ def shared_concepts(first: Profile, second: Profile, shortest: int) -> list[str]
     own, other = (
         [
             word
-            for word in words(profile.point.text)
+            for word in words(profile.embedded.text)
             if word not in FUNCTION_WORDS and shortest <= len(word) <= _LONGEST_CONCEPT
         ]
         for profile in (first, second)
@@ -34,6 +34,6 @@ def shared_concepts(first: Profile, second: Profile, shortest: int) -> list[str]
     return [spelling[term] for term, _ in common.most_common(8)]
 
 
-def drift(anchors: Sequence[Point], recent: Sequence[Point]) -> float:
+def drift(anchors: Sequence[EmbeddedText], recent: Sequence[EmbeddedText]) -> float:
     """0 while the recent thoughts stay near the goal or the opening, 1 once they share nothing with either."""
-    return 1 - ramp(mean(max(point.likeness(anchor) for anchor in anchors) for point in recent), 0.05, 0.4)
+    return 1 - ramp(mean(max(point.similarity(anchor) for anchor in anchors) for point in recent), 0.05, 0.4)

@@ -9,8 +9,8 @@ from thoughtline.branches.gaps import Gap, gaps
 from thoughtline.engine import Engine
 from thoughtline.graph.events import BranchOpened
 from thoughtline.graph.model import Branch, Session
-from thoughtline.similarity import stored as points
-from thoughtline.similarity.embedded import Said
+from thoughtline.similarity.embedded import EmbeddedStatement
+from thoughtline.similarity.stored import embedded_text, standing_statements
 
 _THOUGHTS_READ = 60
 _RECENT = 3
@@ -22,8 +22,8 @@ def knowledge_gaps(engine: Engine, session: Session, branch: Branch) -> list[Gap
     with engine.store.read() as tx:
         own = tx.graph.recent_thoughts(session.id, _THOUGHTS_READ, branch=branch.name)
         recent = tx.graph.recent_thoughts(session.id, _THOUGHTS_READ)
-    said = points.standing_statements(engine, session, own)
-    elsewhere = points.standing_statements(engine, session, [each for each in recent if each.branch != branch.name])
+    said = standing_statements(engine, session, own)
+    elsewhere = standing_statements(engine, session, [each for each in recent if each.branch != branch.name])
     return gaps(said, [*said, *elsewhere])
 
 
@@ -48,22 +48,24 @@ def open_prompted_branch(engine: Engine, session: Session, stem: str, parent: st
 @dataclass(frozen=True, slots=True)
 class ToolMatch:
     name: str
-    said: Said
-    likeness: float
+    said: EmbeddedStatement
+    similarity: float
 
 
 def matching_tools(engine: Engine, session: Session, branch: Branch, catalogue: Mapping[str, str]) -> list[ToolMatch]:
     with engine.store.read() as tx:
         recent = tx.graph.recent_thoughts(session.id, _RECENT, branch=branch.name)
-    said = points.standing_statements(engine, session, recent)
+    said = standing_statements(engine, session, recent)
     if not said:
         return []
     found = []
     for name, description in catalogue.items():
-        tool = points.text_point(engine, f"{name.replace('_', ' ')}: {description[:400]}")
+        tool = embedded_text(engine, f"{name.replace('_', ' ')}: {description[:400]}")
         # What the agent needs now counts for more than what it needed two thoughts ago.
-        weighted = [(each.point.likeness(tool) * (1 if each.thought is recent[-1] else 0.85), each) for each in said]
-        likeness, best = max(weighted, key=lambda pair: pair[0])
-        found.append(ToolMatch(name, best, likeness))
-    ranked = sorted((each for each in found if each.likeness >= _RELEVANT_TOOL), key=lambda each: -each.likeness)
+        weighted = [
+            (each.embedded.similarity(tool) * (1 if each.thought is recent[-1] else 0.85), each) for each in said
+        ]
+        similarity, best = max(weighted, key=lambda pair: pair[0])
+        found.append(ToolMatch(name, best, similarity))
+    ranked = sorted((each for each in found if each.similarity >= _RELEVANT_TOOL), key=lambda each: -each.similarity)
     return ranked[: engine.defaults.top_results_count]

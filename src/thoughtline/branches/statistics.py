@@ -3,12 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from thoughtline.checks.fingerprints import Screen
+from thoughtline.checks.fingerprints import FingerprintFilters
 from thoughtline.engine import Engine
 from thoughtline.graph.model import Session
-from thoughtline.sessions import branches as branching
 from thoughtline.sessions import findings
-from thoughtline.similarity.neighbour_graph import SimilarityGraph
+from thoughtline.sessions.branches import all_branches
+from thoughtline.similarity.neighbour_graph import NeighbourGraph
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,8 +16,8 @@ class Statistics:
     branch_states: Counter[str]
     events: int
     mean_confidence: float
-    graph: SimilarityGraph
-    screen: Screen
+    graph: NeighbourGraph
+    screen: FingerprintFilters
     premises: int
     conclusions: int
     supports: int
@@ -28,8 +28,8 @@ class Statistics:
 
 def statistics(engine: Engine, session: Session) -> Statistics:
     with engine.store.read() as tx:
-        marks = tx.index.mark_keys(session.id, after=0, before=session.thought_count + 1)
-        screen = Screen()
+        marks = tx.derived.fingerprint_keys(session.id, after=0, before=session.thought_count + 1)
+        screen = FingerprintFilters()
         screen.add(marks)
         distinct = Counter(kind for kind, _ in set(marks))
         return Statistics(
@@ -37,11 +37,11 @@ def statistics(engine: Engine, session: Session) -> Statistics:
             premises=distinct["premise"],
             conclusions=distinct["conclusion"],
             supports=sum(kind == "premise" for kind, _ in marks),
-            thoughts_with_reasons=tx.index.thoughts_marked(session.id, "premise"),
-            thoughts_checked=session.thought_count - len(tx.work.unchecked_positions(session.id)),
+            thoughts_with_reasons=tx.derived.count_fingerprinted(session.id, "premise"),
+            thoughts_checked=session.thought_count - len(tx.queues.unchecked_positions(session.id)),
             circles=len(findings.open_findings(tx, session.id, ["circular"])),
-            branch_states=Counter(branch.state for branch in branching.branches(tx, session)),
+            branch_states=Counter(branch.state for branch in all_branches(tx, session)),
             events=tx.log.length(session.id),
             mean_confidence=tx.graph.mean_confidence(session.id, engine.defaults.default_confidence),
-            graph=SimilarityGraph(session.thought_count, tx.index.similarity_edges(session.id)),
+            graph=NeighbourGraph(session.thought_count, tx.derived.similarity_edges(session.id)),
         )

@@ -13,7 +13,7 @@ from thoughtline.text.statements import statements
 
 
 @dataclass
-class Subject:
+class CheckContext:
     """Checks read through `store` and note what they find here; `commit` stores it all at once."""
 
     store: Store

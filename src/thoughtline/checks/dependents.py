@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from thoughtline.graph.model import Passage, Thought
-from thoughtline.text.normal_form import assertion
+from thoughtline.text.normal_form import normal_form
 from thoughtline.text.premises import Support, supports
 from thoughtline.text.statements import Statement, statements
 from thoughtline.text.words import terms
@@ -12,10 +12,10 @@ from thoughtline.text.words import terms
 
 def dependents(target: Thought, withdrawn: str, replacement: str, later: Sequence[Thought]) -> list[Passage]:
     """The sentence of each thought in `later` that leans on the withdrawn text, directly or through another of them."""
-    kept = set(assertion(replacement[:4_000]).quantities)
-    figures = set(assertion(withdrawn[:4_000]).quantities) - kept
-    said_again = {assertion(statement.text) for statement in statements(replacement)}
-    dropped = [statement.text for statement in statements(withdrawn) if assertion(statement.text) not in said_again]
+    kept = set(normal_form(replacement[:4_000]).quantities)
+    figures = set(normal_form(withdrawn[:4_000]).quantities) - kept
+    said_again = {normal_form(statement.text) for statement in statements(replacement)}
+    dropped = [statement.text for statement in statements(withdrawn) if normal_form(statement.text) not in said_again]
     if not dropped:
         return []
     grounds, resting, found = [terms(" ".join(dropped))], {target.position}, []
@@ -39,7 +39,7 @@ def _leaning(
             yield support
     cites = re.compile(rf"\b(?:step|thought)s? #?{target.number}\b(?!:)", re.IGNORECASE)
     for statement in statements(thought.text):
-        uses_figure = figures.intersection(assertion(statement.text).quantities)
+        uses_figure = figures.intersection(normal_form(statement.text).quantities)
         about_it = any(term.isalpha() for term in terms(statement.text) & grounds[0])
         if cites.search(statement.text) or (uses_figure and about_it):
             yield statement

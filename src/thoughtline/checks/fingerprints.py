@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from thoughtline.checks.bloom import BloomFilter
-from thoughtline.graph.model import Mark, MarkKind
+from thoughtline.graph.model import Fingerprint, FingerprintKind
 from thoughtline.text import cues
-from thoughtline.text.normal_form import assertion
+from thoughtline.text.normal_form import normal_form
 from thoughtline.text.premises import supports
 from thoughtline.text.statements import Statement, statements
 from thoughtline.text.words import terms
@@ -27,21 +27,21 @@ def _key(kind: str, text: str) -> int:
     return int.from_bytes(hashlib.blake2b(f"{kind}:{text}".encode(), digest_size=8).digest()) >> 1
 
 
-def wording_mark(text: str) -> Mark:
-    return Mark("wording", _key("wording", " ".join(text.casefold().split()).rstrip(".!")), 0, len(text))
+def wording_fingerprint(text: str) -> Fingerprint:
+    return Fingerprint("wording", _key("wording", " ".join(text.casefold().split()).rstrip(".!")), 0, len(text))
 
 
-def marks(text: str) -> list[Mark]:
-    found = [wording_mark(text)]
+def fingerprints_of(text: str) -> list[Fingerprint]:
+    found = [wording_fingerprint(text)]
     for claim in plain_claims(text):
-        said = assertion(claim.text)
-        polarity: MarkKind = "negative" if said.negative else "positive"
-        found.append(Mark(polarity, _key(polarity, said.proposition), claim.start, claim.end))
+        said = normal_form(claim.text)
+        polarity: FingerprintKind = "negative" if said.negative else "positive"
+        found.append(Fingerprint(polarity, _key(polarity, said.proposition), claim.start, claim.end))
         if _has_value(claim):
-            found.append(Mark("pair", _key("pair", said.frame), claim.start, claim.end))
+            found.append(Fingerprint("pair", _key("pair", said.frame), claim.start, claim.end))
     for support in supports(text):
-        found.append(Mark("premise", _key("premise", support.premise), support.start, support.end))
-        found.append(Mark("conclusion", _key("conclusion", support.conclusion), support.start, support.end))
+        found.append(Fingerprint("premise", _key("premise", support.premise), support.start, support.end))
+        found.append(Fingerprint("conclusion", _key("conclusion", support.conclusion), support.start, support.end))
     return list({mark.key: mark for mark in found}.values())
 
 
@@ -54,35 +54,35 @@ def plain_claims(text: str) -> Iterator[Statement]:
 
 
 def _has_value(claim: Statement) -> bool:
-    said = assertion(claim.text)
+    said = normal_form(claim.text)
     return len(said.quantities) == 1 and not said.negative and bool(_GIVES_A_VALUE.search(claim.text))
 
 
-class Screen:
+class FingerprintFilters:
     def __init__(self) -> None:
-        self.filters: dict[MarkKind, BloomFilter] = {
+        self.filters: dict[FingerprintKind, BloomFilter] = {
             "positive": BloomFilter(5_000, 0.001),
             "negative": BloomFilter(5_000, 0.001),
             "pair": BloomFilter(10_000, 0.01),
         }
 
-    def add(self, found: Iterable[tuple[MarkKind, int]]) -> None:
+    def add(self, found: Iterable[tuple[FingerprintKind, int]]) -> None:
         for kind, key in found:
             if kind in self.filters:
                 self.filters[kind].add(key)
 
     def suspects(self, claim: Statement) -> list[int]:
         """Keys of earlier claims that may say the opposite, or give the same thing another value."""
-        said = assertion(claim.text)
-        opposite: MarkKind = "positive" if said.negative else "negative"
-        keys: dict[MarkKind, int] = {opposite: _key(opposite, said.proposition)}
+        said = normal_form(claim.text)
+        opposite: FingerprintKind = "positive" if said.negative else "negative"
+        keys: dict[FingerprintKind, int] = {opposite: _key(opposite, said.proposition)}
         if _has_value(claim):
             keys["pair"] = _key("pair", said.frame)
         return [key for kind, key in keys.items() if key in self.filters[kind]]
 
 
 def clash(earlier: str, later: str) -> bool:
-    first, second = assertion(earlier), assertion(later)
+    first, second = normal_form(earlier), normal_form(later)
     if first.frame != second.frame:
         return False
     if first.quantities == second.quantities:
@@ -106,7 +106,7 @@ def undisturbed(earlier: Statement, later: Statement, between: Sequence[Statemen
     for distance, statement in enumerate(reversed(between)):
         text = statement.text
         acts = cues.CHANGE.search(text) or cues.CORRECTION.search(text) or cues.PAST_EVENT.search(text)
-        restates = assertion(text).frame == assertion(later.text).frame
+        restates = normal_form(text).frame == normal_form(later.text).frame
         if (
             acts
             and not restates

@@ -2,32 +2,34 @@
 
 from typing import TYPE_CHECKING
 
-from thoughtline.checks.base import Subject
-from thoughtline.checks.fingerprints import wording_mark
+from thoughtline.checks.base import CheckContext
+from thoughtline.checks.fingerprints import wording_fingerprint
 from thoughtline.graph.model import Thought, new_finding
 from thoughtline.sessions.findings import whole
 from thoughtline.text import cues
-from thoughtline.text.normal_form import assertion
+from thoughtline.text.normal_form import normal_form
 from thoughtline.text.statements import statements
 
 if TYPE_CHECKING:
     from thoughtline.models.onnx.judge import Judge
-    from thoughtline.similarity.session_cache import Memory
+    from thoughtline.similarity.session_cache import SessionVectors
 
 _LONGEST_ROUND = 8
 _CANDIDATES = 8
 
 
-def by_wording(subject: Subject) -> None:
+def by_wording(subject: CheckContext) -> None:
     thought = subject.thought
     with subject.store.read() as tx:
-        passages = tx.index.latest_marks(subject.session.id, wording_mark(thought.text).key, before=thought.position)
+        passages = tx.derived.latest_fingerprinted(
+            subject.session.id, wording_fingerprint(thought.text).key, before=thought.position
+        )
         alike = tx.graph.thoughts_by_id(subject.session.id, (passage.thought for passage in passages)).values()
     if earlier := max(filter(subject.on_its_line, alike), key=lambda each: each.position, default=None):
         _report(subject, earlier, 1.0, "wording")
 
 
-def by_judge(subject: Subject, memory: "Memory", judge: "Judge") -> None:
+def by_judge(subject: CheckContext, memory: "SessionVectors", judge: "Judge") -> None:
     from thoughtline.checks.repeats import JUDGED_CHARS, NEAR_ENOUGH, names_another_thing, needed_score, restated_share
 
     thought = subject.thought
@@ -43,7 +45,7 @@ def by_judge(subject: Subject, memory: "Memory", judge: "Judge") -> None:
     if earlier is None:
         return
     if max(len(earlier.text), len(thought.text)) > JUDGED_CHARS:
-        score = restated_share(memory.reading.ledger, earlier.position, thought.position)
+        score = restated_share(memory.reading.table, earlier.position, thought.position)
     else:
         score = (
             None if names_another_thing(earlier.text, thought.text) else judge.compare(earlier.text, thought.text).same
@@ -55,10 +57,10 @@ def by_judge(subject: Subject, memory: "Memory", judge: "Judge") -> None:
 def _plan_and_lack(first: Thought, second: Thought) -> bool:
     """One plans a thing and the other says that it is not there yet: two steps, though each implies the other."""
     said = [statement for thought in (first, second) for statement in statements(thought.text)]
-    return {(each.mood, assertion(each.text).negative) for each in said} == {("plan", False), ("claim", True)}
+    return {(each.mood, normal_form(each.text).negative) for each in said} == {("plan", False), ("claim", True)}
 
 
-def _may_repeat(subject: Subject) -> bool:
+def _may_repeat(subject: CheckContext) -> bool:
     """Summing up and correcting both say things again, and rightly."""
     thought = subject.thought
     if (
@@ -73,7 +75,7 @@ def _may_repeat(subject: Subject) -> bool:
     return not any(each.kind in {"repeat", "loop"} for each in subject.findings_about(thought.id))
 
 
-def _report(subject: Subject, earlier: Thought, score: float, method: str) -> None:
+def _report(subject: CheckContext, earlier: Thought, score: float, method: str) -> None:
     thought = subject.thought
     rounds = [each for each in subject.findings_about(earlier.id) if each.kind in {"repeat", "loop"}]
     # Once one round is dismissed, later ones are kept as unsure, which passes the dismissal along the chain.

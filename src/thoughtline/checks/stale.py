@@ -1,6 +1,6 @@
 """Conclusions that rested on something since revised."""
 
-from thoughtline.checks.base import Subject
+from thoughtline.checks.base import CheckContext
 from thoughtline.checks.dependents import dependents
 from thoughtline.graph.model import Passage, Thought, new_finding
 
@@ -9,7 +9,7 @@ _NAMED = 4
 _SCORE = 0.8
 
 
-def check(subject: Subject, target: Thought, withdrawn: Passage) -> None:
+def check(subject: CheckContext, target: Thought, withdrawn: Passage) -> None:
     thought = subject.thought
     with subject.store.read() as tx:
         later = tx.graph.thoughts_at(subject.session.id, range(target.position + 1, thought.position)[:_THOUGHTS_READ])

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from thoughtline.cli.console import find_session, progress, require_store, say
 from thoughtline.engine import Engine
-from thoughtline.errors import InputError, StoreError, ThoughtlineError, shown
+from thoughtline.errors import InputError, StoreError, ThoughtlineError, short_repr
 from thoughtline.graph.model import ID_PREFIX, Scope, now
-from thoughtline.sessions import forget as forgetting
-from thoughtline.sessions import record as sessions
+from thoughtline.sessions.forget import forget_sessions
+from thoughtline.sessions.record import title
 from thoughtline.settings import Settings
 from thoughtline.store.backends.sqlite import Sqlite
 from thoughtline.text.terminal import printable
@@ -64,19 +64,19 @@ def forget(settings: Settings, arguments: argparse.Namespace) -> None:
                 for name, each in named.items()
                 if len(name) < _SURE_PREFIX and each.id.startswith((name, ID_PREFIX + name))
             ]
-            titles = [f"{each.id} {shown(sessions.title(tx, each))}" for each in guessed]
+            titles = [f"{each.id} {short_repr(title(tx, each))}" for each in guessed]
         if titles:
             _confirm(", ".join(titles), arguments)
         if in_bulk:
             with engine.store.read() as tx:
-                ids = set(tx.directory.ids(Scope(arguments.workspace, settings.named_project), written_before=before))
+                ids = set(tx.listing.ids(Scope(arguments.workspace, settings.named_project), written_before=before))
             if not ids:
                 say("No session matches. `thoughtline sessions` shows their projects and dates.")
                 return
-            where = f"the project {shown(settings.named_project)}" if settings.named_project else "all projects"
+            where = f"the project {short_repr(settings.named_project)}" if settings.named_project else "all projects"
             _confirm(f"{_counted(len(ids))} from {where}", arguments)
         with progress("Erasing"):
-            forgetting.forget(engine, arguments.workspace, ids)
+            forget_sessions(engine, arguments.workspace, ids)
     say(f"Erased {_counted(len(ids))}. Backups and exports made earlier are not touched.")
 
 
@@ -100,4 +100,6 @@ def _moment(text: str) -> int:
     try:
         return round(datetime.fromisoformat(text).astimezone().timestamp() * 1000)
     except (ValueError, OverflowError):
-        raise InputError(f"--older-than is {shown(text)}. Give a date like 2026-01-31, or an age like 90d.") from None
+        raise InputError(
+            f"--older-than is {short_repr(text)}. Give a date like 2026-01-31, or an age like 90d."
+        ) from None

@@ -11,7 +11,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn
 from rich.text import Text
 
 from thoughtline.engine import Engine
-from thoughtline.errors import InputError, NotFoundError, listed, shown
+from thoughtline.errors import InputError, NotFoundError, join_reprs, short_repr
 from thoughtline.graph.model import ID_PREFIX, Session
 from thoughtline.settings import Settings, is_postgres_url
 from thoughtline.text.terminal import printable
@@ -57,11 +57,11 @@ def find_session(engine: Engine, workspace: str, name: str) -> Session:
         if session := tx.routes.find(workspace, name):
             return session
         rest = name.removeprefix(ID_PREFIX)
-        matches = tx.directory.ids_beginning(workspace, ID_PREFIX + rest) if rest else []
+        matches = tx.listing.ids_beginning(workspace, ID_PREFIX + rest) if rest else []
         if len(matches) == 1:
             return tx.graph.session(matches[0])
     if matches:
-        raise InputError(f"{shown(name)} begins several ids: {listed(matches, 5)}. Give more of it.")
+        raise InputError(f"{short_repr(name)} begins several ids: {join_reprs(matches, 5)}. Give more of it.")
     raise NotFoundError(
-        f"No session in {engine.store.database.name} has the id {shown(name)}. `thoughtline sessions` lists them."
+        f"No session in {engine.store.database.name} has the id {short_repr(name)}. `thoughtline sessions` lists them."
     )

@@ -53,7 +53,7 @@ def _store(settings: Settings) -> str:
         if isinstance(store.database, Sqlite):
             store.database.verify()
         with store.write() as tx:
-            count = sum(tx.directory.projects(LOCAL).values())
+            count = sum(tx.listing.projects(LOCAL).values())
         return f"{store.database.name} is sound and writable, with {count:,} local sessions."
 
 

@@ -6,7 +6,7 @@ from contextlib import closing
 from thoughtline.cli.console import plain, print_json, progress, require_store, say, terminal
 from thoughtline.errors import InputError
 from thoughtline.graph.model import iso_time
-from thoughtline.sessions import tokens as access
+from thoughtline.sessions import tokens
 from thoughtline.settings import MEMORY_STORE, Settings, is_postgres_url
 from thoughtline.store.copying import copy_store
 from thoughtline.store.store import Store
@@ -14,7 +14,7 @@ from thoughtline.store.store import Store
 
 def create_token(settings: Settings, arguments: argparse.Namespace) -> None:
     with closing(Store(settings.store)) as store:
-        token, secret = access.create_token(store, arguments.workspace)
+        token, secret = tokens.create_token(store, arguments.workspace)
     say(f"Token {token.id} for the workspace {token.workspace}. Keep it now: only its hash is stored.")
     print(secret)
 
@@ -42,7 +42,7 @@ def list_tokens(settings: Settings, arguments: argparse.Namespace) -> None:
 
 def revoke_token(settings: Settings, arguments: argparse.Namespace) -> None:
     with closing(Store(settings.store)) as store:
-        say(f"Token {access.revoke_token(store, arguments.token)} is revoked.")
+        say(f"Token {tokens.revoke_token(store, arguments.token)} is revoked.")
 
 
 def migrate(settings: Settings, arguments: argparse.Namespace) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from thoughtline.cli.console import find_session, progress, say
 from thoughtline.engine import Engine
-from thoughtline.errors import InputError, ThoughtlineError, shown
+from thoughtline.errors import InputError, ThoughtlineError, short_repr
 from thoughtline.exchange import archive, transfer
 from thoughtline.graph.model import Caller, looks_like_session_id
 from thoughtline.settings import Settings
@@ -59,5 +59,5 @@ def _read(name: str) -> dict[str, Any]:
         raise InputError(f"{name}, line {values[1][0]}: a second JSON value begins. Import one export at a time.")
     data = values[0][1] if values else None
     if not isinstance(data, dict):
-        raise InputError(f"{name} holds {shown(data)}, not an export.")
+        raise InputError(f"{name} holds {short_repr(data)}, not an export.")
     return data

@@ -9,8 +9,8 @@ from thoughtline.cli.console import find_session
 from thoughtline.errors import InputError, ThoughtlineError
 from thoughtline.graph.model import LOCAL
 from thoughtline.models.onnx.runtime import keep_memory_compact
-from thoughtline.server.http import serve as running
 from thoughtline.server.http.hosts import is_loopback
+from thoughtline.server.http.serve import listen, run
 from thoughtline.settings import Settings
 from thoughtline.tools.toolbox import Toolbox
 
@@ -27,10 +27,10 @@ def serve(settings: Settings, arguments: argparse.Namespace) -> None:
                     f"Listening on {host} would let anyone read and write these sessions. "
                     "Run `thoughtline token create --workspace NAME` first."
                 )
-        listener = running.listen(host, _PORT if arguments.port is None else arguments.port)
+        listener = listen(host, _PORT if arguments.port is None else arguments.port)
         if settings.checks != "off":
             toolbox.engine.reviewer.models.start()
-        running.run(toolbox, listener, with_tools=True)
+        run(toolbox, listener, with_tools=True)
 
 
 def view(settings: Settings, arguments: argparse.Namespace) -> None:
@@ -38,14 +38,14 @@ def view(settings: Settings, arguments: argparse.Namespace) -> None:
         engine = toolbox.engine
         place = f"#/{find_session(engine, LOCAL, arguments.session).id}" if arguments.session else ""
         try:
-            listener = running.listen(_LOOPBACK, _PORT if arguments.port is None else arguments.port)
+            listener = listen(_LOOPBACK, _PORT if arguments.port is None else arguments.port)
         except ThoughtlineError:
             if arguments.port is not None:
                 raise
-            listener = running.listen(_LOOPBACK, 0)
+            listener = listen(_LOOPBACK, 0)
         address = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/{place}"
         print(f"Thoughtline is at {address} (Ctrl+C stops it)", flush=True)
         if not arguments.no_open:
             # A browser that runs in the terminal returns only when it is closed.
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        running.run(toolbox, listener, with_tools=False)
+        run(toolbox, listener, with_tools=False)

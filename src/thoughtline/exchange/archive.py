@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import Field, ValidationError
 
 from thoughtline import limits
-from thoughtline.errors import InputError, shown
+from thoughtline.errors import InputError, short_repr
 from thoughtline.graph.events import (
     BaseEvent,
     ClaimWithdrawn,
@@ -45,7 +45,7 @@ def write_archive(archive: Archive) -> dict[str, Any]:
 def read_archive(body: object) -> Archive:
     version = body.get("version") if isinstance(body, dict) else None
     if type(version) is not int or version < 1:
-        raise InputError(f"{KEY}.version is {shown(version)}. Send what export returned, unchanged.")
+        raise InputError(f"{KEY}.version is {short_repr(version)}. Send what export returned, unchanged.")
     if version > VERSION:
         raise InputError(f"The export has version {version}, newer than this Thoughtline's {VERSION}. Upgrade it.")
     try:
@@ -66,7 +66,7 @@ def _problems(events: list[Event]) -> Iterator[str]:
         passages = event.passages if isinstance(event, FindingRaised) else ()
         for passage in (event.passage,) if isinstance(event, ClaimWithdrawn) else passages:
             if not 0 <= passage.start <= passage.end <= lengths.get(passage.thought, 0):
-                yield f"quotes text that thought {shown(passage.thought)} does not have"
+                yield f"quotes text that thought {short_repr(passage.thought)} does not have"
         if isinstance(event, FindingRaised) and event.kind in {"stale", "contradiction"} and len(passages) < 2:
             yield f"has a {event.kind} finding with one passage"
         if isinstance(event, ThoughtRecorded) and event.number > limits.STEP_NUMBER + limits.SESSION_THOUGHTS:

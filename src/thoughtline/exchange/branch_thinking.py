@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from pydantic import ValidationError
 
-from thoughtline.errors import InputError, shown
+from thoughtline.errors import InputError, short_repr
 from thoughtline.exchange.archive import Archive
 from thoughtline.graph import events as ev
 from thoughtline.graph.model import (
@@ -76,7 +76,7 @@ class _Entity:
 
 def read_entities(entities: object) -> Archive:
     if not isinstance(entities, list):
-        raise InputError(f"entities is {shown(entities)}. Send the list that export returned.")
+        raise InputError(f"entities is {short_repr(entities)}. Send the list that export returned.")
     read = [(_read_entity(entity, f"entities[{at}]"), entity.get("entityType")) for at, entity in enumerate(entities)]
     branches = {entity.name: entity for entity, kind in read if kind == "BRANCH"}
     if not branches or len(branches) < sum(kind == "BRANCH" for _, kind in read):
@@ -90,7 +90,7 @@ def read_entities(entities: object) -> Archive:
         events = list(_events(branches, state))
     except ValidationError as error:
         first = error.errors()[0]
-        raise InputError(f"entities has the {first['loc'][0]} {shown(first['input'])}: {first['msg']}.") from error
+        raise InputError(f"entities has the {first['loc'][0]} {short_repr(first['input'])}: {first['msg']}.") from error
     positions = range(1, sum(len(entity.thoughts) for entity in branches.values()) + 1)
     opened = min((event.at for event in events), default=now())
     return Archive(tool="branch", at=opened, events=events, unchecked=list(positions))
@@ -101,7 +101,7 @@ def _read_entity(entity: object, place: str) -> _Entity:
         case {"name": str(name), "observations": list(observations)} if all(type(each) is str for each in observations):
             found = _Entity(place, name.removeprefix(_PREFIX))
         case _:
-            raise InputError(f"{place} is {shown(entity)}. It needs a name, and observations that are all text.")
+            raise InputError(f"{place} is {short_repr(entity)}. It needs a name, and observations that are all text.")
     for at, observation in enumerate(observations):
         if observation.startswith("THOUGHT["):
             found.thoughts.append(_read_thought(observation, f"{place}.observations[{at}]") | {"branch": found.name})
@@ -114,7 +114,7 @@ def _read_entity(entity: object, place: str) -> _Entity:
 
 
 def _read_thought(observation: str, place: str) -> dict[str, Any]:
-    problem = InputError(f"{place} is {shown(observation)}. It should read THOUGHT[id|time|type|conf:0.5]: text.")
+    problem = InputError(f"{place} is {short_repr(observation)}. It should read THOUGHT[id|time|type|conf:0.5]: text.")
     if not (parts := _THOUGHT.fullmatch(observation)) or not parts[5].strip():
         raise problem
     try:

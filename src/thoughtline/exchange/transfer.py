@@ -6,15 +6,15 @@ from typing import Any
 
 from thoughtline import limits
 from thoughtline.engine import Engine
-from thoughtline.errors import InputError, shown
+from thoughtline.errors import InputError, short_repr
 from thoughtline.exchange import archive
-from thoughtline.exchange import branch_thinking as entities
 from thoughtline.exchange.archive import Archive
+from thoughtline.exchange.branch_thinking import read_entities, write_entities
 from thoughtline.graph.events import Event, SessionOpened, ThoughtRecorded
 from thoughtline.graph.model import Caller, Session
-from thoughtline.scoring import assess as scoring
-from thoughtline.sessions import branches as branching
-from thoughtline.sessions import record as sessions
+from thoughtline.scoring.assess import priority_of
+from thoughtline.sessions.branches import all_branches
+from thoughtline.sessions.record import open_session
 from thoughtline.store.store import Transaction
 from thoughtline.text.masking import masked
 
@@ -28,9 +28,9 @@ def export_archive(engine: Engine, session: Session) -> dict[str, Any]:
 
 def export_entities(engine: Engine, session: Session) -> dict[str, Any]:
     with engine.store.read() as tx:
-        branches, thoughts = branching.branches(tx, session), tx.graph.thoughts(session.id)
-    priorities = {branch.name: scoring.priority(engine, session, branch) for branch in branches}
-    return entities.write_entities(session, branches, thoughts, priorities)
+        branches, thoughts = all_branches(tx, session), tx.graph.thoughts(session.id)
+    priorities = {branch.name: priority_of(engine, session, branch) for branch in branches}
+    return write_entities(session, branches, thoughts, priorities)
 
 
 def export_id(engine: Engine, session: Session) -> str:
@@ -51,7 +51,7 @@ def _snapshot(tx: Transaction, session: Session, through: int | None = None) -> 
     opened, *events = tx.log.read(session.id, through)
     assert isinstance(opened, SessionOpened)
     count = sum(isinstance(event, ThoughtRecorded) for event in events)
-    unchecked = [position for position in tx.work.unchecked_positions(session.id) if position <= count]
+    unchecked = [position for position in tx.queues.unchecked_positions(session.id) if position <= count]
     return Archive(tool=opened.tool, at=opened.at, events=events, unchecked=unchecked)
 
 
@@ -59,16 +59,16 @@ def import_session(engine: Engine, caller: Caller, data: Mapping[str, Any]) -> t
     """All or nothing, from the most complete form in `data`. Also says whether that form was the lossless one."""
     with engine.store.write() as tx:
         whole = _read_lossless(tx, caller, data)
-        found = whole or entities.read_entities(data["entities"])
+        found = whole or read_entities(data["entities"])
         count = sum(isinstance(event, ThoughtRecorded) for event in found.events)
         if count > limits.SESSION_THOUGHTS:
             raise InputError(f"The export has {count:,} thoughts; a session holds {limits.SESSION_THOUGHTS:,}.")
-        session = sessions.open_session(tx, caller, found.tool, at=found.at, routed=False)
+        session = open_session(tx, caller, found.tool, at=found.at, routed=False)
         tx.log.append(session.id, *(map(_masked, found.events) if engine.settings.masking else found.events))
         tx.routes.touch(caller, "branch", session.id)
         positions = set(range(1, count + 1))
-        tx.work.add(session.id, positions.intersection(found.unchecked))
-        tx.work.add(session.id, positions.difference(found.unchecked), index_only=True)
+        tx.queues.add(session.id, positions.intersection(found.unchecked))
+        tx.queues.add(session.id, positions.difference(found.unchecked), index_only=True)
         return tx.graph.session(session.id), whole is not None
 
 
@@ -90,7 +90,7 @@ def _read_lossless(tx: Transaction, caller: Caller, data: Mapping[str, Any]) -> 
         return None
     if name:
         raise InputError(
-            f"exportId {shown(name)} is not known in this store. To move a large session between stores, "
+            f"exportId {short_repr(name)} is not known in this store. To move a large session between stores, "
             "run `thoughtline export EXPORT_ID -o FILE` there and `thoughtline import FILE` here."
         )
-    raise InputError(f"data is {shown(data)}. Send what export returned: {archive.KEY}, entities or exportId.")
+    raise InputError(f"data is {short_repr(data)}. Send what export returned: {archive.KEY}, entities or exportId.")

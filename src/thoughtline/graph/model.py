@@ -27,7 +27,7 @@ StateCause = Literal["agent", "score", "prune"]
 LinkKind = Literal["builds_upon", "contradictory", "complementary", "alternative", "supports"]
 StopReason = Literal["confident", "max_depth", "max_iterations", "stalled"]
 FindingKind = Literal["contradiction", "repeat", "loop", "circular", "stale", "reference"]
-MarkKind = Literal["wording", "positive", "negative", "pair", "premise", "conclusion"]
+FingerprintKind = Literal["wording", "positive", "negative", "pair", "premise", "conclusion"]
 FindingStatus = Literal["open", "resolved", "dismissed"]
 
 
@@ -159,7 +159,7 @@ class Relation:
 
 
 @dataclass(frozen=True, slots=True)
-class Note:
+class Document:
     """A text as the search index holds it: a thought, a key point, a goal, or the reason for a branch's state."""
 
     id: int
@@ -171,10 +171,10 @@ class Note:
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
+class Fingerprint:
     """A fingerprint of something that a thought says, for finding it again without a model."""
 
-    kind: MarkKind
+    kind: FingerprintKind
     key: int
     start: int
     end: int

@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING
 
 from thoughtline.engine import Engine
 from thoughtline.graph.model import Scope, Session, Thought
-from thoughtline.recall import ranking as retrieval
-from thoughtline.recall import summary as lessons
-from thoughtline.recall.ranking import Hit
-from thoughtline.recall.summary_text import Lesson
+from thoughtline.recall.ranking import QUERY_CHARS, Hit, search_embedded
+from thoughtline.recall.summary import summarise
+from thoughtline.recall.summary_text import Summary
 from thoughtline.scales import mean
 from thoughtline.text.words import terms
 
@@ -39,14 +38,14 @@ def outstanding(hits: Sequence[Hit], threshold: float) -> list[Hit]:
     return [hit for hit in ranked if strength(hit) >= needed]
 
 
-def remind(engine: Engine, session: Session, thought: Thought | None) -> list[Lesson]:
+def recall_automatically(engine: Engine, session: Session, thought: Thought | None) -> list[Summary]:
     """If a session's opening has not been embedded by the time its reply is due, a later step looks it up."""
     opening = session.thought_count <= _STILL_OPENING
     each_step = thought is not None and thought.tool == "rat"
     if not (engine.settings.recall and engine.reviewer.models.embedder.loaded and (opening or each_step)):
         return []
     with engine.store.read() as tx:
-        told = tx.work.reminded(session.id)
+        told = tx.queues.reminded(session.id)
         first = [each.text for each in tx.graph.thoughts_at(session.id, [1]) if each.tool != "recursive"]
     openings = {f"{part} of {session.id}": text for part, text in (("goal", session.goal), ("opening", "".join(first)))}
     due = {name: text for name, text in openings.items() if opening and text and name not in told}
@@ -69,9 +68,9 @@ def remind(engine: Engine, session: Session, thought: Thought | None) -> list[Le
         return []
     with engine.store.write(durable=False) as tx:
         for name in due:
-            tx.work.mark_reminded(session.id, name)
+            tx.queues.mark_reminded(session.id, name)
         past = [each for each in map(tx.graph.session, fresh) if each.thought_count][:_MOST]
-        return [lessons.lesson(tx, each) for each in past if tx.work.mark_reminded(session.id, each.id)]
+        return [summarise(tx, each) for each in past if tx.queues.mark_reminded(session.id, each.id)]
 
 
 def _passages(engine: Engine, session: Session, text: str) -> "Vectors | None":
@@ -79,15 +78,15 @@ def _passages(engine: Engine, session: Session, text: str) -> "Vectors | None":
     if text != session.goal:
         stored = engine.indexer.stored_passages(session.workspace, text)
         return None if stored is None else stored[:_PASSAGES]
-    if len(text) <= retrieval.QUERY_CHARS:
+    if len(text) <= QUERY_CHARS:
         return engine.indexer.passages(session.workspace, text)
-    return engine.reviewer.models.embedder.require().embed_passages(text[: retrieval.QUERY_CHARS])
+    return engine.reviewer.models.embedder.require().embed_passages(text[:QUERY_CHARS])
 
 
 def _strong_hits(engine: Engine, session: Session, query: str, passages: "Vectors") -> list[Hit]:
     """ "Let me think about this" is like many other openings, and says nothing of the problem."""
-    if len(terms(query[: retrieval.QUERY_CHARS])) < _FEWEST_TERMS:
+    if len(terms(query[:QUERY_CHARS])) < _FEWEST_TERMS:
         return []
     scope = Scope(session.workspace, session.project)
-    hits = retrieval.search_embedded(engine, scope, query, passages, 6, without=session.id)
+    hits = search_embedded(engine, scope, query, passages, 6, without=session.id)
     return outstanding(hits, THRESHOLDS[engine.settings.language])

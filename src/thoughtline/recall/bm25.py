@@ -9,7 +9,7 @@ _SATURATION, _LENGTH_WEIGHT = 1.2, 0.75
 _UNSEEN_NOTES = 20
 
 
-class Wording:
+class BM25:
     """BM25 as a share of the query's whole weight, so that scores mean the same from one query to the next."""
 
     def __init__(self, terms: Counter[str], frequencies: Mapping[str, int], notes: int) -> None:

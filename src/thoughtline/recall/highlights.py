@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from thoughtline.similarity.embedded import Said
+from thoughtline.similarity.embedded import EmbeddedStatement
 from thoughtline.text import cues
-from thoughtline.text.normal_form import assertion
+from thoughtline.text.normal_form import normal_form
 from thoughtline.text.roles import Role, roles
 from thoughtline.text.words import clip, terms
 
@@ -20,7 +20,7 @@ _TAKEN_BACK, _GIVEN_UP, _ANSWERED = 0.35, 0.45, 0.55
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Highlight:
-    said: Said
+    said: EmbeddedStatement
     role: Role
     chance: float
     shown_as: Role
@@ -33,9 +33,9 @@ class Highlight:
         return clip(statement.standalone if leans_on_context else statement.text, _QUOTE_CHARS)
 
 
-def chances(said: Said, embedder: str) -> dict[Role, float]:
+def chances(said: EmbeddedStatement, embedder: str) -> dict[Role, float]:
     statement = said.statement
-    found = dict(roles(statement.text, said.point.vector, embedder))
+    found = dict(roles(statement.text, said.embedded.vector, embedder))
     for role in found:
         if statement.listed and role in cues.LIST_OF and cues.LIST_OF[role].search(statement.context[:60]):
             found[role] = 0.5 + found[role] / 2
@@ -58,14 +58,14 @@ def chances(said: Said, embedder: str) -> dict[Role, float]:
     return found
 
 
-def highlights(said: Sequence[Said], embedder: str) -> list[Highlight]:
+def highlights(said: Sequence[EmbeddedStatement], embedder: str) -> list[Highlight]:
     """The likeliest sentences for each role, less those that a later one replaces. `said` is in order."""
     scored = [chances(each, embedder) for each in said]
     gone = _overturned(said, scored)
     found: list[Highlight] = []
     for role in ("constraint", "rejection", "decision", "issue"):
         ranked = sorted(range(len(said)), key=lambda at, role=role: -scored[at][role])  # type: ignore[misc]
-        kept: list[Said] = []
+        kept: list[EmbeddedStatement] = []
         for at in ranked[:_CONSIDERED]:
             chance = scored[at][role]
             if chance < _WORTH_A_LOOK or (role != "constraint" and chance < max(scored[at].values())):
@@ -77,18 +77,20 @@ def highlights(said: Sequence[Said], embedder: str) -> list[Highlight]:
     return found
 
 
-def _same(first: Said, second: Said) -> bool:
-    one, other = assertion(first.statement.text), assertion(second.statement.text)
+def _same(first: EmbeddedStatement, second: EmbeddedStatement) -> bool:
+    one, other = normal_form(first.statement.text), normal_form(second.statement.text)
     return one == other or (
-        one.quantities == other.quantities and first.point.likeness(second.point) >= _SAME_POINT + 0.1
+        one.quantities == other.quantities and first.embedded.similarity(second.embedded) >= _SAME_POINT + 0.1
     )
 
 
-def _settled(role: Role, said: Said, later: Sequence[Said]) -> bool:
+def _settled(role: Role, said: EmbeddedStatement, later: Sequence[EmbeddedStatement]) -> bool:
     """Whether an issue was answered, or something that was ruled out was taken up after all."""
     others = (each for each in later if each.thought is not said.thought)
     if role == "issue":
-        return any(each.statement.mood == "claim" and said.point.likeness(each.point) >= _ANSWERED for each in others)
+        return any(
+            each.statement.mood == "claim" and said.embedded.similarity(each.embedded) >= _ANSWERED for each in others
+        )
     subject = terms(" ".join(said.statement.text.split()[:2]))
     adopted = (
         each.statement.text[cue.end() :][:30] for each in others if (cue := cues.ADOPTS.search(each.statement.text))
@@ -96,17 +98,17 @@ def _settled(role: Role, said: Said, later: Sequence[Said]) -> bool:
     return role == "rejection" and bool(subject) and any(subject <= terms(each) for each in adopted)
 
 
-def _overturned(said: Sequence[Said], scored: Sequence[Mapping[Role, float]]) -> set[int]:
+def _overturned(said: Sequence[EmbeddedStatement], scored: Sequence[Mapping[Role, float]]) -> set[int]:
     """Agents seldom mark a revision. More often they give another figure, or take a thing back in passing."""
     gone: set[int] = set()
     latest: dict[str, int] = {}
     for at, each in enumerate(said):
-        claim = assertion(each.statement.standalone)
+        claim = normal_form(each.statement.standalone)
         before = latest.get(claim.frame)
         if (
             before is not None
             and each.statement.mood == "claim"
-            and assertion(said[before].statement.standalone) != claim
+            and normal_form(said[before].statement.standalone) != claim
         ):
             gone.add(before)
         latest[claim.frame] = at
@@ -123,21 +125,23 @@ def _overturned(said: Sequence[Said], scored: Sequence[Mapping[Role, float]]) ->
     return gone
 
 
-def _targets(said: Sequence[Said], scored: Sequence[Mapping[Role, float]], at: int, *, explicit: bool) -> Iterator[int]:
+def _targets(
+    said: Sequence[EmbeddedStatement], scored: Sequence[Mapping[Role, float]], at: int, *, explicit: bool
+) -> Iterator[int]:
     """An option is often ruled out because of a constraint, so only a retraction in so many words undoes one."""
     earlier = [other for other in range(max(0, at - 600), at) if said[other].thought is not said[at].thought]
-    likeness = {other: said[at].point.likeness(said[other].point) for other in earlier}
-    for rank, other in enumerate(sorted(earlier, key=likeness.__getitem__, reverse=True)[:3]):
+    similarity = {other: said[at].embedded.similarity(said[other].embedded) for other in earlier}
+    for rank, other in enumerate(sorted(earlier, key=similarity.__getitem__, reverse=True)[:3]):
         if scored[other]["constraint"] >= scored[other]["decision"]:
-            if explicit and rank == 0 and likeness[other] >= _TAKEN_BACK:
+            if explicit and rank == 0 and similarity[other] >= _TAKEN_BACK:
                 yield other
-        elif likeness[other] >= (_TAKEN_BACK if explicit else _GIVEN_UP):
+        elif similarity[other] >= (_TAKEN_BACK if explicit else _GIVEN_UP):
             yield other
 
 
 def select(weighted: Sequence[tuple[float, Highlight]], budget: int, overhead: int) -> list[Highlight]:
     """The weightiest that fit, each sentence once, in the order they were said. Each costs its quote and `overhead`."""
-    chosen: dict[Said, Highlight] = {}
+    chosen: dict[EmbeddedStatement, Highlight] = {}
     for _, each in sorted(weighted, key=lambda pair: -pair[0]):
         cost = len(each.quote) + overhead
         if each.said not in chosen and cost <= budget:

@@ -84,7 +84,7 @@ class Indexer:
         from thoughtline.models.onnx.embedder import unpack
 
         with self._store.glance() as tx:
-            data = tx.index.text_vectors(workspace, text, self._models.vector_key)
+            data = tx.derived.text_vectors(workspace, text, self._models.vector_key)
         return None if data is None else unpack(data)
 
     def passages(self, workspace: str, text: str) -> "Vectors":
@@ -95,7 +95,7 @@ class Indexer:
             return stored
         data = pack(self._models.embedder.require().embed_passages(text))
         with self._store.write(durable=False) as tx:
-            tx.index.add_vectors(workspace, text, self._models.vector_key, data)
+            tx.derived.add_vectors(workspace, text, self._models.vector_key, data)
         return unpack(data)
 
     def close(self) -> None:
@@ -124,26 +124,26 @@ class Indexer:
 
     def _index_words(self) -> int:
         with self._store.read() as tx:
-            waiting = tx.notes.waiting(_TEXTS_PER_STEP)
+            waiting = tx.words.waiting(_TEXTS_PER_STEP)
         if indexed := [(each, indexed_terms(each.body)) for each in waiting]:
             with self._store.write(durable=False) as tx:
-                tx.notes.add(indexed)
+                tx.words.add(indexed)
         return len(indexed)
 
     def _place(self) -> int:
         """The newest first, so that after a change of embedder the latest sessions come back soonest."""
         key, notes = self._models.vector_key, []
         with self._store.read() as tx:
-            if (last := tx.notes.last()) > self._seen:
+            if (last := tx.words.last()) > self._seen:
                 self._unplaced.append((self._seen, last))
                 self._seen = last
-            while self._unplaced and not (notes := tx.placements.missing(key, *self._unplaced[-1], _VECTORS_PER_STEP)):
+            while self._unplaced and not (notes := tx.vectors.missing(key, *self._unplaced[-1], _VECTORS_PER_STEP)):
                 self._unplaced.pop()
         if notes:
             self._models.keep()
             placed = [(note, placements(self.passages(note.workspace, note.body))) for note in notes]
             # Durably, since this process will not look at these notes again.
             with self._store.write() as tx:
-                tx.placements.add(key, placed)
+                tx.vectors.add(key, placed)
             self._unplaced[-1] = (self._unplaced[-1][0], notes[-1].id - 1)
         return len(notes)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from thoughtline.engine import Engine
-from thoughtline.graph.model import Note, Scope
-from thoughtline.recall.bm25 import Wording, fused
-from thoughtline.store.search.words import EVERY_NOTE
+from thoughtline.graph.model import Document, Scope
+from thoughtline.recall.bm25 import BM25, fused
+from thoughtline.store.search.words import EVERY_DOCUMENT
 from thoughtline.store.store import Transaction
 from thoughtline.text.search_terms import quotes, search_terms
 
@@ -30,7 +30,7 @@ _RECONSIDERED, _OPENING_NOTES = 3, 8
 
 @dataclass(frozen=True, slots=True)
 class Hit:
-    note: Note
+    note: Document
     similarity: float | None
     wording: float
     verbatim: bool
@@ -59,27 +59,27 @@ def search_embedded(
     phrase = query.strip().strip("\"'`") if len(query) <= _PHRASE_CHARS else ""
     count, vector = _CANDIDATES + 2 * limit, None
     with engine.store.read() as tx:
-        frequencies = tx.notes.frequencies(scope, [EVERY_NOTE, *terms])
-        size = frequencies.pop(EVERY_NOTE, 0)
-        wording = Wording(terms, frequencies, size)
+        frequencies = tx.words.frequencies(scope, [EVERY_DOCUMENT, *terms])
+        size = frequencies.pop(EVERY_DOCUMENT, 0)
+        wording = BM25(terms, frequencies, size)
         if (
             scope.project is not None
             and size <= _SMALL_PROJECT
-            and tx.notes.sharing_an_index(scope) > _OUTNUMBERED * size
+            and tx.words.sharing_an_index(scope) > _OUTNUMBERED * size
         ):
             # The full-text index would lead mostly to other projects' notes.
             candidates = _varied(_by_reading(tx, scope, wording), count, without)
         else:
             candidates = _varied(_by_words(tx, scope, wording, frequencies), count, without)
             if phrase and frequencies:
-                candidates |= _varied(map(_split, tx.notes.having(scope, frequencies, 5 * count)), count, without)
+                candidates |= _varied(map(_split, tx.words.having(scope, frequencies, 5 * count)), count, without)
         if passages is not None:
             from thoughtline.models.onnx.embedder import gist
 
             vector = gist(passages)
-            candidates |= _varied(tx.placements.nearest(scope, key, vector, 4 * count, without), count, without)
+            candidates |= _varied(tx.vectors.nearest(scope, key, vector, 4 * count, without), count, without)
         hits = []
-        for note, packed in tx.notes.read(candidates, key):
+        for note, packed in tx.words.read(candidates, key):
             by_words, similarity = wording.score(note.terms), _similarity(vector, packed)
             if by_words or (similarity or 0) >= _RELATED:
                 hits.append(Hit(note, similarity, by_words, verbatim=by_words > 0 and quotes(note.text, phrase)))
@@ -89,7 +89,7 @@ def search_embedded(
         leading = list(best.values())[: limit + _RECONSIDERED]
         if vector is not None:
             leading = [
-                _in_session(hit, tx.notes.first_of(hit.note.session, _OPENING_NOTES, key), vector, wording)
+                _in_session(hit, tx.words.first_of(hit.note.session, _OPENING_NOTES, key), vector, wording)
                 for hit in leading
             ]
     return sorted(leading, key=_rank)[:limit]
@@ -99,7 +99,7 @@ def _rank(hit: Hit) -> tuple[float, int]:
     return -hit.score, -hit.note.id
 
 
-def _in_session(hit: Hit, opening: list[tuple[Note, bytes | None]], query: "Vectors", wording: Wording) -> Hit:
+def _in_session(hit: Hit, opening: list[tuple[Document, bytes | None]], query: "Vectors", wording: BM25) -> Hit:
     import numpy as np
 
     from thoughtline.models.onnx.embedder import centre, gist, unpack
@@ -111,7 +111,7 @@ def _in_session(hit: Hit, opening: list[tuple[Note, bytes | None]], query: "Vect
 
 
 def _by_words(
-    tx: Transaction, scope: Scope, wording: Wording, frequencies: Mapping[str, int]
+    tx: Transaction, scope: Scope, wording: BM25, frequencies: Mapping[str, int]
 ) -> Iterable[tuple[int, str]]:
     """Rare terms carry most of the weight and have the fewest notes, so following only those loses little."""
     weights: Counter[str] = Counter()
@@ -119,13 +119,13 @@ def _by_words(
     for term in sorted(frequencies, key=lambda term: -wording.weights[term])[:_TERMS_FOLLOWED]:
         if left >= frequencies[term] or not weights:
             left -= frequencies[term]
-            for note in tx.notes.having(scope, [term], _NOTES_PER_TERM):
+            for note in tx.words.having(scope, [term], _NOTES_PER_TERM):
                 weights[note] += wording.weights[term]  # type: ignore[assignment]
     return (_split(note) for note, _ in weights.most_common())
 
 
-def _by_reading(tx: Transaction, scope: Scope, wording: Wording) -> Iterable[tuple[int, str]]:
-    covered = ((wording.coverage(terms.split()), note, session) for note, session, terms in tx.notes.all_of(scope))
+def _by_reading(tx: Transaction, scope: Scope, wording: BM25) -> Iterable[tuple[int, str]]:
+    covered = ((wording.coverage(terms.split()), note, session) for note, session, terms in tx.words.all_of(scope))
     return ((note, session) for share, note, session in sorted(covered, reverse=True) if share)
 
 

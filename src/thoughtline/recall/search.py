@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from thoughtline.engine import Engine
 from thoughtline.errors import ErasedError
 from thoughtline.graph.model import Scope, Thought
-from thoughtline.recall import ranking as retrieval
-from thoughtline.recall import summary as lessons
-from thoughtline.recall.summary_text import Lesson
+from thoughtline.recall.ranking import search
+from thoughtline.recall.summary import standing_of, summarise
+from thoughtline.recall.summary_text import Summary
 from thoughtline.text.search_terms import excerpt
 
 _INDEXING_SECONDS = 1.0
@@ -15,8 +15,8 @@ _PASSAGE_CHARS = 160
 
 
 @dataclass(frozen=True, slots=True)
-class Recollection:
-    lesson: Lesson
+class SearchResult:
+    summary: Summary
     score: float
     thought: Thought | None
     """The one that matched, unless a goal or a reason did."""
@@ -25,21 +25,21 @@ class Recollection:
     passage: str
 
 
-def recollect(engine: Engine, scope: Scope, query: str, limit: int) -> tuple[list[Recollection], str | None]:
+def search_sessions(engine: Engine, scope: Scope, query: str, limit: int) -> tuple[list[SearchResult], str | None]:
     """Also says what the search had to do without."""
     missing = engine.reviewer.await_embedder()
     if not engine.catch_up(_INDEXING_SECONDS):
         missing = missing or "still indexing: some sessions are missing, or are found by words alone"
     found = []
-    hits = retrieval.search(engine, scope, query, limit)
+    hits = search(engine, scope, query, limit)
     with engine.store.read() as tx:
         for hit in hits:
             try:
-                lesson = lessons.lesson(tx, tx.graph.session(hit.note.session))
+                summary = summarise(tx, tx.graph.session(hit.note.session))
             except ErasedError:
                 continue
-            thought, standing = lessons.standing_of(tx, hit.note) or (None, "")
+            thought, standing = standing_of(tx, hit.note) or (None, "")
             found.append(
-                Recollection(lesson, hit.score, thought, standing, excerpt(hit.note.text, query, _PASSAGE_CHARS))
+                SearchResult(summary, hit.score, thought, standing, excerpt(hit.note.text, query, _PASSAGE_CHARS))
             )
     return found, missing

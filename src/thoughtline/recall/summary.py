@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from thoughtline.graph.model import CONCLUDING_KINDS, GOAL, REASON, Branch, Note, Passage, Session, Thought
-from thoughtline.recall.summary_text import Lesson, Status, joined, prose, without
+from thoughtline.graph.model import CONCLUDING_KINDS, GOAL, REASON, Branch, Document, Passage, Session, Thought
+from thoughtline.recall.summary_text import Status, Summary, joined, prose, without
 from thoughtline.refinement.prompt import replay
 from thoughtline.sessions import findings
 from thoughtline.store.store import Transaction
@@ -17,7 +17,7 @@ _RULED_OUT = 4
 _SAME_SUBJECT = 0.25
 
 
-def lesson(tx: Transaction, session: Session) -> Lesson:
+def summarise(tx: Transaction, session: Session) -> Summary:
     branches = {branch.name: branch for branch in tx.graph.branches(session.id)}
     latest = tx.graph.recent_thoughts(session.id, _LATEST_READ)
     ending = _ending(tx, session, latest)
@@ -33,7 +33,7 @@ def lesson(tx: Transaction, session: Session) -> Lesson:
     ruled_out = [
         each for each in dict.fromkeys(_ruled_out(tx, session, branches, latest, ending)) if each not in stated
     ]
-    return Lesson(
+    return Summary(
         session, stated, status, outcome, ending.position if ending and outcome else None, ruled_out[:_RULED_OUT]
     )
 
@@ -91,7 +91,7 @@ def _ruled_out(
         if (words := dead_end(tx, session, branch)) and branch.state_cause == "agent":
             told.add(branch.name)
             yield words
-    spans = {(position, start): end for position, start, end, _ in tx.index.rejections(session.id)}
+    spans = {(position, start): end for position, start, end, _ in tx.derived.rejections(session.id)}
     for thought in latest:
         if cues.RULED_OUT.search(thought.text, 0, 4_000):
             for each in sentences(thought.text[:4_000]):
@@ -137,7 +137,7 @@ def _in_context(tx: Transaction, session: Session, thought: Thought, start: int,
     return " ".join([*(clip(each.text, 140) for each in sentences(before)[-1:]), sentence])
 
 
-def standing_of(tx: Transaction, note: Note) -> tuple[Thought, str] | None:
+def standing_of(tx: Transaction, note: Document) -> tuple[Thought, str] | None:
     """The thought that a note is from, and what became of it: "revised", "dead end", or "" if it stands."""
     if note.position in {GOAL, REASON}:
         return None

@@ -22,7 +22,7 @@ _SHORTEST_PART = 40
 
 
 @dataclass(frozen=True, slots=True)
-class Lesson:
+class Summary:
     session: Session
     problem: str
     status: Status

@@ -9,10 +9,10 @@ from thoughtline.errors import InputError
 from thoughtline.graph.events import GoalSet, RecursionConfigured
 from thoughtline.graph.model import ANSWER, RESTATEMENT, Caller, Session, Thought
 from thoughtline.graph.options import RecursionOptions
-from thoughtline.recall import brief as briefs
+from thoughtline.recall.brief import session_highlights
 from thoughtline.refinement.prompt import TASK_CHARS, Progress, prompt, replay
 from thoughtline.sessions import findings
-from thoughtline.sessions import record as sessions
+from thoughtline.sessions.record import add_thought, as_alias, named_session, open_session, title
 from thoughtline.store.store import Transaction
 from thoughtline.text.confidence import bare_confidence, stated_confidence
 
@@ -33,8 +33,8 @@ class Refinement:
 def start(engine: Engine, caller: Caller, task: str, config: Mapping[str, Any], name: str | None) -> Refinement:
     options = RecursionOptions(**config)
     with engine.store.write() as tx:
-        alias = sessions.as_alias(name)
-        session = sessions.open_session(tx, caller, "recursive", alias)
+        alias = as_alias(name)
+        session = open_session(tx, caller, "recursive", alias)
         tx.log.append(session.id, GoalSet(goal=task), RecursionConfigured(options=options))
         session = tx.graph.session(session.id)
     return Refinement(session, alias or session.id, task, options, Progress(), [])
@@ -51,7 +51,7 @@ def iterate(
     """With no response, `confidence` is for the last answer."""
     with engine.store.write() as tx:
         session = (
-            sessions.named_session(tx, caller, name)
+            named_session(tx, caller, name)
             if name
             else tx.routes.claim(caller.workspace, _latest_open_session(tx, caller))
         )
@@ -72,7 +72,7 @@ def iterate(
         progress = progress.after(response, confidence, changed=changed)
         stop_reason = progress.stop_reason(options)
         replaced = next((each.id for each in reversed(responses) if each.kind == ANSWER), None) if changed else None
-        thought = sessions.add_thought(
+        thought = add_thought(
             tx,
             caller,
             session,
@@ -88,7 +88,7 @@ def iterate(
         )
         if replaced:
             findings.resolve_findings_about(tx, session.id, replaced)
-        task = session.goal or sessions.title(tx, session, 2_000)
+        task = session.goal or title(tx, session, 2_000)
         return Refinement(
             tx.graph.session(session.id), name or session.id, task, options, progress, [*responses, thought]
         )
@@ -96,7 +96,7 @@ def iterate(
 
 def next_prompt(engine: Engine, state: Refinement) -> str:
     answers = [each for each in state.responses if each.kind == ANSWER]
-    found = briefs.session_highlights(engine, state.session, answers, goal_from=TASK_CHARS)
+    found = session_highlights(engine, state.session, answers, goal_from=TASK_CHARS)
     return prompt(state.task, state.progress, state.options, found)
 
 

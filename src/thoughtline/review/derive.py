@@ -6,16 +6,16 @@ import numpy as np
 
 from thoughtline.graph.model import Relation, Session, Thought
 from thoughtline.recall.highlights import RULED_OUT_FROM, chances
-from thoughtline.similarity.embedded import Point, Said
+from thoughtline.similarity.embedded import EmbeddedStatement, EmbeddedText
 from thoughtline.similarity.lexical import PREDECESSORS, SIMILARITY_FLOOR, change, new_terms, word_similarity
-from thoughtline.similarity.session_cache import Memory
-from thoughtline.similarity.statement_table import Ledger
+from thoughtline.similarity.session_cache import SessionVectors
+from thoughtline.similarity.statement_table import StatementTable
 from thoughtline.store.store import Store, Transaction
 
 _NEIGHBOURS = 5
 
 
-def relate(store: Store, memory: Memory, session: Session, thought: Thought) -> Callable[[Transaction], None]:
+def relate(store: Store, memory: SessionVectors, session: Session, thought: Thought) -> Callable[[Transaction], None]:
     similarities = np.clip(memory.similarities(thought.position), 0, 1)
     neighbours = memory.nearest(thought.position, _NEIGHBOURS)
 
@@ -35,7 +35,7 @@ def relate(store: Store, memory: Memory, session: Session, thought: Thought) -> 
         change=change(thought.text, target.text, similarity(target)) if target else None,
     )
     kept = [(position, value) for position, value in neighbours if value >= SIMILARITY_FLOOR]
-    return lambda tx: tx.index.add_relation(session.id, thought.position, relation, kept)
+    return lambda tx: tx.derived.add_relation(session.id, thought.position, relation, kept)
 
 
 def _followed(tx: Transaction, session: Session, thought: Thought) -> list[Thought]:
@@ -48,12 +48,14 @@ def _followed(tx: Transaction, session: Session, thought: Thought) -> list[Thoug
     return followed
 
 
-def ruled_out(ledger: Ledger, thought: Thought, embedder: str) -> list[tuple[int, int, float]]:
+def ruled_out(table: StatementTable, thought: Thought, embedder: str) -> list[tuple[int, int, float]]:
     """Where the thought gives something up, and how surely. Noted now, so that recall need not read whole sessions."""
     found = []
-    for row in ledger.rows_of(thought.position):
-        statement = ledger.entries[row].statement
-        chance = chances(Said(thought, statement, Point(statement.text, ledger.vectors[row])), embedder)["rejection"]
+    for row in table.rows_of(thought.position):
+        statement = table.rows[row].statement
+        chance = chances(
+            EmbeddedStatement(thought, statement, EmbeddedText(statement.text, table.vectors[row])), embedder
+        )["rejection"]
         if chance >= RULED_OUT_FROM:
             found.append((statement.start, statement.end, round(chance, 3)))
     return found

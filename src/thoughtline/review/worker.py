@@ -38,7 +38,7 @@ class Reviewer:
         self._closed = False
         self.worker: threading.Thread | None = None
 
-    def settle(
+    def wait(
         self, session: str, *, concluding: bool = False, needs: Sequence[str] = (), since: float | None = None
     ) -> str | None:
         """Wait, as long as the settings allow, for the session's review. Returns what is still missing, if anything.
@@ -56,7 +56,7 @@ class Reviewer:
                 if trouble := self._troubles.pop(session, None):
                     return trouble
                 with self._store.read() as tx:
-                    stage = tx.work.lowest_stage(session)
+                    stage = tx.queues.lowest_stage(session)
                 awaited = self._awaited_model(stage, needs)
                 if stage is None and awaited is None:
                     return None
@@ -133,11 +133,11 @@ class Reviewer:
             runnable = next((at for at, stage in enumerate(STAGES) if not self.models.ready(stage.models)), len(STAGES))
             for session in list(self._wanted):
                 del self._wanted[session]
-                if job := tx.work.next_job(session, runnable):
+                if job := tx.queues.next_job(session, runnable):
                     self._wanted[session] = None
                     return job
-            if self._sweep and (leftover := tx.work.session_with_work(runnable)):
-                return tx.work.next_job(leftover, runnable)
+            if self._sweep and (leftover := tx.queues.session_with_work(runnable)):
+                return tx.queues.next_job(leftover, runnable)
             self._sweep = False
             if not self._closed:
                 self._awake.clear()

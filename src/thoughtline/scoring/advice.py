@@ -21,7 +21,9 @@ class _Symptom:
 
 
 _SYMPTOMS = (
-    _Symptom(lambda each: each.form.substance < 0.35, "Little readable content", "Restate {} as a concrete claim."),
+    _Symptom(
+        lambda each: each.text_quality.substance < 0.35, "Little readable content", "Restate {} as a concrete claim."
+    ),
     _Symptom(lambda each: each.redundancy > 0.6, "Nothing new", "Follow {} with evidence or a decision."),
     _Symptom(
         lambda each: each.relevance < 0.15 and (each.alignment or 0) < 0.4,

@@ -8,8 +8,8 @@ from thoughtline.graph.model import MAIN, RIVAL, Branch, Session, Thought
 from thoughtline.scoring import rat
 from thoughtline.scoring.advice import Advice, advise
 from thoughtline.scoring.formulas import WINDOW, BranchScore, ScoredThought, band, branch_priority, echo, score_branch
-from thoughtline.similarity import within_session as search
 from thoughtline.similarity.lexical import new_terms, relate_by_words
+from thoughtline.similarity.within_session import similarities
 from thoughtline.store.store import Transaction
 
 _BRANCHES_RATED = 20
@@ -47,7 +47,7 @@ def assess(engine: Engine, session: Session, branch: str | None) -> Assessment:
     return Assessment(window, score, band(score.overall, options), advise(window, faults, quoted), should_pivot)
 
 
-def priority(engine: Engine, session: Session, branch: Branch, assessment: Assessment | None = None) -> float:
+def priority_of(engine: Engine, session: Session, branch: Branch, assessment: Assessment | None = None) -> float:
     score = (assessment or assess(engine, session, branch.name)).score
     with engine.store.read() as tx:
         incoming = tx.graph.links(session.id, to_branch=branch.name, latest=_LINKS_WEIGHED)
@@ -56,10 +56,10 @@ def priority(engine: Engine, session: Session, branch: Branch, assessment: Asses
 
 def _scored(engine: Engine, session: Session, thoughts: list[Thought]) -> list[ScoredThought]:
     positions = [thought.position for thought in thoughts]
-    to_goal = search.similarities(engine, session, session.goal, positions) if session.goal else {}
+    to_goal = similarities(engine, session, session.goal, positions) if session.goal else {}
     scored = []
     with engine.store.read() as tx:
-        relations = tx.index.relations(session.id, positions)
+        relations = tx.derived.relations(session.id, positions)
         for at, thought in enumerate(thoughts):
             relation = relations.get(thought.position)
             if relation is None:

@@ -8,7 +8,7 @@ from itertools import pairwise
 from thoughtline.graph.model import Branch, Finding, Link, Relation, Thought
 from thoughtline.graph.options import EvaluationOptions
 from thoughtline.scales import mean, ramp
-from thoughtline.scoring.text_quality import Form, form
+from thoughtline.scoring.text_quality import TextQuality, text_quality
 
 WINDOW = 20
 """A branch is scored on its latest thoughts, so scoring takes constant time and a branch can recover."""
@@ -32,8 +32,8 @@ class ScoredThought:
     repeats: bool = False
 
     @property
-    def form(self) -> Form:
-        return form(self.thought.text)
+    def text_quality(self) -> TextQuality:
+        return text_quality(self.thought.text)
 
     @property
     def redundancy(self) -> float:
@@ -43,7 +43,7 @@ class ScoredThought:
 
     @property
     def worth(self) -> float:
-        return self.form.substance * (1 - self.redundancy)
+        return self.text_quality.substance * (1 - self.redundancy)
 
     @property
     def relevance(self) -> float:
@@ -56,13 +56,13 @@ class ScoredThought:
 
     @property
     def coherence(self) -> float:
-        return self.belonging * self.form.substance * (1 - self.redundancy / 2)
+        return self.belonging * self.text_quality.substance * (1 - self.redundancy / 2)
 
     @property
     def gain(self) -> float:
         """New words are no gain when they are noise or are about something else."""
         novelty = 0.3 + 0.7 * ramp(self.relation.new_terms, 0, 0.5)
-        content = self.form.substance * (0.4 + 0.6 * self.form.richness)
+        content = self.text_quality.substance * (0.4 + 0.6 * self.text_quality.richness)
         return novelty * content * (1 - self.redundancy) * (0.15 + 0.85 * self.belonging)
 
     @property

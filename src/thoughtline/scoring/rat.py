@@ -28,7 +28,7 @@ class Analytics:
 
 
 def metrics(scored: ScoredThought) -> Metrics:
-    shape = scored.form
+    shape = scored.text_quality
     fit = (1 - 0.85 * scored.redundancy) * (0.25 + 0.75 * scored.belonging)
     return Metrics(
         complexity=shape.substance * shape.breadth,
@@ -40,7 +40,7 @@ def metrics(scored: ScoredThought) -> Metrics:
 
 def confidence(scored: ScoredThought) -> float:
     stated = stated_confidence(scored.thought.text)
-    return scored.form.assurance * scored.form.substance if stated is None else stated
+    return scored.text_quality.assurance * scored.text_quality.substance if stated is None else stated
 
 
 def overall_quality(window: Sequence[ScoredThought], contradiction: float) -> float:
@@ -50,7 +50,8 @@ def overall_quality(window: Sequence[ScoredThought], contradiction: float) -> fl
 def revision_impact(revisions: Sequence[ScoredThought]) -> float:
     """A revision that names no target is measured by how much of it is new."""
     return mean(
-        each.form.substance * (each.relation.new_terms if each.relation.change is None else each.relation.change)
+        each.text_quality.substance
+        * (each.relation.new_terms if each.relation.change is None else each.relation.change)
         for each in revisions
     )
 

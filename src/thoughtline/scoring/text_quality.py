@@ -31,7 +31,7 @@ _NO_NOUN = PREPOSITIONS | AUXILIARIES | word_set("and or but")
 
 
 @dataclass(frozen=True, slots=True)
-class Form:
+class TextQuality:
     substance: float
     """Near 1 for ordinary writing; near 0 for gibberish, padding and keyword stuffing."""
     breadth: float
@@ -45,12 +45,12 @@ class Form:
 
 
 @lru_cache(maxsize=256)
-def form(text: str) -> Form:
+def text_quality(text: str) -> TextQuality:
     half = _SAMPLE_CHARS // 2
     sample = text if len(text) <= _SAMPLE_CHARS else f"{text[:half]} {text[-half:]}"
     tokens = words(sample)
     if not tokens:
-        return Form(0, 0, 0, 0, 0)
+        return TextQuality(0, 0, 0, 0, 0)
     content = [word for word in tokens if word not in FUNCTION_WORDS]
     ideas = {stem(word) for word in content if word not in _VAGUE}
     concrete = _CONCRETE.findall(sample)
@@ -59,7 +59,7 @@ def form(text: str) -> Form:
         vague = sum(word in _VAGUE for word in content) / (len(content) + 1)
         substance *= _spelling(tokens) * _grammar(tokens, len(concrete)) * (1 - 0.85 * ramp(vague, 0.2, 0.6))
     assurance = 0.5 + 0.3 * saturate(len(cues.EVIDENCE.findall(sample)), 1) + 0.2 * saturate(len(set(concrete)), 3)
-    return Form(
+    return TextQuality(
         substance=substance,
         breadth=saturate(len(ideas), 14),
         specificity=saturate(len(set(concrete)) + len(ideas) / 8, 3),

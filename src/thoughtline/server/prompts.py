@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import mcp_types as types
 from mcp.shared.exceptions import MCPError
 
-from thoughtline.errors import listed, shown
+from thoughtline.errors import join_reprs, short_repr
 from thoughtline.server.prompt_texts import PROMPTS, render, tool_for_prompts
 from thoughtline.tools.definitions import Definition
 
@@ -28,8 +28,10 @@ class PromptHandlers:
     async def get(self, _: object, asked: types.GetPromptRequestParams) -> types.GetPromptResult:
         prompt = self._offered.get(asked.name)
         if prompt is None or self._tool is None:
-            offered = listed(self._offered) or "none"
-            raise MCPError(types.INVALID_PARAMS, f"There is no prompt {shown(asked.name)}. This server has {offered}.")
+            offered = join_reprs(self._offered) or "none"
+            raise MCPError(
+                types.INVALID_PARAMS, f"There is no prompt {short_repr(asked.name)}. This server has {offered}."
+            )
         text = render(prompt, self._tool, self._tools[self._tool], (asked.arguments or {}).get("problem", ""))
         message = types.PromptMessage(role="user", content=types.TextContent(type="text", text=text))
         return types.GetPromptResult(description=prompt.description, messages=[message])

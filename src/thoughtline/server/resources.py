@@ -7,7 +7,7 @@ from typing import Any
 import mcp_types as types
 from mcp.shared.exceptions import MCPError
 
-from thoughtline.errors import shown
+from thoughtline.errors import short_repr
 
 _PREFIX = "thoughtline://sessions/"
 _JSON = "application/json"
@@ -46,7 +46,9 @@ class ResourceHandlers:
         uri = str(asked.uri)
         session = uri.removeprefix(_PREFIX).strip()
         if not uri.startswith(_PREFIX) or session.lower() in {"", "null"}:
-            raise MCPError(types.INVALID_PARAMS, f"There is no resource {shown(uri)}. Use {_PREFIX}ID.", {"uri": uri})
+            raise MCPError(
+                types.INVALID_PARAMS, f"There is no resource {short_repr(uri)}. Use {_PREFIX}ID.", {"uri": uri}
+            )
         reply = await self._ask(context, {"sessionId": session, "maxChars": _BRIEF_CHARS}, {"uri": uri})
         text = json.dumps(reply, ensure_ascii=False, indent=1)
         return types.ReadResourceResult(contents=[types.TextResourceContents(uri=uri, mime_type=_JSON, text=text)])

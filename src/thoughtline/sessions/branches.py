@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from itertools import count
 
-from thoughtline.errors import InputError, listed, shown
+from thoughtline.errors import InputError, join_reprs, short_repr
 from thoughtline.graph.events import BranchFocused, BranchOpened, BranchStateSet, Event, GoalSet, LinkAdded
 from thoughtline.graph.model import MAIN, Branch, Caller, LinkKind, Session, Thought, looks_like_session_id
 from thoughtline.sessions import findings
-from thoughtline.sessions import record as sessions
+from thoughtline.sessions.record import add_thought, as_alias, latest_session, named_session, open_session
 from thoughtline.store.store import Transaction
 
 
@@ -31,19 +31,19 @@ class BranchThought:
 
 
 def session_to_write(tx: Transaction, caller: Caller, name: str | None) -> Session:
-    found = tx.routes.find(caller.workspace, name) if name else sessions.latest_session(tx, caller, "branch")
+    found = tx.routes.find(caller.workspace, name) if name else latest_session(tx, caller, "branch")
     if found:
         return found
     # Once the caller has a session only newSession opens another, so an unknown name is a mistake.
     if name and (looks_like_session_id(name) or tx.routes.recent(caller, 1, "branch")):
-        return sessions.named_session(tx, caller, name)
-    return sessions.open_session(tx, caller, "branch", name)
+        return named_session(tx, caller, name)
+    return open_session(tx, caller, "branch", name)
 
 
 def new_session(tx: Transaction, caller: Caller, name: str | None) -> tuple[Session, str | None]:
     """The new session, and its alias if the caller gave it one."""
-    alias = sessions.as_alias(name)
-    return sessions.open_session(tx, caller, "branch", alias), alias
+    alias = as_alias(name)
+    return open_session(tx, caller, "branch", alias), alias
 
 
 def change(tx: Transaction, caller: Caller, session: Session, *events: Event) -> Session:
@@ -57,15 +57,15 @@ def set_goal(tx: Transaction, caller: Caller, session: Session, goal: str) -> Se
     return change(tx, caller, session, GoalSet(goal=goal))
 
 
-def branches(tx: Transaction, session: Session) -> list[Branch]:
+def all_branches(tx: Transaction, session: Session) -> list[Branch]:
     """A session that is not stored yet has an empty main branch, like any new one."""
     return tx.graph.branches(session.id) or [Branch(MAIN)]
 
 
 def session_to_read(tx: Transaction, caller: Caller, name: str | None) -> Session | None:
     if name:
-        return sessions.named_session(tx, caller, name)
-    return sessions.latest_session(tx, caller, "branch") or sessions.latest_session(tx, caller)
+        return named_session(tx, caller, name)
+    return latest_session(tx, caller, "branch") or latest_session(tx, caller)
 
 
 def record_thought(tx: Transaction, caller: Caller, session: Session, new: BranchThought) -> Thought:
@@ -77,7 +77,7 @@ def record_thought(tx: Transaction, caller: Caller, session: Session, new: Branc
         if new.parent and not parent:
             missing.append(("parentBranchId", new.parent))
         open_branch(tx, session, name, parent)
-    thought = sessions.add_thought(
+    thought = add_thought(
         tx,
         caller,
         session,
@@ -117,11 +117,11 @@ def named_branch(tx: Transaction, session: Session, name: str | None, field: str
     name = name or session.active_branch or MAIN
     if branch := tx.graph.branch(session.id, name) or (Branch(MAIN) if name == MAIN else None):
         return branch
-    names = [branch.name for branch in branches(tx, session)]
-    raise InputError(f"{field} {shown(name)} is not a branch of this session. Use one of {listed(names)}.")
+    names = [branch.name for branch in all_branches(tx, session)]
+    raise InputError(f"{field} {short_repr(name)} is not a branch of this session. Use one of {join_reprs(names)}.")
 
 
-def focus(tx: Transaction, caller: Caller, session: Session, name: str) -> Session:
+def focus_branch(tx: Transaction, caller: Caller, session: Session, name: str) -> Session:
     """Make the branch the active one, bringing it back if it was set aside."""
     if named_branch(tx, session, name).state in {"dead_end", "suspended"}:
         tx.log.append(session.id, BranchStateSet(name=name, state="active"))

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import asdict, replace
 
-from thoughtline.errors import NotFoundError, listed, shown
+from thoughtline.errors import NotFoundError, join_reprs, short_repr
 from thoughtline.graph.events import FindingClosed, FindingRaised
 from thoughtline.graph.model import RIVAL, Finding, FindingKind, Passage, Thought, new_finding
 from thoughtline.store.store import Transaction
@@ -23,7 +23,7 @@ def raise_findings(tx: Transaction, session: str, found: Iterable[Finding]) -> N
             tx.log.append(session, FindingRaised(**fields))
         still_looping = known is not None and known.kind == "loop" and known.status == "open"
         if finding.sure and (known is None or still_looping):
-            tx.work.say_later(session, finding.id)
+            tx.queues.say_later(session, finding.id)
 
 
 def resolve_findings_about(tx: Transaction, session: str, thought: str, passage: Passage | None = None) -> None:
@@ -82,8 +82,8 @@ def dismiss(tx: Transaction, session: str, name: str) -> Finding:
     finding = tx.graph.finding(session, name)
     if finding is None:
         valid = [each.id for each in reversed(open_findings(tx, session))]
-        fix = f"Use one of {listed(valid)}." if valid else "It has none that are open."
-        raise NotFoundError(f"id {shown(name)} is not a finding of this session. {fix}")
+        fix = f"Use one of {join_reprs(valid)}." if valid else "It has none that are open."
+        raise NotFoundError(f"id {short_repr(name)} is not a finding of this session. {fix}")
     if finding.status != "dismissed":
         tx.log.append(session, FindingClosed(id=name, status="dismissed"))
     return replace(finding, status="dismissed")

@@ -6,7 +6,7 @@ from thoughtline.engine import Engine
 from thoughtline.errors import StoreError
 
 
-def forget(engine: Engine, workspace: str, sessions: Collection[str]) -> None:
+def forget_sessions(engine: Engine, workspace: str, sessions: Collection[str]) -> None:
     """With no sessions it still rewrites the files, which finishes an earlier attempt."""
     if sessions:
         with engine.store.write() as tx:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from thoughtline import limits
-from thoughtline.errors import InputError, NotFoundError, shown
+from thoughtline.errors import InputError, NotFoundError, short_repr
 from thoughtline.graph.events import SessionOpened, ThoughtRecorded
 from thoughtline.graph.model import (
     Caller,
@@ -51,7 +51,7 @@ def named_session(tx: Transaction, caller: Caller, name: str) -> Session:
     own = dict.fromkeys(route.session for route in tx.routes.recent(caller, 3))
     hint = f" Your latest: {', '.join(own)}." if own else ""
     raise NotFoundError(
-        f"sessionId {shown(name)} is not a known session. Send one from an earlier reply, or leave it out.{hint}"
+        f"sessionId {short_repr(name)} is not a known session. Send one from an earlier reply, or leave it out.{hint}"
     )
 
 
@@ -71,7 +71,7 @@ def add_thought(tx: Transaction, caller: Caller, session: Session, **fields: Any
     position = session.thought_count + 1
     event = ThoughtRecorded(id=thought_id(position, fields["text"]), **fields)
     tx.log.append(session.id, event)
-    tx.work.add(session.id, [position])
+    tx.queues.add(session.id, [position])
     tx.routes.touch(caller, event.tool, session.id)
     recorded = event.model_dump(exclude={"type", "at", "total", "stop_reason"})
     return Thought(position=position, created_at=event.at, **recorded)

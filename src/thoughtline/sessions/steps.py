@@ -8,7 +8,7 @@ from thoughtline.errors import ErasedError
 from thoughtline.graph.events import BranchOpened, StepRetried
 from thoughtline.graph.model import MAIN, Branch, Caller, Session, Thought, ToolKind, looks_like_session_id, now
 from thoughtline.sessions import findings
-from thoughtline.sessions import record as sessions
+from thoughtline.sessions.record import add_thought, named_session, open_session
 from thoughtline.sessions.routing import Contender, choose
 from thoughtline.store.routes import Route
 from thoughtline.store.store import Transaction
@@ -79,7 +79,7 @@ def _add(tx: Transaction, caller: Caller, session: Session, step: Step, number: 
         start = fork or next(iter(tx.graph.recent_thoughts(session.id, 1, branch=MAIN)), None)
         opened = BranchOpened(name=step.branch, parent=start.branch if start else MAIN, forks_from=start and start.id)
         tx.log.append(session.id, opened)
-    thought = sessions.add_thought(
+    thought = add_thought(
         tx,
         caller,
         session,
@@ -128,8 +128,8 @@ def _by_name(tx: Transaction, caller: Caller, step: Step, name: str) -> Session:
         step.number is None and all(route.finished for route in tx.routes.recent(caller, 1, step.tool))
     )
     if opens and not looks_like_session_id(name):
-        return sessions.open_session(tx, caller, step.tool, alias=name)
-    return sessions.named_session(tx, caller, name)
+        return open_session(tx, caller, step.tool, alias=name)
+    return named_session(tx, caller, name)
 
 
 def _route(tx: Transaction, caller: Caller, step: Step) -> tuple[Session, bool]:
@@ -142,7 +142,7 @@ def _route(tx: Transaction, caller: Caller, step: Step) -> tuple[Session, bool]:
         for route in tx.routes.recent(caller, 1, step.tool):
             if _goes_on(tx, tx.graph.session(route.session), step):
                 return tx.routes.claim(caller.workspace, route.session), False
-    return sessions.open_session(tx, caller, step.tool), False
+    return open_session(tx, caller, step.tool), False
 
 
 def _goes_on(tx: Transaction, latest: Session, step: Step) -> bool:

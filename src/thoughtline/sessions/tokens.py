@@ -5,7 +5,7 @@ import secrets
 import time
 
 from thoughtline import limits
-from thoughtline.errors import InputError, NotFoundError, shown
+from thoughtline.errors import InputError, NotFoundError, short_repr
 from thoughtline.graph.model import LOCAL, now
 from thoughtline.store.store import Store
 from thoughtline.store.tokens import Token
@@ -25,7 +25,9 @@ def _digest(secret: str) -> bytes:
 
 def create_token(store: Store, workspace: str) -> tuple[Token, str]:
     if not (workspace.isprintable() and workspace == workspace.strip() and 0 < len(workspace) <= limits.NAME_CHARS):
-        raise InputError(f"The workspace is {shown(workspace)}. Give a name of 1 to {limits.NAME_CHARS} characters.")
+        raise InputError(
+            f"The workspace is {short_repr(workspace)}. Give a name of 1 to {limits.NAME_CHARS} characters."
+        )
     token, secret = Token(secrets.token_hex(4), workspace, now()), _PREFIX + secrets.token_urlsafe(32)
     with store.write() as tx:
         is_first = not tx.tokens.exist()

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
-class Point:
+class EmbeddedText:
     text: str
     vector: "Vectors | None" = None
 
@@ -23,29 +23,29 @@ class Point:
     def _terms(self) -> frozenset[str]:
         return terms(self.text)
 
-    def likeness(self, other: "Point") -> float:
+    def similarity(self, other: "EmbeddedText") -> float:
         if self.vector is None or other.vector is None:
             return term_similarity(self._terms, other._terms)
         return min(1.0, max(0.0, float(self.vector @ other.vector)))
 
 
-def blend(points: Sequence[Point]) -> Point:
+def blend(points: Sequence[EmbeddedText]) -> EmbeddedText:
     """One point that stands for several."""
     text = "\n".join(point.text[:2_000] for point in points)
     vectors = [point.vector for point in points if point.vector is not None]
     if not vectors or len(vectors) < len(points):
-        return Point(text)
+        return EmbeddedText(text)
     total = sum(vectors[1:], vectors[0])
-    return Point(text, total / max(float(total @ total) ** 0.5, 1e-9))
+    return EmbeddedText(text, total / max(float(total @ total) ** 0.5, 1e-9))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Said:
+class EmbeddedStatement:
     """A statement, with the thought it was made in."""
 
     thought: Thought
     statement: Statement
-    point: Point
+    embedded: EmbeddedText
 
     @property
     def quote(self) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from thoughtline.graph.model import Relation, Thought
 from thoughtline.scales import ramp
-from thoughtline.text.normal_form import assertion
+from thoughtline.text.normal_form import normal_form
 from thoughtline.text.words import overlap, terms
 
 PREDECESSORS = 4
@@ -27,7 +27,7 @@ def new_terms(text: str, earlier: Sequence[str]) -> float:
 
 def change(revision: str, target: str, similarity: float) -> float:
     """A reversal or another number changes a lot in few words, and embeddings barely notice either."""
-    before, after = assertion(target[:2_000]), assertion(revision[:2_000])
+    before, after = normal_form(target[:2_000]), normal_form(revision[:2_000])
     reverses = before.negative != after.negative or bool(set(after.quantities) - set(before.quantities))
     return max(ramp(1 - similarity, 0.03, 0.5), 0.7 * reverses)
 

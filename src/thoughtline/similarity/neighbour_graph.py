@@ -8,7 +8,7 @@ _SAME_TOPIC = 0.5
 _STEP_COST = 0.03
 
 
-class SimilarityGraph:
+class NeighbourGraph:
     """Nodes are thought positions, from 1 to `size`."""
 
     def __init__(self, size: int, edges: Sequence[tuple[int, int, float]]) -> None:

@@ -11,9 +11,9 @@ from thoughtline.models.onnx.embedder import Vectors
 from thoughtline.similarity.matrix import GrowingRows
 
 CAPACITY = 4_000
-WEAKEST_JOINT = 0.2
+WEAKEST_MATCH = 0.2
 
-_JOINTS_PER_EDGE = 4
+_MATCHES_PER_EDGE = 4
 _CLOSING_EDGES = 8
 _EDGES_VISITED = 64
 
@@ -32,7 +32,7 @@ class Cycle:
     """Of its weakest joint."""
 
 
-class SupportGraph:
+class PremiseGraph:
     """An edge leads from a premise to a conclusion. A joint is a conclusion met again as a premise."""
 
     def __init__(self) -> None:
@@ -69,15 +69,15 @@ class SupportGraph:
                 return Cycle(tuple(self._edges[row] for row in sorted(path[1:])), -weakness)
             if path[-1] not in visited:
                 visited.add(path[-1])
-                for row, strength in self._joints(path[-1], known):
+                for row, strength in self._matches(path[-1], known):
                     heapq.heappush(frontier, (max(weakness, -strength), len(path), (*path, row)))
         return None
 
-    def _joints(self, row: int, known: int) -> list[tuple[int, float]]:
+    def _matches(self, row: int, known: int) -> list[tuple[int, float]]:
         premises, conclusions = self._premises.rows[:known], self._conclusions.rows[:known]
-        likeness = premises @ conclusions[row]
+        similarity = premises @ conclusions[row]
         # Clauses on one topic are all alike. A true joint fits better than "same conclusion" or "same premise" do.
         rival = np.maximum(conclusions @ conclusions[row], premises @ premises[row])
-        strength = likeness + 0.5 * np.clip(likeness - rival, -0.4, 0.2)
-        best = np.argsort(-strength, kind="stable")[:_JOINTS_PER_EDGE].tolist()
-        return [(other, float(strength[other])) for other in best if strength[other] >= WEAKEST_JOINT]
+        strength = similarity + 0.5 * np.clip(similarity - rival, -0.4, 0.2)
+        best = np.argsort(-strength, kind="stable")[:_MATCHES_PER_EDGE].tolist()
+        return [(other, float(strength[other])) for other in best if strength[other] >= WEAKEST_MATCH]

@@ -2,8 +2,8 @@
 
 from thoughtline.graph.model import Passage
 from thoughtline.models.onnx.embedder import Vectors
-from thoughtline.similarity.premise_graph import Edge, SupportGraph
-from thoughtline.similarity.statement_table import Ledger
+from thoughtline.similarity.premise_graph import Edge, PremiseGraph
+from thoughtline.similarity.statement_table import StatementTable
 from thoughtline.text.premises import closing_point, supports
 from thoughtline.text.statements import statements
 
@@ -18,16 +18,16 @@ def parts(text: str) -> list[str]:
     return [*(statement.standalone for statement in said), *clauses, closing_point(said)]
 
 
-class Reading:
+class ParsedSession:
     def __init__(self) -> None:
-        self.ledger = Ledger()
-        self.graph = SupportGraph()
+        self.table = StatementTable()
+        self.graph = PremiseGraph()
         self._last_point: Vectors | None = None
 
     def add(self, position: int, thought: str, text: str, vectors: Vectors) -> None:
         """`vectors` are those of the text's `parts`."""
         said = statements(text)
-        self.ledger.add(position, thought, said, vectors[: len(said)])
+        self.table.add(position, thought, said, vectors[: len(said)])
         clauses = vectors[len(said) : -1]
         for support, premise, conclusion in zip(supports(text), clauses[::2], clauses[1::2], strict=True):
             grounds = premise if support.premise else self._last_point

@@ -9,10 +9,9 @@ from thoughtline.errors import ErasedError
 from thoughtline.graph.model import Session, Thought
 from thoughtline.models.onnx.embedder import Vectors, centre, pack, passages_of, unpack
 from thoughtline.models.pool import Models
-from thoughtline.similarity import reading
-from thoughtline.similarity import statement_table as ledger
+from thoughtline.similarity import reading, statement_table
 from thoughtline.similarity.matrix import GrowingRows
-from thoughtline.similarity.reading import Reading
+from thoughtline.similarity.reading import ParsedSession
 from thoughtline.store.store import Store
 
 REACH = 4_000
@@ -26,19 +25,19 @@ def parts_key(vector_key: str) -> str:
     return f"{vector_key}/parts-{reading.VERSION}"
 
 
-class Memory:
+class SessionVectors:
     """One session's thoughts from position `first` to `last`."""
 
     def __init__(self, first: int) -> None:
         self.first = first
         self.last = first - 1
-        self.reading = Reading()
+        self.reading = ParsedSession()
         self._centres = GrowingRows()
 
     def reaches(self, position: int) -> bool:
         """False when a backlog has left the position far behind what is held, or far ahead of it."""
-        entries = self.reading.ledger.entries
-        dropped = position < self.last and len(entries) >= ledger.CAPACITY and entries[0].position >= position
+        entries = self.reading.table.rows
+        dropped = position < self.last and len(entries) >= statement_table.CAPACITY and entries[0].position >= position
         return self.first <= max(1, position - REACH // 2) and position - REACH <= self.last + 1 and not dropped
 
     def similarities(self, position: int) -> Vectors:
@@ -62,18 +61,18 @@ class Memory:
         self.last = thought.position
 
 
-class Memories:
+class VectorCache:
     def __init__(self, store: Store, models: Models) -> None:
         self._store = store
         self._models = models
-        self._kept: OrderedDict[str, Memory] = OrderedDict()
+        self._kept: OrderedDict[str, SessionVectors] = OrderedDict()
 
-    def through(self, session: Session, position: int) -> Memory:
+    def through(self, session: Session, position: int) -> SessionVectors:
         """The session's memory, read from the store or embedded as far as `position`."""
         first = max(1, position - REACH)
         memory = self._kept.pop(session.id, None)
         if memory is None or not memory.reaches(position):
-            memory = Memory(first)
+            memory = SessionVectors(first)
         while memory.last < position:
             with self._store.read() as tx:
                 thoughts = tx.graph.thoughts_at(session.id, range(memory.last + 1, position + 1)[:_BATCH])
@@ -91,7 +90,7 @@ class Memories:
         splitters = {self._models.vector_key: passages_of, parts_key(self._models.vector_key): reading.parts}
         with self._store.read() as tx:
             positions = [thought.position for thought in thoughts]
-            stored = {key: tx.index.session_vectors(session.id, key, positions) for key in splitters}
+            stored = {key: tx.derived.session_vectors(session.id, key, positions) for key in splitters}
         for thought in thoughts:
             if missing := {
                 key: split(thought.text) for key, split in splitters.items() if thought.position not in stored[key]
@@ -101,6 +100,6 @@ class Memories:
                 with self._store.write(durable=False) as tx:
                     for key, texts in missing.items():
                         stored[key][thought.position], rows = pack(rows[: len(texts)]), rows[len(texts) :]
-                        tx.index.add_vectors(session.workspace, thought.text, key, stored[key][thought.position])
+                        tx.derived.add_vectors(session.workspace, thought.text, key, stored[key][thought.position])
             # Always the stored precision, so that results are the same before and after a restart.
             yield [unpack(stored[key][thought.position]) for key in splitters]

@@ -15,7 +15,7 @@ _POSITION = attrgetter("position")
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class StatementRow:
     position: int
     thought: str
     statement: Statement
@@ -25,9 +25,9 @@ class Entry:
         return Passage(self.thought, self.statement.start, self.statement.end)
 
 
-class Ledger:
+class StatementTable:
     def __init__(self) -> None:
-        self.entries: list[Entry] = []
+        self.rows: list[StatementRow] = []
         self._vectors = GrowingRows()
 
     @property
@@ -35,14 +35,12 @@ class Ledger:
         return self._vectors.rows
 
     def add(self, position: int, thought: str, said: Sequence[Statement], vectors: Vectors) -> None:
-        if len(self.entries) > CAPACITY * 5 // 4:
-            excess = len(self.entries) - CAPACITY
-            del self.entries[:excess]
+        if len(self.rows) > CAPACITY * 5 // 4:
+            excess = len(self.rows) - CAPACITY
+            del self.rows[:excess]
             self._vectors.drop_first(excess)
-        self.entries += (Entry(position, thought, statement) for statement in said)
+        self.rows += (StatementRow(position, thought, statement) for statement in said)
         self._vectors.extend(vectors)
 
     def rows_of(self, position: int) -> range:
-        return range(
-            bisect_left(self.entries, position, key=_POSITION), bisect_right(self.entries, position, key=_POSITION)
-        )
+        return range(bisect_left(self.rows, position, key=_POSITION), bisect_right(self.rows, position, key=_POSITION))

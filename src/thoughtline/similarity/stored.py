@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from thoughtline.engine import Engine
 from thoughtline.graph.model import Passage, Session, Thought
 from thoughtline.sessions.findings import no_longer_held
-from thoughtline.similarity.embedded import Point, Said
+from thoughtline.similarity.embedded import EmbeddedStatement, EmbeddedText
 from thoughtline.text.statements import statements
 
 if TYPE_CHECKING:
@@ -15,28 +15,32 @@ if TYPE_CHECKING:
 _STATEMENTS = 300
 
 
-def text_point(engine: Engine, text: str) -> Point:
+def embedded_text(engine: Engine, text: str) -> EmbeddedText:
     embedder = engine.reviewer.models.embedder.loaded
-    return Point(text, embedder.embed_query(text[:4_000]) if embedder else None)
+    return EmbeddedText(text, embedder.embed_query(text[:4_000]) if embedder else None)
 
 
-def thought_points(engine: Engine, session: Session, thoughts: Sequence[Thought]) -> list[Point]:
+def embedded_thoughts(engine: Engine, session: Session, thoughts: Sequence[Thought]) -> list[EmbeddedText]:
     if engine.settings.checks == "off":
-        return [Point(thought.text) for thought in thoughts]
+        return [EmbeddedText(thought.text) for thought in thoughts]
     from thoughtline.models.onnx.embedder import centre
 
     stored = _stored(engine, session, thoughts, engine.reviewer.models.vector_key)
-    return [Point(each.text, centre(stored[each.position]) if each.position in stored else None) for each in thoughts]
+    return [
+        EmbeddedText(each.text, centre(stored[each.position]) if each.position in stored else None) for each in thoughts
+    ]
 
 
-def standing_statements(engine: Engine, session: Session, thoughts: Sequence[Thought]) -> list[Said]:
+def standing_statements(engine: Engine, session: Session, thoughts: Sequence[Thought]) -> list[EmbeddedStatement]:
     """The latest statements of these thoughts that have been neither revised nor withdrawn."""
     return statements_of(engine, session, [each for each in thoughts if not each.superseded], disputed=True)[
         -_STATEMENTS:
     ]
 
 
-def statements_of(engine: Engine, session: Session, thoughts: Sequence[Thought], *, disputed: bool) -> list[Said]:
+def statements_of(
+    engine: Engine, session: Session, thoughts: Sequence[Thought], *, disputed: bool
+) -> list[EmbeddedStatement]:
     """Without those that were withdrawn and, unless `disputed`, those that a later one contradicts."""
     stored = {}
     if engine.settings.checks != "off":
@@ -52,7 +56,11 @@ def statements_of(engine: Engine, session: Session, thoughts: Sequence[Thought],
         for row, statement in enumerate(statements(thought.text)):
             if not any(map(Passage(thought.id, statement.start, statement.end).overlaps, withdrawn)):
                 found.append(
-                    Said(thought, statement, Point(statement.standalone, None if vectors is None else vectors[row]))
+                    EmbeddedStatement(
+                        thought,
+                        statement,
+                        EmbeddedText(statement.standalone, None if vectors is None else vectors[row]),
+                    )
                 )
     return found
 
@@ -61,5 +69,5 @@ def _stored(engine: Engine, session: Session, thoughts: Sequence[Thought], key: 
     from thoughtline.models.onnx.embedder import unpack
 
     with engine.store.read() as tx:
-        packed = tx.index.session_vectors(session.id, key, [thought.position for thought in thoughts])
+        packed = tx.derived.session_vectors(session.id, key, [thought.position for thought in thoughts])
     return {position: unpack(data) for position, data in packed.items()}

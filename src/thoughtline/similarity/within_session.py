@@ -19,7 +19,7 @@ class Match:
     similarity: float
 
 
-def find_similar(engine: Engine, session: Session, query: str, limit: int, *, with_pruned: bool) -> list[Match]:
+def similar_thoughts(engine: Engine, session: Session, query: str, limit: int, *, with_pruned: bool) -> list[Match]:
     with engine.store.read() as tx:
         positions = range(1, session.thought_count + 1) if with_pruned else tx.graph.unpruned_positions(session.id)
     scores = similarities(engine, session, query, positions)
@@ -48,8 +48,8 @@ def _by_meaning(engine: Engine, session: Session, text: str, positions: Sequence
     embedder = models.embedder.loaded
     with engine.store.read() as tx:
         # A goal is indexed, so a process that loads no model, like the viewer, still gives the agent's scores.
-        packed = None if embedder else tx.index.text_vectors(session.workspace, text, models.vector_key)
-        stored = tx.index.session_vectors(session.id, models.vector_key, positions) if embedder or packed else {}
+        packed = None if embedder else tx.derived.text_vectors(session.workspace, text, models.vector_key)
+        stored = tx.derived.session_vectors(session.id, models.vector_key, positions) if embedder or packed else {}
     if not stored:
         return {}
     from thoughtline.models.onnx.embedder import centre, closest_passages, unpack

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from thoughtline import limits
-from thoughtline.errors import InputError, shown
+from thoughtline.errors import InputError, short_repr
 from thoughtline.exchange.archive import KEY
 from thoughtline.sources import files
 from thoughtline.tools.arguments import spelling_free
@@ -110,7 +110,7 @@ def _as_call(value: dict[str, Any], *, are_steps: bool) -> tuple[str, dict[str, 
             arguments = json.loads(arguments)
         except (ValueError, RecursionError):
             if named in _TOOLS:
-                raise InputError(f"a call's arguments are not whole JSON: {shown(arguments)}.") from None
+                raise InputError(f"a call's arguments are not whole JSON: {short_repr(arguments)}.") from None
             return None
     if isinstance(arguments, dict):
         if tool := _TOOLS.get(named) or ("thought" in arguments and STEP):

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from sqlalchemy import Connection, bindparam, func, insert, select
 
-from thoughtline.graph.model import Mark, MarkKind, Passage, Relation
+from thoughtline.graph.model import Fingerprint, FingerprintKind, Passage, Relation
 from thoughtline.store.backends.prepared import Prepared, among
 from thoughtline.store.schema import marks, rejections, relations, similarities, thoughts, vectors
 from thoughtline.store.texts import find_text
@@ -52,24 +52,24 @@ _REJECTIONS = Prepared(
 )
 
 
-class Index:
+class DerivedData:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
-    def add_marks(self, session: str, position: int, found: Iterable[Mark]) -> None:
+    def add_fingerprints(self, session: str, position: int, found: Iterable[Fingerprint]) -> None:
         rows = [{"kind": each.kind, "key": each.key, "start": each.start, "end": each.end} for each in found]
         _ADD[marks].run_many(self._connection, [{"session": session, "position": position} | row for row in rows])
 
-    def mark_keys(self, session: str, after: int, before: int) -> list[tuple[MarkKind, int]]:
+    def fingerprint_keys(self, session: str, after: int, before: int) -> list[tuple[FingerprintKind, int]]:
         rows = _MARK_KEYS.rows(self._connection, {"session": session, "after": after, "before": before})
         return [(row["kind"], row["key"]) for row in rows]
 
-    def latest_marks(self, session: str, key: int, before: int) -> list[Passage]:
+    def latest_fingerprinted(self, session: str, key: int, before: int) -> list[Passage]:
         """The last few places with this fingerprint, latest first."""
         rows = _LATEST_MARKS.rows(self._connection, {"session": session, "key": key, "before": before})
         return [Passage(**row) for row in rows]
 
-    def thoughts_marked(self, session: str, kind: MarkKind) -> int:
+    def count_fingerprinted(self, session: str, kind: FingerprintKind) -> int:
         query = select(func.count(marks.c.position.distinct())).where(marks.c.session == session, marks.c.kind == kind)
         return self._connection.scalar(query) or 0
 

@@ -17,7 +17,7 @@ from thoughtline.store.schema import (
     vectors,
     vocabulary,
 )
-from thoughtline.store.search.words import Notes, take_turn_at_indexing
+from thoughtline.store.search.words import WordIndex, take_turn_at_indexing
 
 
 def erase_sessions(connection: Connection, workspace: str, ids: Collection[str]) -> None:
@@ -36,7 +36,7 @@ def erase_sessions(connection: Connection, workspace: str, ids: Collection[str])
     unneeded = _texts_of(connection, ids) - needed - _texts_of(connection, grown.difference(ids))
 
     indexed = select(notes.c.id, notes.c.workspace, notes.c.project, notes.c.terms).where(among(notes.c.session, "ids"))
-    Notes(connection).count_terms(connection.execute(indexed, these).mappings(), -1)
+    WordIndex(connection).count_terms(connection.execute(indexed, these).mappings(), -1)
     connection.execute(delete(vocabulary).where(vocabulary.c.workspace == workspace, vocabulary.c.notes <= 0))
     connection.execute(delete(placements).where(placements.c.note.in_(indexed.with_only_columns(notes.c.id))), these)
     connection.execute(delete(reminders).where(among(reminders.c.about, "ids")), these)

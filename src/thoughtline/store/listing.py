@@ -12,7 +12,7 @@ def _within(scope: Scope) -> ColumnElement[bool]:
     return own if scope.project is None else own & (sessions.c.project == scope.project)
 
 
-class Directory:
+class SessionListing:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 

@@ -4,7 +4,7 @@ from typing import Any, assert_never
 
 from sqlalchemy import Connection, Table, bindparam, insert, select, update
 
-from thoughtline.errors import InputError, shown
+from thoughtline.errors import InputError, short_repr
 from thoughtline.graph import events as ev
 from thoughtline.graph.model import GOAL, MAIN, REASON
 from thoughtline.store.backends.prepared import Prepared
@@ -159,9 +159,9 @@ class Projection:
         if key is None:
             return None
         if (row := self._find(noun, key)) is None:
-            raise InputError(f"An event names the {noun} {shown(key)} before any event has made it.")
+            raise InputError(f"An event names the {noun} {short_repr(key)} before any event has made it.")
         return row
 
     def _require_new(self, noun: str, key: str) -> None:
         if self._find(noun, key) is not None:
-            raise InputError(f"Two events make the {noun} {shown(key)}.")
+            raise InputError(f"Two events make the {noun} {short_repr(key)}.")

@@ -8,17 +8,17 @@ from sqlalchemy import Connection
 
 from thoughtline.errors import StoreError
 from thoughtline.store.backends.base import open_database
-from thoughtline.store.derived import Index
+from thoughtline.store.derived import DerivedData
 from thoughtline.store.erasure import erase_sessions
-from thoughtline.store.listing import Directory
+from thoughtline.store.listing import SessionListing
 from thoughtline.store.log import EventLog
 from thoughtline.store.queues import WorkQueue
 from thoughtline.store.reader import GraphReader
 from thoughtline.store.routes import Routes
 from thoughtline.store.schema import FORMAT
-from thoughtline.store.search.bit_index import SignatureCache
-from thoughtline.store.search.vectors import Placements
-from thoughtline.store.search.words import Notes
+from thoughtline.store.search.bit_index import BitIndexCache
+from thoughtline.store.search.vectors import VectorIndex
+from thoughtline.store.search.words import WordIndex
 from thoughtline.store.tokens import Tokens
 
 
@@ -32,16 +32,16 @@ def migrate(connection: Connection) -> None:
 
 
 class Transaction:
-    def __init__(self, connection: Connection, signatures: SignatureCache, *, writing: bool) -> None:
+    def __init__(self, connection: Connection, signatures: BitIndexCache, *, writing: bool) -> None:
         self._connection = connection
         self.log = EventLog(connection)
         self.graph = GraphReader(connection)
-        self.directory = Directory(connection)
+        self.listing = SessionListing(connection)
         self.routes = Routes(connection, self.log, writing=writing)
-        self.work = WorkQueue(connection)
-        self.index = Index(connection)
-        self.notes = Notes(connection)
-        self.placements = Placements(connection, signatures)
+        self.queues = WorkQueue(connection)
+        self.derived = DerivedData(connection)
+        self.words = WordIndex(connection)
+        self.vectors = VectorIndex(connection, signatures)
         self.tokens = Tokens(connection)
 
     def erase(self, workspace: str, sessions: Collection[str]) -> None:
@@ -53,7 +53,7 @@ class Store:
 
     def __init__(self, location: str) -> None:
         self._thread = threading.local()
-        self._signatures = SignatureCache()
+        self._signatures = BitIndexCache()
         self.database = open_database(location)
         try:
             self._upgrade()

@@ -38,7 +38,7 @@ _PLAIN_NEGATION = word_set("not no never cannot") | {word for word in NEGATIONS 
 
 
 @dataclass(frozen=True, slots=True)
-class Assertion:
+class NormalForm:
     proposition: str
     """The claim's words in order, less articles and negation; tense and modality are kept."""
     negative: bool
@@ -48,7 +48,7 @@ class Assertion:
 
 
 @lru_cache(maxsize=8_192)
-def assertion(text: str) -> Assertion:
+def normal_form(text: str) -> NormalForm:
     quantities = []
 
     def blank(match: re.Match[str]) -> str:
@@ -70,11 +70,11 @@ def assertion(text: str) -> Assertion:
         elif word not in _SILENT and word not in AUXILIARIES:
             kept.append(stem(word))
     frame = " ".join(kept)
-    return Assertion(f"{frame} {quantities}", negations % 2 == 1, frame, tuple(quantities))
+    return NormalForm(f"{frame} {quantities}", negations % 2 == 1, frame, tuple(quantities))
 
 
 def only_the_units_differ(first: str, second: str) -> bool:
     """Whether two claims give the same amounts in other figures. The judge cannot convert units."""
-    one, other = assertion(first), assertion(second)
+    one, other = normal_form(first), normal_form(second)
     written = [{match[1].replace(",", "") for match in _QUANTITY.finditer(text)} for text in (first, second)]
     return one.negative == other.negative and set(one.quantities) == set(other.quantities) and written[0] != written[1]

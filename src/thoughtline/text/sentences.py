@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-Role = Literal["prose", "item", "heading", "quotation", "code"]
+BlockKind = Literal["prose", "item", "heading", "quotation", "code"]
 
 _LONGEST = 600
 _LINE = re.compile(r"[^\r\n]+")
@@ -25,7 +25,7 @@ class Sentence:
     end: int
     text: str
     """Without list markers or emphasis, on one line."""
-    role: Role
+    role: BlockKind
     lead_in: str = ""
     """For a list item, the heading or the line ending in a colon that introduces it."""
 
@@ -43,9 +43,9 @@ def sentences(text: str) -> list[Sentence]:
     return found
 
 
-def _blocks(text: str) -> Iterator[tuple[int, int, Role]]:
+def _blocks(text: str) -> Iterator[tuple[int, int, BlockKind]]:
     """Lines with their role; prose that was wrapped in mid-sentence is joined again."""
-    held: tuple[int, int, Role] | None = None
+    held: tuple[int, int, BlockKind] | None = None
     fenced = ""
     for line in _LINE.finditer(text):
         if (fence := _FENCE.match(line[0])) and fence[1].startswith(fenced):
@@ -53,7 +53,7 @@ def _blocks(text: str) -> Iterator[tuple[int, int, Role]]:
             continue
         marker = _MARKER.match(text, line.start(), line.end())
         assert marker  # Every part of the pattern is optional.
-        role: Role = "code" if fenced else marker.lastgroup or "prose"  # type: ignore[assignment]
+        role: BlockKind = "code" if fenced else marker.lastgroup or "prose"  # type: ignore[assignment]
         start = line.start() if role == "code" else marker.end()
         wrapped = held and role == "prose" and held[2] in {"prose", "item"} and line.start() - held[1] <= 2
         if held and wrapped and text[start : start + 1].islower() and text[held[1] - 1] not in ".:!?":

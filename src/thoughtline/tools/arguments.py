@@ -19,7 +19,7 @@ from pydantic.alias_generators import to_camel
 from pydantic_core import ErrorDetails, from_json, to_json
 
 from thoughtline import limits
-from thoughtline.errors import InputError, listed, shown
+from thoughtline.errors import InputError, join_reprs, short_repr
 
 
 def _number(value: object) -> object:
@@ -118,7 +118,7 @@ def _unwrap(value: object, kind: str, name: str) -> object:
         except ValueError as error:
             if kind == "object" or value.lstrip().startswith(("[{", '["', "{")):
                 raise InputError(
-                    f"{name} is {shown(value)}, which is not whole JSON ({error}). Send it again."
+                    f"{name} is {short_repr(value)}, which is not whole JSON ({error}). Send it again."
                 ) from error
         else:
             check_nesting(value := parsed)
@@ -173,7 +173,7 @@ def _sentence(details: ErrorDetails, place: str, schema: Mapping[str, Any]) -> s
             for part in details["loc"]:
                 schema = schema.get("items" if isinstance(part, int) else "properties", {})
                 schema = schema if isinstance(part, int) else schema.get(part, {})
-            wanted = f"one of {listed(schema['enum'])}" if "enum" in schema else "it"
+            wanted = f"one of {join_reprs(schema['enum'])}" if "enum" in schema else "it"
             return f"{field} is missing or blank. Send {wanted}."
         case "string_too_long":
             return (
@@ -191,7 +191,7 @@ def _sentence(details: ErrorDetails, place: str, schema: Mapping[str, Any]) -> s
             fix = f"It {context['error']}"
         case kind:
             fix = _FIXES.get(kind.partition("_")[0], details["msg"])
-    return f"{field} is {shown(value)}. {fix}."
+    return f"{field} is {short_repr(value)}. {fix}."
 
 
 def flat_schema(model: type[Arguments]) -> dict[str, Any]:

@@ -5,16 +5,22 @@ import contextlib
 from thoughtline.branches import lifecycle
 from thoughtline.errors import InputError, StoreError
 from thoughtline.graph.model import Scope, Session, Thought
-from thoughtline.scoring import assess as scoring
+from thoughtline.scoring.assess import assess, priority_of
 from thoughtline.scoring.formulas import WINDOW
-from thoughtline.sessions import branches as branching
-from thoughtline.sessions import record as sessions
-from thoughtline.sessions.branches import BranchThought, CrossReference
+from thoughtline.sessions.branches import (
+    BranchThought,
+    CrossReference,
+    named_branch,
+    record_thought,
+    session_to_read,
+    session_to_write,
+)
+from thoughtline.sessions.record import title
 from thoughtline.tools.commands.evaluation import evaluation
 from thoughtline.tools.commands.registry import COMMANDS, CommandEntry, find_command
 from thoughtline.tools.commands.request import Request
 from thoughtline.tools.definitions import BranchArguments
-from thoughtline.tools.replies.base import Call, Finish, Reply, present, rounded, with_feedback
+from thoughtline.tools.replies.base import Call, Finish, Reply, drop_empty, rounded, with_feedback
 
 _RESUMABLE = 5
 
@@ -31,11 +37,11 @@ def begin(call: Call, arguments: BranchArguments) -> Finish:
     # One transaction, so that a mistake in the command leaves no thought behind.
     with store.write() if arguments.content or (entry and entry.access != "reads") else store.read() as tx:
         if arguments.content or (entry and entry.access == "writes"):
-            session: Session | None = branching.session_to_write(tx, call.caller, name)
+            session: Session | None = session_to_write(tx, call.caller, name)
         else:
-            session = None if entry and entry.access == "opens" else branching.session_to_read(tx, call.caller, name)
+            session = None if entry and entry.access == "opens" else session_to_read(tx, call.caller, name)
         if session and arguments.content:
-            thought = branching.record_thought(tx, call.caller, session, _thought(arguments, arguments.content))
+            thought = record_thought(tx, call.caller, session, _thought(arguments, arguments.content))
             session = tx.graph.session(session.id)
         request = Request(call, tx, session, arguments)
         if entry:
@@ -77,14 +83,14 @@ def _finish(
 
 def _added(request: Request, session: Session, thought: Thought) -> Reply:
     engine = request.engine
-    assessment = scoring.assess(engine, session, thought.branch)
+    assessment = assess(engine, session, thought.branch)
     automatic = engine.evaluation(session).enabled
     if automatic:
         # The thought is committed; a state that cannot be stored now is worked out again with the next one.
         with contextlib.suppress(StoreError):
             lifecycle.follow_score(engine, session, thought.branch, assessment)
     with engine.store.read() as tx:
-        branch = branching.named_branch(tx, session, thought.branch)
+        branch = named_branch(tx, session, thought.branch)
         # Calls sent together are all recorded before the first is answered.
         since = sum(
             each.position > thought.position
@@ -94,7 +100,7 @@ def _added(request: Request, session: Session, thought: Thought) -> Reply:
         "thoughtId": thought.id,
         "branchId": branch.name,
         "branchState": branch.state,
-        "branchPriority": rounded(scoring.priority(engine, session, branch, assessment)),
+        "branchPriority": rounded(priority_of(engine, session, branch, assessment)),
         "numThoughts": branch.thought_count - since,
         "activeBranch": thought.branch,
     }
@@ -106,7 +112,7 @@ def _added(request: Request, session: Session, thought: Thought) -> Reply:
 def _no_session(request: Request) -> Reply:
     caller = request.call.caller
     with request.engine.store.read() as tx:
-        latest = tx.directory.latest(Scope(caller.workspace, caller.project), _RESUMABLE)
-        resumable = [{"sessionId": session.id, "title": sessions.title(tx, session)} for session in latest]
+        latest = tx.listing.latest(Scope(caller.workspace, caller.project), _RESUMABLE)
+        resumable = [{"sessionId": session.id, "title": title(tx, session)} for session in latest]
     note = "No session is open. Add a thought" + (", or send a resumable sessionId." if resumable else ".")
-    return {"sessionId": None, "note": note} | present({"resumable": resumable})
+    return {"sessionId": None, "note": note} | drop_empty({"resumable": resumable})

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field, field_validator, model_validator
 
 from thoughtline import limits
-from thoughtline.errors import InputError, listed, shown
+from thoughtline.errors import InputError, join_reprs, short_repr
 from thoughtline.graph.model import LinkKind, ToolKind
 from thoughtline.tools.arguments import AnyCase, Arguments, IsNumber, Name, Share, Text, Whole, is_blank, spelling_free
 
@@ -191,6 +191,6 @@ def select_tools(names: Sequence[str]) -> dict[str, Definition]:
     for asked in names or [definition.names[0] for definition in DEFINITIONS]:
         name = asked if asked in _BY_NAME else known.get(spelling_free(asked))
         if name is None:
-            raise InputError(f"The tools setting names {shown(asked)}. The tools are {listed(_BY_NAME)}.")
+            raise InputError(f"The tools setting names {short_repr(asked)}. The tools are {join_reprs(_BY_NAME)}.")
         chosen[name] = _BY_NAME[name]
     return chosen

@@ -1,6 +1,6 @@
 """rat: numbered steps, each with its scores."""
 
-from thoughtline.scoring import assess as scoring
+from thoughtline.scoring.assess import rate
 from thoughtline.tools import sequential
 from thoughtline.tools.definitions import StepArguments
 from thoughtline.tools.replies.base import Call, Finish, Reply, figures, rounded
@@ -11,7 +11,7 @@ def begin(call: Call, arguments: StepArguments) -> Finish:
 
     def finish() -> Reply:
         reply = sequential.reply(call, arguments, recorded)
-        rating = scoring.rate(call.engine, recorded.session, recorded.thought)
+        rating = rate(call.engine, recorded.session, recorded.thought)
         return reply | {
             "metrics": figures(rating.metrics),
             "confidence": rounded(rating.confidence),

@@ -1,17 +1,16 @@
 """recall: search past sessions, resume one, read one, or list the latest. It changes no session."""
 
 from thoughtline import limits
-from thoughtline.errors import InputError, shown
+from thoughtline.errors import InputError, short_repr
 from thoughtline.graph.model import MAIN, Scope, Session, Thought
-from thoughtline.recall import brief as briefs
-from thoughtline.recall import search as recollection
-from thoughtline.recall import summary as lessons
-from thoughtline.recall.search import Recollection
-from thoughtline.sessions import record as sessions
+from thoughtline.recall.brief import build_brief
+from thoughtline.recall.search import SearchResult, search_sessions
+from thoughtline.recall.summary import summarise
+from thoughtline.sessions.record import named_session
 from thoughtline.text.words import clip
 from thoughtline.tools.definitions import RecallArguments
 from thoughtline.tools.replies import brief
-from thoughtline.tools.replies.base import Call, Finish, Reply, present, rounded
+from thoughtline.tools.replies.base import Call, Finish, Reply, drop_empty, rounded
 from thoughtline.tools.replies.paging import fill_page, size
 from thoughtline.tools.replies.recalled import day
 
@@ -32,7 +31,7 @@ def begin(call: Call, arguments: RecallArguments) -> Finish:
     if arguments.session_id is None:
         return lambda: _latest(call, scope, arguments)
     with call.engine.store.read() as tx:
-        session = sessions.named_session(tx, call.caller, arguments.session_id)
+        session = named_session(tx, call.caller, arguments.session_id)
     if arguments.cursor is not None:
         return lambda: _thoughts(call, session, arguments)
     if 0 < arguments.max_chars < _SHORTEST_BRIEF:
@@ -41,61 +40,61 @@ def begin(call: Call, arguments: RecallArguments) -> Finish:
 
 
 def resume(call: Call, session: Session, limit: int) -> Reply:
-    checks = call.engine.reviewer.settle(session.id)
-    found = briefs.brief(call.engine, session)
+    checks = call.engine.reviewer.wait(session.id)
+    found = build_brief(call.engine, session)
     return brief.render(found, limit, {"checks": checks if limit >= 500 else None})
 
 
 def _place(arguments: RecallArguments) -> tuple[int, int]:
     items, _, characters = (arguments.cursor or "0").partition(":")
     if not all(part.isascii() and part.isdecimal() and len(part) < 10 for part in (items, characters or "0")):
-        raise InputError(f'cursor is {shown(arguments.cursor)}. Send "0", or the nextCursor of the last reply.')
+        raise InputError(f'cursor is {short_repr(arguments.cursor)}. Send "0", or the nextCursor of the last reply.')
     return int(items), int(characters or 0)
 
 
 def _search(call: Call, scope: Scope, query: str, arguments: RecallArguments) -> Reply:
     limit, (skip, _) = min(arguments.limit or _RESULTS, _MOST), _place(arguments)
-    found, checks = recollection.recollect(call.engine, scope, query, limit)
+    found, checks = search_sessions(call.engine, scope, query, limit)
     text_chars = max(200, min(_TEXT_CHARS, limits.PAGE_BYTES // limit - 230))
     page = fill_page(_result(each, scope, text_chars, with_match=limit <= 10) for each in found[skip:])
     following = str(skip + len(page)) if skip + len(page) < len(found) else None
     note = _LABEL if found else "Nothing found." + " allProjects searches further." * (scope.project is not None)
-    return {"results": page, "note": note} | present({"nextCursor": following, "checks": checks})
+    return {"results": page, "note": note} | drop_empty({"nextCursor": following, "checks": checks})
 
 
-def _result(found: Recollection, scope: Scope, text_chars: int, *, with_match: bool) -> Reply:
-    lesson, match = found.lesson, None
-    text = lesson.text(text_chars)
+def _result(found: SearchResult, scope: Scope, text_chars: int, *, with_match: bool) -> Reply:
+    summary, match = found.summary, None
+    text = summary.text(text_chars)
     if with_match and found.thought and found.passage not in text:
         standing = {"revised": "superseded", "dead end": "on a dead end"}.get(found.standing, "not the outcome")
         match = f"Step {found.thought.number} ({standing}): {found.passage}"
     return {
-        "sessionId": lesson.session.id,
-        "title": clip(lesson.problem, _TITLE_CHARS),
+        "sessionId": summary.session.id,
+        "title": clip(summary.problem, _TITLE_CHARS),
         "text": text,
         "score": rounded(found.score),
-        "status": lesson.status,
-        "date": day(lesson),
-    } | present({"match": match, "project": (scope.project is None and lesson.session.project) or None})
+        "status": summary.status,
+        "date": day(summary),
+    } | drop_empty({"match": match, "project": (scope.project is None and summary.session.project) or None})
 
 
 def _latest(call: Call, scope: Scope, arguments: RecallArguments) -> Reply:
     count, (skip, _) = min(arguments.limit or _LISTED, _MOST), _place(arguments)
     with call.engine.store.read() as tx:
-        latest = tx.directory.latest(scope, count + 1, skip)
+        latest = tx.listing.latest(scope, count + 1, skip)
         page = fill_page(
             {
-                "sessionId": lesson.session.id,
-                "title": clip(lesson.problem, _TITLE_CHARS),
-                "status": lesson.status,
-                "thoughts": lesson.session.thought_count,
-                "date": day(lesson),
+                "sessionId": summary.session.id,
+                "title": clip(summary.problem, _TITLE_CHARS),
+                "status": summary.status,
+                "thoughts": summary.session.thought_count,
+                "date": day(summary),
             }
-            | ({"project": lesson.session.project} if scope.project is None else {})
-            for lesson in (lessons.lesson(tx, session) for session in latest[:count])
+            | ({"project": summary.session.project} if scope.project is None else {})
+            for summary in (summarise(tx, session) for session in latest[:count])
         )
     following = str(skip + len(page)) if len(page) < len(latest) else None
-    return {"sessions": page, "note": _LABEL if page else "No sessions yet."} | present({"nextCursor": following})
+    return {"sessions": page, "note": _LABEL if page else "No sessions yet."} | drop_empty({"nextCursor": following})
 
 
 def _thoughts(call: Call, session: Session, arguments: RecallArguments) -> Reply:
@@ -109,7 +108,7 @@ def _thoughts(call: Call, session: Session, arguments: RecallArguments) -> Reply
 
     def entry(thought: Thought) -> Reply:
         status = "superseded" if thought.superseded else "partly withdrawn" if thought.id in withdrawn else None
-        return {"id": thought.id, "number": thought.number, "text": thought.text} | present(
+        return {"id": thought.id, "number": thought.number, "text": thought.text} | drop_empty(
             {
                 "branch": (thought.branch != MAIN and thought.branch) or None,
                 "status": "dead end" if thought.branch in dead else status,

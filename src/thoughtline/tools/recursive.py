@@ -1,9 +1,8 @@
 """recursive_thinking: one answer, refined until it is good enough or stops improving."""
 
 from thoughtline.errors import InputError
-from thoughtline.refinement import iterate as recursion
-from thoughtline.refinement import prompt as refinement
-from thoughtline.refinement.iterate import Refinement
+from thoughtline.refinement.iterate import Refinement, iterate, next_prompt, start
+from thoughtline.refinement.prompt import digest
 from thoughtline.tools.definitions import RecursiveArguments
 from thoughtline.tools.replies.base import Call, Finish, Reply, with_feedback
 
@@ -24,9 +23,9 @@ def begin(call: Call, arguments: RecursiveArguments) -> Finish:
     if arguments.action == "start":
         if arguments.task is None:
             raise InputError('task is missing or blank. Action "start" needs the task to work on.')
-        state = recursion.start(call.engine, call.caller, arguments.task, config, name)
+        state = start(call.engine, call.caller, arguments.task, config, name)
     else:
-        state = recursion.iterate(call.engine, call.caller, arguments.response, arguments.confidence, config, name)
+        state = iterate(call.engine, call.caller, arguments.response, arguments.confidence, config, name)
         call.show(state.responses[-1], state.options.max_iterations, None)
 
     def finish() -> Reply:
@@ -41,7 +40,7 @@ def begin(call: Call, arguments: RecursiveArguments) -> Finish:
 
 def _next_round(call: Call, state: Refinement) -> Reply:
     progress = state.progress
-    reply = {"prompt": recursion.next_prompt(call.engine, state), "depth": progress.depth}
+    reply = {"prompt": next_prompt(call.engine, state), "depth": progress.depth}
     if not progress.iterations:
         return reply | {"isComplete": False, "instruction": _GO_ON}
     confidence = progress.answers[-1].confidence if progress.answers else None
@@ -66,7 +65,7 @@ def _final(state: Refinement) -> Reply:
         "stopReason": reason,
         "depth": state.progress.depth,
         "confidence": best.confidence if best else None,
-        "iterations": [refinement.digest(each.text, _DIGEST_CHARS) for each in state.responses[-_DIGESTS:]],
+        "iterations": [digest(each.text, _DIGEST_CHARS) for each in state.responses[-_DIGESTS:]],
         "finalSolution": best.text if best else state.responses[-1].text,
         "instruction": instruction,
     }

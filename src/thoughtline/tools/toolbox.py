@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from thoughtline.engine import Engine
-from thoughtline.errors import InputError, ThoughtlineError, listed, shown
+from thoughtline.errors import InputError, ThoughtlineError, join_reprs, short_repr
 from thoughtline.graph.model import Caller
 from thoughtline.settings import Settings
 from thoughtline.tools import branch, rat, recall, recursive, sequential
@@ -59,7 +59,7 @@ class Toolbox:
         try:
             definition = find_definition("recall" if name is None else name)
             if definition is None or (name and definition not in self._listed.values()):
-                raise InputError(f"There is no tool {shown(name)} here. Use {listed(self._listed)}.")
+                raise InputError(f"There is no tool {short_repr(name)} here. Use {join_reprs(self._listed)}.")
             check_size(raw)
             arguments = definition.arguments.parse(raw, masking=self._settings.masking)
             finish = _HANDLERS[definition.kind](

@@ -8,10 +8,10 @@ from thoughtline import limits
 from thoughtline.engine import Engine
 from thoughtline.feedback import quoted_thoughts
 from thoughtline.graph.model import Finding, Scope, Session, iso_time
-from thoughtline.recall import search as recollection
-from thoughtline.recall import summary as lessons
-from thoughtline.recall.summary_text import Lesson
-from thoughtline.scoring import assess as scoring
+from thoughtline.recall.search import search_sessions
+from thoughtline.recall.summary import summarise
+from thoughtline.recall.summary_text import Summary
+from thoughtline.scoring.assess import assess
 from thoughtline.store.store import Transaction
 from thoughtline.text.words import clip
 from thoughtline.tools.replies.warnings import message, quotes
@@ -22,14 +22,14 @@ _BRANCHES_SCORED = 30
 _CONFIDENCES = 200
 
 
-def _summary(lesson: Lesson) -> dict[str, Any]:
-    session = lesson.session
+def _summary(summary: Summary) -> dict[str, Any]:
+    session = summary.session
     return {
         "id": session.id,
         "project": session.project,
         "tool": session.tool,
-        "title": clip(lesson.problem, 130) or "An empty session",
-        "status": lesson.status,
+        "title": clip(summary.problem, 130) or "An empty session",
+        "status": summary.status,
         "thought_count": session.thought_count,
         "created": iso_time(session.created_at),
         "updated": iso_time(session.updated_at),
@@ -38,7 +38,7 @@ def _summary(lesson: Lesson) -> dict[str, Any]:
 
 def project_list(engine: Engine, workspace: str) -> shapes.ProjectList:
     with engine.store.read() as tx:
-        counts = tx.directory.projects(workspace)
+        counts = tx.listing.projects(workspace)
     return shapes.ProjectList(
         projects=[shapes.Project(name=name, session_count=count) for name, count in counts.items()]
     )
@@ -46,18 +46,18 @@ def project_list(engine: Engine, workspace: str) -> shapes.ProjectList:
 
 def session_list(engine: Engine, scope: Scope, limit: int, offset: int) -> shapes.SessionList:
     with engine.store.read() as tx:
-        latest = tx.directory.latest(scope, limit + 1, offset)
-        listed = [shapes.SessionSummary(**_summary(lessons.lesson(tx, each))) for each in latest[:limit]]
+        latest = tx.listing.latest(scope, limit + 1, offset)
+        listed = [shapes.SessionSummary(**_summary(summarise(tx, each))) for each in latest[:limit]]
     return shapes.SessionList(sessions=listed, next_offset=offset + limit if len(latest) > limit else None)
 
 
 def search(engine: Engine, scope: Scope, query: str, limit: int) -> shapes.SearchResults:
-    found, missing = recollection.recollect(engine, scope, query, limit)
+    found, missing = search_sessions(engine, scope, query, limit)
     results = [
         shapes.SearchResult(
-            session=shapes.SessionSummary(**_summary(each.lesson)),
+            session=shapes.SessionSummary(**_summary(each.summary)),
             score=round(each.score, 3),
-            text=each.lesson.text(520),
+            text=each.summary.text(520),
             passage=each.passage,
             position=each.thought.position if each.thought else None,
         )
@@ -69,17 +69,17 @@ def search(engine: Engine, scope: Scope, query: str, limit: int) -> shapes.Searc
 def session_view(engine: Engine, session: Session) -> shapes.SessionView:
     with engine.store.read() as tx:
         session = tx.graph.session(session.id)
-        lesson, branches, spans = lessons.lesson(tx, session), tx.graph.branches(session.id), tx.graph.spans(session.id)
+        summary, branches, spans = summarise(tx, session), tx.graph.branches(session.id), tx.graph.spans(session.id)
         forks = tx.graph.thoughts_by_id(session.id, (each.forks_from for each in branches if each.forks_from))
         confidences = tx.graph.confidences(session.id, _CONFIDENCES)
     scored = [each.name for each in branches if each.thought_count][-_BRANCHES_SCORED:]
-    scores = {name: round(scoring.assess(engine, session, name).score.overall, 3) for name in scored}
+    scores = {name: round(assess(engine, session, name).score.overall, 3) for name in scored}
     return shapes.SessionView(
-        **_summary(lesson),
+        **_summary(summary),
         goal=session.goal,
-        outcome=lesson.ending(420) if lesson.outcome else "",
-        outcome_position=lesson.outcome_position,
-        ruled_out=list(lesson.ruled_out),
+        outcome=summary.ending(420) if summary.outcome else "",
+        outcome_position=summary.outcome_position,
+        ruled_out=list(summary.ruled_out),
         branches=[
             shapes.BranchView(
                 name=each.name,

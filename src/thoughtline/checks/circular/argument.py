@@ -7,7 +7,7 @@ import numpy as np
 
 from thoughtline.graph.model import Passage
 from thoughtline.similarity.premise_graph import Cycle
-from thoughtline.similarity.statement_table import Entry, Ledger
+from thoughtline.similarity.statement_table import StatementRow, StatementTable
 from thoughtline.text.premises import reasons_given, supports
 
 _RELATED = 0.2
@@ -20,46 +20,46 @@ _CLEAR_CYCLE = 0.6
 
 @dataclass(frozen=True, slots=True)
 class Argument:
-    entries: tuple[Entry, ...]
+    rows: tuple[StatementRow, ...]
     """In the order they were said. The last is in the thought under review."""
 
     def among(self, allowed: Set[Passage]) -> "Argument | None":
         """Without the sentences that no longer count; None if the last is one of them."""
-        kept = tuple(entry for entry in self.entries if entry.passage in allowed)
-        return Argument(kept) if kept and kept[-1] is self.entries[-1] else None
+        kept = tuple(entry for entry in self.rows if entry.passage in allowed)
+        return Argument(kept) if kept and kept[-1] is self.rows[-1] else None
 
     @property
-    def reasoned(self) -> tuple[Entry, ...]:
+    def reasoned(self) -> tuple[StatementRow, ...]:
         """From the first sentence that gives a reason to the last: what a warning quotes."""
-        giving = [at for at, entry in enumerate(self.entries) if reasons_given(entry.statement.text)] or [0]
-        first = self.entries[giving[0]]
+        giving = [at for at, entry in enumerate(self.rows) if reasons_given(entry.statement.text)] or [0]
+        first = self.rows[giving[0]]
         leans_back = not any(support.premise for support in supports(first.statement.text))
-        end = giving[-1] + 1 if self.entries[giving[-1]].position == self.entries[-1].position else None
-        return self.entries[max(0, giving[0] - leans_back) : end]
+        end = giving[-1] + 1 if self.rows[giving[-1]].position == self.rows[-1].position else None
+        return self.rows[max(0, giving[0] - leans_back) : end]
 
     @property
     def fits_the_judge(self) -> bool:
-        return sum(len(entry.statement.text) for entry in self.entries) <= _ARGUMENT_CHARS
+        return sum(len(entry.statement.text) for entry in self.rows) <= _ARGUMENT_CHARS
 
     @property
     def question(self) -> tuple[str, str]:
-        return "Is this circular?", " ".join(entry.statement.text for entry in self.entries)
+        return "Is this circular?", " ".join(entry.statement.text for entry in self.rows)
 
 
-def argument(ledger: Ledger, position: int, cycle: Cycle | None) -> Argument | None:
+def argument(table: StatementTable, position: int, cycle: Cycle | None) -> Argument | None:
     """The cycle's sentences and their nearest relatives.
 
     People give reasons in more ways than a parser knows, so without a cycle it starts from a reason that goes back to
     something already argued. A long thought nearly always has such a reason, so there it takes a clear cycle.
     """
-    own = ledger.rows_of(position)
+    own = table.rows_of(position)
     if len(own) > _SHORT_THOUGHT and (cycle is None or cycle.strength < _CLEAR_CYCLE):
         return None
-    chosen = _rows_in(ledger, cycle) if cycle else _returning_reason(ledger, own)
+    chosen = _rows_in(table, cycle) if cycle else _returning_reason(table, own)
     if not chosen or max(chosen) not in own:
         return None
-    room = _ARGUMENT_CHARS - sum(len(ledger.entries[row].statement.text) for row in chosen)
-    vectors, passed = ledger.vectors[: own.stop], set(chosen)
+    room = _ARGUMENT_CHARS - sum(len(table.rows[row].statement.text) for row in chosen)
+    vectors, passed = table.vectors[: own.stop], set(chosen)
     closeness = (vectors @ vectors[sorted(chosen)].T).max(axis=1)
     while len(chosen) < _SENTENCES and len(passed) < 3 * _SENTENCES:
         closeness[list(passed)] = -1
@@ -67,34 +67,34 @@ def argument(ledger: Ledger, position: int, cycle: Cycle | None) -> Argument | N
         if closeness[row] < _RELATED:
             break
         passed.add(row)
-        statement = ledger.entries[row].statement
+        statement = table.rows[row].statement
         if statement.mood == "claim" and len(statement.text) <= room:
             chosen.add(row)
             room -= len(statement.text)
             closeness = np.maximum(closeness, vectors @ vectors[row])
-    return Argument(tuple(ledger.entries[row] for row in sorted(chosen)))
+    return Argument(tuple(table.rows[row] for row in sorted(chosen)))
 
 
-def _rows_in(ledger: Ledger, cycle: Cycle) -> set[int]:
+def _rows_in(table: StatementTable, cycle: Cycle) -> set[int]:
     return {
         row
         for edge in cycle.edges
-        for row in ledger.rows_of(edge.position)
-        if edge.passage.start <= ledger.entries[row].statement.start < edge.passage.end
+        for row in table.rows_of(edge.position)
+        if edge.passage.start <= table.rows[row].statement.start < edge.passage.end
     }
 
 
-def _returning_reason(ledger: Ledger, own: range) -> set[int]:
+def _returning_reason(table: StatementTable, own: range) -> set[int]:
     """The thought's claim that is most like an earlier one that gives a reason, with that one."""
     best, found = _SAID_AGAIN, set()
     for row in own:
-        statement = ledger.entries[row].statement
+        statement = table.rows[row].statement
         if statement.mood != "claim" or not reasons_given(statement.text):
             continue
         if best == _SAID_AGAIN:
             found = {row}
-        similarities = ledger.vectors[:row] @ ledger.vectors[row]
+        similarities = table.vectors[:row] @ table.vectors[row]
         for other in np.argsort(-similarities, kind="stable")[:3].tolist():
-            if similarities[other] > best and reasons_given(ledger.entries[other].statement.text):
+            if similarities[other] > best and reasons_given(table.rows[other].statement.text):
                 best, found = float(similarities[other]), {other, row}
     return found

@@ -3,23 +3,23 @@
 from collections import defaultdict, deque
 from typing import TYPE_CHECKING
 
-from thoughtline.checks.base import Subject
+from thoughtline.checks.base import CheckContext
 from thoughtline.graph.model import Link, Passage, new_finding
 from thoughtline.sessions.findings import whole
 from thoughtline.text import cues
 
 if TYPE_CHECKING:
     from thoughtline.models.onnx.judge import Judge
-    from thoughtline.similarity.reading import Reading
+    from thoughtline.similarity.reading import ParsedSession
 
 WARN_FROM = 0.6
 
 _LONG_CYCLE = 5
-_FIRM_JOINT = 0.75
+_FIRM_MATCH = 0.75
 _LINK_SCORE = 0.9
 
 
-def by_links(subject: Subject) -> None:
+def by_links(subject: CheckContext) -> None:
     """Whether a builds_upon link of this thought closes a ring of branches."""
     with subject.store.read() as tx:
         own = tx.graph.links(subject.session.id, thought=subject.thought.id)
@@ -53,14 +53,14 @@ def _way(links: list[Link], start: str, goal: str) -> list[Link]:
     return ways.get(goal, [])
 
 
-def by_judge(subject: Subject, reading: "Reading", judge: "Judge") -> None:
+def by_judge(subject: CheckContext, reading: "ParsedSession", judge: "Judge") -> None:
     from thoughtline.checks.circular.argument import argument
 
     cycle = reading.graph.strongest_cycle(subject.thought.position)
-    found = argument(reading.ledger, subject.thought.position, cycle)
+    found = argument(reading.table, subject.thought.position, cycle)
     if found is None or subject.corrects:
         return
-    standing = subject.standing(entry.passage for entry in found.entries)
+    standing = subject.standing(entry.passage for entry in found.rows)
     # An argument made twice has all the words of a circle, so earlier thoughts count only if a cycle leads to them.
     reaches_back = cycle is not None and cycle.edges[0].position < subject.thought.position
     found = found.among(
@@ -73,9 +73,9 @@ def by_judge(subject: Subject, reading: "Reading", judge: "Judge") -> None:
     if found is None:
         return
     passages: tuple[Passage, ...] = tuple(entry.passage for entry in found.reasoned)
-    if cycle and cycle.strength >= _FIRM_JOINT and (len(cycle.edges) >= _LONG_CYCLE or not found.fits_the_judge):
+    if cycle and cycle.strength >= _FIRM_MATCH and (len(cycle.edges) >= _LONG_CYCLE or not found.fits_the_judge):
         # More than the judge can follow, so the joints have to speak for themselves.
-        describes_feedback = any(cues.FEEDBACK.search(entry.statement.text) for entry in found.entries)
+        describes_feedback = any(cues.FEEDBACK.search(entry.statement.text) for entry in found.rows)
         score, method = 0.0 if describes_feedback else min(1.0, max(cycle.strength, WARN_FROM)), "graph"
     else:
         score, method = judge.compare(*found.question).circular if found.fits_the_judge else 0.0, "judge"

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from thoughtline.similarity.statement_table import Entry, Ledger
+from thoughtline.similarity.statement_table import StatementRow, StatementTable
 from thoughtline.text import cues
-from thoughtline.text.normal_form import assertion
+from thoughtline.text.normal_form import normal_form
 from thoughtline.text.statements import Statement
 from thoughtline.text.words import clip, terms
 
@@ -23,11 +23,11 @@ _BRIDGE_CHARS = 130
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
-    earlier: Entry
-    later: Entry
+    earlier: StatementRow
+    later: StatementRow
     rows: tuple[int, int]
     similarity: float
-    promise: float
+    priority: float
 
     def weigh(self, conflict: float) -> float:
         """The judge assumes a common subject, so its odds count for less the less alike the claims are."""
@@ -35,17 +35,17 @@ class Candidate:
         return odds / (odds + 1 - conflict)
 
 
-def candidates(ledger: Ledger, position: int) -> list[Candidate]:
+def candidates(table: StatementTable, position: int) -> list[Candidate]:
     """A thought's claims beside their nearest earlier claims, the likeliest conflict first."""
-    own = ledger.rows_of(position)
-    claims = [row for row in own if _may_conflict(ledger.entries[row].statement)]
+    own = table.rows_of(position)
+    claims = [row for row in own if _may_conflict(table.rows[row].statement)]
     if not claims or not own.start:
         return []
     found = []
-    earlier = ledger.vectors[: own.start]
+    earlier = table.vectors[: own.start]
     for row in claims:
-        found += _matches(ledger, row, earlier @ ledger.vectors[row])
-    return sorted(found, key=lambda candidate: -candidate.promise)[:_SHORTLIST]
+        found += _matches(table, row, earlier @ table.vectors[row])
+    return sorted(found, key=lambda candidate: -candidate.priority)[:_SHORTLIST]
 
 
 def _may_conflict(statement: Statement) -> bool:
@@ -56,29 +56,29 @@ def _may_conflict(statement: Statement) -> bool:
     return statement.mood == "claim" or (is_step and not statement.text.endswith(":"))
 
 
-def _matches(ledger: Ledger, row: int, similarities: np.ndarray) -> list[Candidate]:
-    later = ledger.entries[row]
+def _matches(table: StatementTable, row: int, similarities: np.ndarray) -> list[Candidate]:
+    later = table.rows[row]
     if not later.statement.context and cues.POINTS_BACK.match(later.statement.text):
         # A thought that opens on "it" goes on about whatever the last one ended with.
         similarities[-1] = max(similarities[-1], 3 * _SAME_SUBJECT)
     near = np.flatnonzero(similarities >= _SAME_SUBJECT)[::-1]
     found: list[Candidate] = []
     for other in near[np.argsort(-similarities[near], kind="stable")][:12].tolist():
-        earlier, similarity = ledger.entries[other], float(similarities[other])
+        earlier, similarity = table.rows[other], float(similarities[other])
         if earlier.statement.mood != "claim":
             continue
-        if assertion(earlier.statement.standalone) == assertion(later.statement.standalone):
+        if normal_form(earlier.statement.standalone) == normal_form(later.statement.standalone):
             return []  # Said before, and judged then.
         if found and found[0].similarity >= _SAME_FACT and other < found[0].rows[0] and similarity < _SAME_FACT:
             continue  # A later word on the same fact stands between them.
-        promise = _promise(earlier, later, similarity) - 0.1 * len(found)
-        found.append(Candidate(earlier, later, (other, row), similarity, promise))
+        priority = _priority(earlier, later, similarity) - 0.1 * len(found)
+        found.append(Candidate(earlier, later, (other, row), similarity, priority))
     return found[:_MATCHES_PER_CLAIM]
 
 
-def _promise(earlier: Entry, later: Entry, similarity: float) -> float:
+def _priority(earlier: StatementRow, later: StatementRow, similarity: float) -> float:
     """Agents restate themselves all the time, so likeness alone would spend the budget on agreement."""
-    first, second = assertion(earlier.statement.text), assertion(later.statement.text)
+    first, second = normal_form(earlier.statement.text), normal_form(later.statement.text)
     differs = first.negative != second.negative or bool(
         first.quantities and second.quantities and set(first.quantities).isdisjoint(second.quantities)
     )
@@ -88,31 +88,31 @@ def _promise(earlier: Entry, later: Entry, similarity: float) -> float:
     return min(similarity, _SAME_FACT) + 0.1 * differs + 0.05 * shares_a_term - 0.12 * fragments - 0.15 * is_plan
 
 
-def question(ledger: Ledger, candidate: Candidate) -> tuple[str, str]:
+def question(table: StatementTable, candidate: Candidate) -> tuple[str, str]:
     """The two claims as the judge was trained to read them, each after its context in brackets.
 
     The later one also carries the sentence in between that best tells whether the fact was changed or withdrawn.
     """
     earlier, later = candidate.earlier.statement, candidate.later.statement
-    between = _bridge(ledger, candidate)
+    between = _bridge(table, candidate)
     return _in_context([earlier.context], earlier.text), _in_context([between, later.context], later.text)
 
 
-def _bridge(ledger: Ledger, candidate: Candidate) -> str:
+def _bridge(table: StatementTable, candidate: Candidate) -> str:
     first, last = candidate.rows
     stop = last - bool(candidate.later.statement.context)
     if first + 1 >= stop:
         return ""
-    relevance = ledger.vectors[first + 1 : stop] @ (ledger.vectors[first] + ledger.vectors[last]) / 2
+    relevance = table.vectors[first + 1 : stop] @ (table.vectors[first] + table.vectors[last]) / 2
 
     def weight(offset: int) -> float:
-        entry = ledger.entries[first + 1 + offset]
+        entry = table.rows[first + 1 + offset]
         tells_of_change = cues.CHANGE.search(entry.statement.text) or cues.CORRECTION.search(entry.statement.text)
         in_later_step = entry.position > candidate.earlier.position
         return float(relevance[offset]) + 0.2 * bool(tells_of_change) + 0.25 * in_later_step
 
     best = max(np.argsort(-relevance, kind="stable")[:12].tolist(), key=weight)
-    return clip(ledger.entries[first + 1 + best].statement.text, _BRIDGE_CHARS)
+    return clip(table.rows[first + 1 + best].statement.text, _BRIDGE_CHARS)
 
 
 def _in_context(context: list[str], claim: str) -> str:

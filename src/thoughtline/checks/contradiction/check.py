@@ -3,20 +3,19 @@
 import re
 from typing import TYPE_CHECKING
 
-from thoughtline.checks import fingerprints as screen
 from thoughtline.checks import stale
-from thoughtline.checks.base import Subject
-from thoughtline.checks.fingerprints import Screen
+from thoughtline.checks.base import CheckContext
+from thoughtline.checks.fingerprints import FingerprintFilters, clash, plain_claims, undisturbed
 from thoughtline.graph.model import RIVAL, Finding, Passage, Thought, new_finding
 from thoughtline.text import cues
-from thoughtline.text.normal_form import assertion, only_the_units_differ
+from thoughtline.text.normal_form import normal_form, only_the_units_differ
 from thoughtline.text.statements import Statement, statements
 from thoughtline.text.words import clip
 
 if TYPE_CHECKING:
     from thoughtline.checks.contradiction.candidates import Candidate
     from thoughtline.models.onnx.judge import Judge
-    from thoughtline.similarity.statement_table import Ledger
+    from thoughtline.similarity.statement_table import StatementTable
 
 WARN_FROM = 0.85
 LIST_FROM = 0.2
@@ -28,25 +27,27 @@ _NAMES_ITS_SUBJECT = 0.35
 _CITED_STEP = re.compile(r"\b(?:step|thought) #?(\d{1,9})\b", re.IGNORECASE)
 
 
-def by_fingerprint(subject: Subject, filters: Screen) -> None:
+def by_fingerprint(subject: CheckContext, filters: FingerprintFilters) -> None:
     thought = subject.thought
     if subject.corrects or thought.is_revision:
         return
-    hits = [(claim, key) for claim in screen.plain_claims(thought.text) for key in filters.suspects(claim)]
+    hits = [(claim, key) for claim in plain_claims(thought.text) for key in filters.suspects(claim)]
     for claim, key in hits[-_HITS_CONFIRMED:]:
         with subject.store.read() as tx:
-            standing = subject.standing(tx.index.latest_marks(subject.session.id, key, before=thought.position))
+            standing = subject.standing(
+                tx.derived.latest_fingerprinted(subject.session.id, key, before=thought.position)
+            )
         if not standing:
             continue
         passage, earlier = max(standing.items(), key=lambda each: (subject.on_its_line(each[1]), each[1].position))
         said = next((each for each in statements(earlier.text) if each.start == passage.start), None)
-        if not said or not screen.clash(said.text, claim.text):
+        if not said or not clash(said.text, claim.text):
             continue
-        if not subject.on_its_line(earlier) or screen.undisturbed(said, claim, _between(subject, earlier, said, claim)):
+        if not subject.on_its_line(earlier) or undisturbed(said, claim, _between(subject, earlier, said, claim)):
             _report(subject, earlier, passage, claim, _WORDING_SCORE, "wording")
 
 
-def _between(subject: Subject, earlier: Thought, first: Statement, last: Statement) -> list[Statement]:
+def _between(subject: CheckContext, earlier: Thought, first: Statement, last: Statement) -> list[Statement]:
     thought = subject.thought
     with subject.store.read() as tx:
         thoughts = tx.graph.thoughts_at(
@@ -59,13 +60,13 @@ def _between(subject: Subject, earlier: Thought, first: Statement, last: Stateme
     ]
 
 
-def by_judge(subject: Subject, ledger: "Ledger", judge: "Judge", budget: int) -> None:
+def by_judge(subject: CheckContext, table: "StatementTable", judge: "Judge", budget: int) -> None:
     from thoughtline.checks.contradiction.candidates import candidates, question
     from thoughtline.checks.contradiction.prefilter import worth_judging
 
-    found = candidates(ledger, subject.thought.position)
+    found = candidates(table, subject.thought.position)
     # A correction is about something, however little it looks like a conflict.
-    found = found if subject.corrects else worth_judging(ledger, found)
+    found = found if subject.corrects else worth_judging(table, found)
     standing = subject.standing(candidate.earlier.passage for candidate in found)
     found = [candidate for candidate in found if candidate.earlier.passage in standing]
     own = [candidate for candidate in found if subject.on_its_line(standing[candidate.earlier.passage])]
@@ -74,8 +75,8 @@ def by_judge(subject: Subject, ledger: "Ledger", judge: "Judge", budget: int) ->
         _withdraw(subject, own, standing, judge, budget)
         return
     # A thought that sits on a rival branch's very subject gets one comparison with it, whatever else there is.
-    chosen = own[: budget - 1] + sorted([*own[budget - 1 :], *rivals], key=lambda each: -each.promise)
-    asked = [question(ledger, each) if each in own else _bare(each) for each in chosen[:budget]]
+    chosen = own[: budget - 1] + sorted([*own[budget - 1 :], *rivals], key=lambda each: -each.priority)
+    asked = [question(table, each) if each in own else _bare(each) for each in chosen[:budget]]
     verdicts = [
         (each.weigh(verdict.conflict), each) for each, verdict in zip(chosen, judge.compare_each(asked), strict=False)
     ]
@@ -95,7 +96,9 @@ def _bare(candidate: "Candidate") -> tuple[str, str]:
     return clip(candidate.earlier.statement.standalone, 320), clip((after_cue.strip(" .") and after_cue) or later, 320)
 
 
-def _report(subject: Subject, earlier: Thought, passage: Passage, claim: Statement, score: float, method: str) -> None:
+def _report(
+    subject: CheckContext, earlier: Thought, passage: Passage, claim: Statement, score: float, method: str
+) -> None:
     thought = subject.thought
     if thought.session_guessed or earlier.session_guessed:
         return
@@ -115,17 +118,17 @@ def _report(subject: Subject, earlier: Thought, passage: Passage, claim: Stateme
     subject.findings.append(finding)
 
 
-def _restates(subject: Subject, finding: Finding, claim: Statement) -> bool:
+def _restates(subject: CheckContext, finding: Finding, claim: Statement) -> bool:
     """Whether the claim takes one of the finding's sides, rather than giving yet another figure."""
     with subject.store.read() as tx:
         quoted = tx.graph.thoughts_by_id(subject.session.id, (passage.thought for passage in finding.passages))
-    sides = (assertion(quoted[each.thought].text[each.start : each.end][:2_000]) for each in finding.passages)
+    sides = (normal_form(quoted[each.thought].text[each.start : each.end][:2_000]) for each in finding.passages)
     figures = {quantity for side in sides for quantity in side.quantities}
-    return not figures or figures.issuperset(assertion(claim.text).quantities)
+    return not figures or figures.issuperset(normal_form(claim.text).quantities)
 
 
 def _withdraw(
-    subject: Subject, found: list["Candidate"], standing: dict[Passage, Thought], judge: "Judge", budget: int
+    subject: CheckContext, found: list["Candidate"], standing: dict[Passage, Thought], judge: "Judge", budget: int
 ) -> None:
     """Find what "I was wrong" is about: the claims that the thought now denies, else the one it names."""
     cited = {int(number) for number in _CITED_STEP.findall(subject.thought.text)}

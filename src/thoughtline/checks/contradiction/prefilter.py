@@ -14,9 +14,9 @@ from pathlib import Path
 import numpy as np
 
 from thoughtline.checks.contradiction.candidates import Candidate
-from thoughtline.similarity.statement_table import Ledger
+from thoughtline.similarity.statement_table import StatementTable
 from thoughtline.text import cues
-from thoughtline.text.normal_form import assertion
+from thoughtline.text.normal_form import normal_form
 from thoughtline.text.statements import Statement
 from thoughtline.text.words import AUXILIARIES, overlap, terms, words
 
@@ -24,7 +24,7 @@ WEIGHTS = Path(__file__).with_name("prefilter_weights.json")
 
 
 def _of_claim(claim: Statement) -> list[float]:
-    said, text = assertion(claim.text), claim.text
+    said, text = normal_form(claim.text), claim.text
     spoken = words(text)
     return [
         claim.listed,
@@ -42,14 +42,14 @@ def _of_claim(claim: Statement) -> list[float]:
     ]
 
 
-def features(ledger: Ledger, candidate: Candidate, rank: int, best: float) -> list[float]:
+def features(table: StatementTable, candidate: Candidate, rank: int, best: float) -> list[float]:
     """`rank` and `best` place it among its thought's candidates."""
     earlier, later = candidate.earlier.statement, candidate.later.statement
-    first, second = assertion(earlier.text), assertion(later.text)
+    first, second = normal_form(earlier.text), normal_form(later.text)
     before, after = terms(earlier.standalone), terms(later.standalone)
     return [
         3 * (candidate.similarity - 0.55),
-        3 * (candidate.promise - best),
+        3 * (candidate.priority - best),
         math.log(rank + 1) - 1,
         2 * overlap(before, after),
         math.log(len(before & after) + 1) - 1,
@@ -59,15 +59,15 @@ def features(ledger: Ledger, candidate: Candidate, rank: int, best: float) -> li
         first.negative != second.negative,
         bool(first.quantities and second.quantities and set(first.quantities).isdisjoint(second.quantities)),
         not set(first.quantities).isdisjoint(second.quantities),
-        math.log(len(ledger.rows_of(candidate.later.position))) - 1.5,
-        math.log(len(ledger.rows_of(candidate.earlier.position))) - 1.5,
+        math.log(len(table.rows_of(candidate.later.position))) - 1.5,
+        math.log(len(table.rows_of(candidate.earlier.position))) - 1.5,
         *_of_claim(earlier),
         *_of_claim(later),
     ]
 
 
-def described(ledger: Ledger, found: Sequence[Candidate]) -> np.ndarray:
-    return np.array([features(ledger, each, rank, found[0].promise) for rank, each in enumerate(found)], np.float32)
+def described(table: StatementTable, found: Sequence[Candidate]) -> np.ndarray:
+    return np.array([features(table, each, rank, found[0].priority) for rank, each in enumerate(found)], np.float32)
 
 
 def passes(pairs: np.ndarray) -> np.ndarray:
@@ -76,9 +76,9 @@ def passes(pairs: np.ndarray) -> np.ndarray:
     return passed
 
 
-def worth_judging(ledger: Ledger, found: Sequence[Candidate]) -> list[Candidate]:
+def worth_judging(table: StatementTable, found: Sequence[Candidate]) -> list[Candidate]:
     """Of one thought's candidates, in the order given."""
-    return list(compress(found, passes(described(ledger, found)).tolist())) if found else []
+    return list(compress(found, passes(described(table, found)).tolist())) if found else []
 
 
 @cache

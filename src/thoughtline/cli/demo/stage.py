@@ -16,7 +16,7 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from thoughtline.cli.demo import story as demo_story
+from thoughtline.cli.demo.story import tell
 from thoughtline.cli.models import fetch_models
 from thoughtline.errors import ModelError, ThoughtlineError
 from thoughtline.settings import Settings
@@ -87,7 +87,7 @@ def run(settings: Settings, arguments: argparse.Namespace) -> None:
             ],
             env=inherited,
         )
-        anyio.run(demo_story.tell, Stage(console, server))
+        anyio.run(tell, Stage(console, server))
     if arguments.keep:
         console.print(Text(f"\nSee it in a browser: thoughtline view --store {shlex.quote(str(arguments.keep))}"))
     else:

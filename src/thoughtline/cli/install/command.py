@@ -18,7 +18,7 @@ import tomlkit
 from thoughtline.cli.console import say
 from thoughtline.cli.install import jsonc
 from thoughtline.cli.install.clients import Client, clients
-from thoughtline.errors import InputError, ThoughtlineError, shown
+from thoughtline.errors import InputError, ThoughtlineError, short_repr
 from thoughtline.settings import Settings, is_postgres_url
 from thoughtline.tools.definitions import select_tools
 
@@ -76,7 +76,9 @@ def run(settings: Settings, arguments: argparse.Namespace) -> None:
         if backup:
             say(f"The file as it was is in {backup}.")
     for name, title in _originals(servers):
-        say(f"Your server {shown(name)} looks like {title}, whose tool Thoughtline has too. You can remove that entry.")
+        say(
+            f"Your server {short_repr(name)} looks like {title}, whose tool Thoughtline has too. You can remove that entry."
+        )
     if arguments.client == "claude-code" and not arguments.file:
         say(f"That is for this project. For all of them, run: {for_every_project}")
 

@@ -12,9 +12,9 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from thoughtline import __version__
 from thoughtline.errors import NotFoundError, StoreError, ThoughtlineError
-from thoughtline.server.http import rest as api
 from thoughtline.server.http.guard import Guard, problem, store_problem
 from thoughtline.server.http.hosts import Hosts
+from thoughtline.server.http.rest import problems, router
 from thoughtline.tools.toolbox import Toolbox
 from thoughtline.viewer.page import ASSETS
 from thoughtline.viewer.shapes import Shape
@@ -55,10 +55,10 @@ def build_app(toolbox: Toolbox, bound: str, is_stopping: Callable[[], bool], *, 
     app.state.engine, app.state.is_stopping = engine, is_stopping
     if tools:
         app.include_router(tools.router())
-    app.include_router(api.router)
+    app.include_router(router)
     assets = {path.name: path for path in ASSETS.iterdir() if path.suffix in _MEDIA_TYPES}
 
-    @app.get("/health", responses=api.problems(403, 503))
+    @app.get("/health", responses=problems(403, 503))
     def health() -> Health:
         """Whether this replica can reach its store."""
         with engine.store.glance() as tx:

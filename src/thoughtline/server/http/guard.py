@@ -12,11 +12,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from thoughtline import limits
 from thoughtline.engine import Engine
-from thoughtline.errors import StoreError, shown
+from thoughtline.errors import StoreError, short_repr
 from thoughtline.graph.model import Caller
 from thoughtline.server.http.hosts import Hosts
 from thoughtline.server.http.rate import RateLimit
-from thoughtline.sessions import tokens as access
+from thoughtline.sessions.tokens import TRUSTED_SECONDS, admit
 from thoughtline.store.tokens import Token
 
 _PUBLIC = re.compile(r"/(?:health|openapi\.json|assets/[\w.]+)?")
@@ -96,10 +96,10 @@ class Guard:
         host, origin = headers.get("host", ""), headers.get("origin")
         if not self._hosts.accepts_host(host):
             raise RefusedError(
-                403, f"The Host {shown(host)} is not this server's. If it is, name it in --allowed-hosts."
+                403, f"The Host {short_repr(host)} is not this server's. If it is, name it in --allowed-hosts."
             )
         if origin is not None and not self._hosts.accepts_origin(origin, host):
-            raise RefusedError(403, f"Pages at {shown(origin)} may not call this server.")
+            raise RefusedError(403, f"Pages at {short_repr(origin)} may not call this server.")
         if _PUBLIC.fullmatch(scope["path"]):
             return receive
         scope["visitor"] = visitor = await self._identify(headers)
@@ -126,10 +126,10 @@ class Guard:
     async def _token(self, secret: str | None) -> Token | None:
         now = time.monotonic()
         if now > self._trusted_until:
-            self._trusted, self._trusted_until = {}, now + access.TRUSTED_SECONDS
+            self._trusted, self._trusted_until = {}, now + TRUSTED_SECONDS
         trusted = self._trusted
         if secret not in trusted:
-            trusted[secret] = await anyio.to_thread.run_sync(access.admit, self._engine.store, secret)
+            trusted[secret] = await anyio.to_thread.run_sync(admit, self._engine.store, secret)
         return trusted[secret]
 
 

@@ -11,11 +11,11 @@ from fastapi.security import HTTPBearer
 
 from thoughtline import limits
 from thoughtline.engine import Engine
-from thoughtline.errors import NotFoundError, StoreError, shown
+from thoughtline.errors import NotFoundError, StoreError, short_repr
 from thoughtline.graph.model import Scope, Session
 from thoughtline.server.http.guard import Visitor
 from thoughtline.sessions import findings
-from thoughtline.sessions import tokens as access
+from thoughtline.sessions.tokens import admit
 from thoughtline.viewer import shapes, views
 from thoughtline.viewer.documents import KINDS, document
 
@@ -69,7 +69,7 @@ def _find(engine: Engine, who: Visitor, name: str) -> Session:
     with engine.store.read() as tx:
         if session := tx.routes.find(who.caller.workspace, name):
             return session
-    raise NotFoundError(f"There is no session {shown(name)}. /api/sessions lists them.")
+    raise NotFoundError(f"There is no session {short_repr(name)}. /api/sessions lists them.")
 
 
 def _session(
@@ -161,13 +161,11 @@ def watch(request: Request, engine: TheEngine, who: Who, session: str = "") -> R
     watched = _find(engine, who, session).id if session else ""
 
     def look() -> str | None:
-        token = access.admit(engine.store, who.secret)
+        token = admit(engine.store, who.secret)
         if token is None or token.id != who.token:
             return None
         with engine.store.read() as tx:
-            return json.dumps(
-                {"sessions": tx.directory.version(who.caller.workspace), "session": tx.log.length(watched)}
-            )
+            return json.dumps({"sessions": tx.listing.version(who.caller.workspace), "session": tx.log.length(watched)})
 
     async def changes() -> AsyncIterator[str]:
         said, quiet = None, 0

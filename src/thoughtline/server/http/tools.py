@@ -62,7 +62,7 @@ class Tools:
         router = guarded_router("/mcp")
 
         @router.get("/tools", name="list_tools")
-        async def listed() -> ToolList:
+        async def join_reprs() -> ToolList:
             tools = (each.model_dump(by_alias=True, exclude_none=True) for each in list_tools(self._settings))
             return ToolList(tools=[Tool.model_validate(each) for each in tools])
 

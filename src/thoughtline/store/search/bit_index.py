@@ -36,7 +36,7 @@ def signature(vector: "Vectors") -> bytes:
     return np.packbits(vector > 0).tobytes()
 
 
-class _Signatures:
+class _BitIndex:
     def __init__(self) -> None:
         import numpy as np
 
@@ -69,11 +69,11 @@ class _Signatures:
         return list(dict.fromkeys(self.notes[rows[np.argsort(-closeness, kind="stable")[:count]]].tolist()))
 
 
-class SignatureCache:
+class BitIndexCache:
     """Used only inside transactions, which SQLite's one connection takes in turn."""
 
     def __init__(self) -> None:
-        self._kept: OrderedDict[tuple[Scope, str], _Signatures] = OrderedDict()
+        self._kept: OrderedDict[tuple[Scope, str], _BitIndex] = OrderedDict()
 
     def nearest(
         self, connection: Connection, scope: Scope, embedder: str, query: "Vectors", count: int, without: str
@@ -87,8 +87,8 @@ class SignatureCache:
             del self._kept[scope, embedder]  # Some have been erased.
         return [(note, sessions[note]) for note in found if note in sessions]
 
-    def _current(self, connection: Connection, scope: Scope, embedder: str) -> _Signatures:
-        known = self._kept.pop((scope, embedder), None) or _Signatures()
+    def _current(self, connection: Connection, scope: Scope, embedder: str) -> _BitIndex:
+        known = self._kept.pop((scope, embedder), None) or _BitIndex()
         through = _LAST.scalar(connection, {}) or 0
         if through > known.through:
             added = {"after": known.through, "through": through, "embedder": embedder}

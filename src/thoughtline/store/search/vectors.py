@@ -10,11 +10,11 @@ from thoughtline.graph.model import Scope
 from thoughtline.store.backends.prepared import Prepared, among, channel, is_postgres
 from thoughtline.store.columns import AnyText
 from thoughtline.store.schema import notes, placements, texts
-from thoughtline.store.search.words import EVERY_NOTE, Notes, scoped
+from thoughtline.store.search.words import EVERY_DOCUMENT, WordIndex, scoped
 
 if TYPE_CHECKING:
     from thoughtline.models.onnx.embedder import Vectors
-    from thoughtline.store.search.bit_index import SignatureCache
+    from thoughtline.store.search.bit_index import BitIndexCache
 
 _SCANNED_EXACTLY = 20_000
 """A scope of up to this many notes is scanned: a graph built over all workspaces serves a small one badly."""
@@ -51,7 +51,7 @@ _NEAREST = {
 
 
 @dataclass(frozen=True, slots=True)
-class Unplaced:
+class Unembedded:
     id: int
     workspace: str
     project: str
@@ -59,17 +59,17 @@ class Unplaced:
     body: str
 
 
-class Placements:
-    def __init__(self, connection: Connection, signatures: "SignatureCache") -> None:
+class VectorIndex:
+    def __init__(self, connection: Connection, signatures: "BitIndexCache") -> None:
         self._connection = connection
         self._signatures = signatures
 
-    def missing(self, embedder: str, after: int, through: int, count: int) -> list[Unplaced]:
+    def missing(self, embedder: str, after: int, through: int, count: int) -> list[Unembedded]:
         """The latest notes in a range of ids that this embedder has not placed."""
         parameters = {"embedder": embedder, "after": after, "through": through, "count": count}
-        return [Unplaced(**row) for row in _UNPLACED.rows(self._connection, parameters)]
+        return [Unembedded(**row) for row in _UNPLACED.rows(self._connection, parameters)]
 
-    def add(self, embedder: str, placed: Sequence[tuple[Unplaced, "Vectors"]]) -> None:
+    def add(self, embedder: str, placed: Sequence[tuple[Unembedded, "Vectors"]]) -> None:
         from thoughtline.store.search.bit_index import signature
 
         present = {row["id"] for row in _STILL_THERE.rows(self._connection, {"ids": [note.id for note, _ in placed]})}
@@ -87,7 +87,7 @@ class Placements:
         """Notes with their sessions, roughly the nearest first, and none from the session `without`."""
         if not is_postgres(self._connection):
             return self._signatures.nearest(self._connection, scope, embedder, query, count, without)
-        size = Notes(self._connection).frequencies(scope, [EVERY_NOTE]).get(EVERY_NOTE, 0)
+        size = WordIndex(self._connection).frequencies(scope, [EVERY_DOCUMENT]).get(EVERY_DOCUMENT, 0)
         exact = size <= _SCANNED_EXACTLY
         if not exact:
             for setting in ("hnsw.ef_search = 200", "hnsw.iterative_scan = relaxed_order", "enable_sort = off"):

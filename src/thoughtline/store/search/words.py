@@ -8,12 +8,12 @@ from typing import Any
 
 from sqlalchemy import Connection, Integer, bindparam, delete, func, insert, or_, select, text
 
-from thoughtline.graph.model import Note, Scope
+from thoughtline.graph.model import Document, Scope
 from thoughtline.store.backends.prepared import Prepared, among, channel, is_postgres
 from thoughtline.store.columns import AnyText
 from thoughtline.store.schema import notes, sessions, texts, unindexed, vectors, vocabulary
 
-EVERY_NOTE = "*"
+EVERY_DOCUMENT = "*"
 """A term that all notes count as having, so that its frequency is their number."""
 
 _BODY = select(texts.c.body).where(texts.c.id == notes.c.text).scalar_subquery().label("text")
@@ -103,7 +103,7 @@ def take_turn_at_indexing(connection: Connection) -> None:
         channel(connection).send("SELECT pg_advisory_xact_lock(-1)")
 
 
-class Notes:
+class WordIndex:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
@@ -137,7 +137,9 @@ class Notes:
     def count_terms(self, rows: Iterable[Any], change: int) -> None:
         counts: dict[tuple[str, str], Counter[str]] = {}
         for row in rows:
-            counts.setdefault((row["workspace"], row["project"]), Counter()).update({EVERY_NOTE, *row["terms"].split()})
+            counts.setdefault((row["workspace"], row["project"]), Counter()).update(
+                {EVERY_DOCUMENT, *row["terms"].split()}
+            )
         for (workspace, project), terms in counts.items():
             changes = json.dumps({term: count * change for term, count in sorted(terms.items())})
             _COUNT_TERMS.run(self._connection, {"workspace": workspace, "project": project, "counts": changes})
@@ -153,7 +155,7 @@ class Notes:
     def sharing_an_index(self, scope: Scope) -> int:
         """About how many notes the full-text index holds beside the scope's. PostgreSQL's keeps workspaces apart."""
         if is_postgres(self._connection):
-            return self.frequencies(Scope(scope.workspace, None), [EVERY_NOTE]).get(EVERY_NOTE, 0)
+            return self.frequencies(Scope(scope.workspace, None), [EVERY_DOCUMENT]).get(EVERY_DOCUMENT, 0)
         return self.last()
 
     def having(self, scope: Scope, terms: Collection[str], count: int) -> list[str]:
@@ -165,16 +167,16 @@ class Notes:
         """Each note of one project, as its id, its session and its terms."""
         return list(_OF_PROJECT.tuples(self._connection, scoped(scope)))
 
-    def read(self, ids: Collection[int], embedder: str) -> list[tuple[Note, bytes | None]]:
+    def read(self, ids: Collection[int], embedder: str) -> list[tuple[Document, bytes | None]]:
         """Each with its passages' vectors, if they have been made."""
         return self._with_vectors(_READ, ids=ids, embedder=embedder)
 
-    def first_of(self, session: str, count: int, embedder: str) -> list[tuple[Note, bytes | None]]:
+    def first_of(self, session: str, count: int, embedder: str) -> list[tuple[Document, bytes | None]]:
         return self._with_vectors(_FIRST_OF_SESSION, session=session, count=count, embedder=embedder)
 
-    def _with_vectors(self, query: Prepared, **parameters: object) -> list[tuple[Note, bytes | None]]:
+    def _with_vectors(self, query: Prepared, **parameters: object) -> list[tuple[Document, bytes | None]]:
         found = []
         for row in query.rows(self._connection, parameters):
             packed = row.pop("vectors")
-            found.append((Note(**row), packed))
+            found.append((Document(**row), packed))
         return found

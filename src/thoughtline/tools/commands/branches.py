@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from thoughtline import limits
-from thoughtline.errors import InputError, shown
+from thoughtline.errors import InputError, short_repr
 from thoughtline.graph.model import DEFAULT_KIND, Branch, Link, Thought, iso_time
-from thoughtline.scoring import assess as scoring
-from thoughtline.sessions import branches as branching
+from thoughtline.scoring.assess import priority_of
+from thoughtline.sessions.branches import all_branches, focus_branch, named_branch
 from thoughtline.text.words import clip
 from thoughtline.tools.commands import paging
 from thoughtline.tools.commands.request import Request
-from thoughtline.tools.replies.base import Finish, Reply, present, rounded
+from thoughtline.tools.replies.base import Finish, Reply, drop_empty, rounded
 from thoughtline.tools.replies.paging import fill_page, size
 
 _PREVIEW_CHARS = 160
@@ -30,17 +30,17 @@ def list_branches(request: Request) -> Finish:
             "isActive": branch.name == session.active_branch,
             "thoughtCount": branch.thought_count,
             "lastThought": preview(last[0].text) if last else None,
-            "priority": rounded(scoring.priority(engine, session, branch)),
+            "priority": rounded(priority_of(engine, session, branch)),
         } | _particulars(branch)
 
     def finish() -> Reply:
         with engine.store.read() as tx:
-            branches = branching.branches(tx, session)
+            branches = all_branches(tx, session)
         visible = [branch for branch in branches if with_pruned or not branch.pruned]
         reply = paging.page("branches", visible, skip, describe) | {"totalBranches": len(visible)}
         if hidden := len(branches) - len(visible):
             reply["hidden"] = f"{hidden} pruned; data.all shows them"
-        return reply | present(
+        return reply | drop_empty(
             {"activeBranchId": session.active_branch, "goal": session.goal and preview(session.goal)}
         )
 
@@ -49,7 +49,7 @@ def list_branches(request: Request) -> Finish:
 
 def _particulars(branch: Branch) -> Reply:
     reason = branch.state_reason and preview(branch.state_reason, 300)
-    return present({"parentBranchId": branch.parent, "stateReason": reason, "mergedInto": branch.merged_into})
+    return drop_empty({"parentBranchId": branch.parent, "stateReason": reason, "mergedInto": branch.merged_into})
 
 
 def cross_reference(link: Link) -> Reply:
@@ -65,8 +65,8 @@ def focus(request: Request) -> Finish:
     if name is None:
         raise InputError("command.branchId is missing or blank. Name the branch to focus on.")
     request.branch()
-    request.session = branching.focus(request.tx, request.call.caller, request.open_session(), name)
-    return lambda: {"status": "success", "message": f"New thoughts go to {shown(name)}.", "activeBranch": name}
+    request.session = focus_branch(request.tx, request.call.caller, request.open_session(), name)
+    return lambda: {"status": "success", "message": f"New thoughts go to {short_repr(name)}.", "activeBranch": name}
 
 
 def history(request: Request) -> Finish:
@@ -75,7 +75,7 @@ def history(request: Request) -> Finish:
 
     def finish() -> Reply:
         with request.engine.store.read() as tx:
-            branch = branching.named_branch(tx, session, name)
+            branch = named_branch(tx, session, name)
             thoughts = tx.graph.thoughts(session.id, branch=name, skip=skip, count=_THOUGHTS_PER_PAGE)
             links = tx.graph.links(session.id)
         entries = fill_page(_entry(request, index, thought, links) for index, thought in enumerate(thoughts, skip + 1))
@@ -91,7 +91,7 @@ def history(request: Request) -> Finish:
         ]
         prompt = branch.prompt and {"content": branch.prompt, "generated": True}
         if not (skip or start):
-            reply |= _particulars(branch) | present({"prompt": prompt, "referencedBy": incoming[-5:]})
+            reply |= _particulars(branch) | drop_empty({"prompt": prompt, "referencedBy": incoming[-5:]})
         return reply | (paging.more(following) if following else {})
 
     return finish
@@ -108,7 +108,7 @@ def _entry(request: Request, index: int, thought: Thought, links: Sequence[Link]
         "content": thought.text,
         "keyPoints": list(thought.key_points),
         "confidence": request.confidence(thought),
-    } | present({"crossRefs": references, "revises": thought.revises, "superseded": thought.superseded or None})
+    } | drop_empty({"crossRefs": references, "revises": thought.revises, "superseded": thought.superseded or None})
 
 
 def _cut(entry: Reply, start: int) -> int | None:

@@ -5,15 +5,14 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from thoughtline.errors import InputError, shown
+from thoughtline.errors import InputError, short_repr
 from thoughtline.graph.events import EvaluationConfigured
 from thoughtline.graph.options import EvaluationOptions, merged
-from thoughtline.scoring import assess as scoring
-from thoughtline.scoring.assess import Assessment
-from thoughtline.sessions import branches as branching
+from thoughtline.scoring.assess import Assessment, assess
+from thoughtline.sessions.branches import change, session_to_write
 from thoughtline.tools.arguments import Arguments, Share, explain, is_blank
 from thoughtline.tools.commands.request import Request
-from thoughtline.tools.replies.base import Finish, Reply, present, rounded
+from thoughtline.tools.replies.base import Finish, Reply, drop_empty, rounded
 from thoughtline.tools.replies.paging import encode
 
 _PIVOT = "This branch scores under the pivot threshold: try another approach on a new branch."
@@ -39,7 +38,7 @@ def evaluation(assessment: Assessment) -> Reply:
             "suggestions": [advice.suggestion for advice in assessment.advice]
             + ([_PIVOT] if assessment.should_pivot else []),
         }
-        | present({"shouldPivot": assessment.should_pivot or None})
+        | drop_empty({"shouldPivot": assessment.should_pivot or None})
     )
 
 
@@ -47,7 +46,7 @@ def evaluate(request: Request) -> Finish:
     branch = request.branch()
 
     def finish() -> Reply:
-        assessment = scoring.assess(request.engine, request.session, branch.name)
+        assessment = assess(request.engine, request.session, branch.name)
         verdict = f"{assessment.band.capitalize()} ({assessment.score.overall:.2f}), judged by form rather than truth."
         return {
             "branchId": branch.name,
@@ -92,10 +91,8 @@ def _configure(request: Request, changes: Mapping[str, Any]) -> EvaluationOption
     except ValidationError as error:
         raise explain(error, "command") from error
     if not request.has_session:
-        request.switch_to(branching.session_to_write(request.tx, request.call.caller, None))
-    request.session = branching.change(
-        request.tx, request.call.caller, request.session, EvaluationConfigured(options=options)
-    )
+        request.switch_to(session_to_write(request.tx, request.call.caller, None))
+    request.session = change(request.tx, request.call.caller, request.session, EvaluationConfigured(options=options))
     return options
 
 
@@ -114,7 +111,7 @@ def config_auto_eval(request: Request) -> Finish:
         if any(not is_blank(value) for value in request.data.values()):
             settings = encode(_config(request.engine.evaluation(request.session)))
             raise InputError(
-                f"command.data is {shown(request.data)}, which changes nothing. The settings are {settings}."
+                f"command.data is {short_repr(request.data)}, which changes nothing. The settings are {settings}."
             )
         return lambda: {"status": "success", "currentConfig": _config(request.engine.evaluation(request.session))}
     options = _configure(request, changes)

@@ -9,7 +9,7 @@ from thoughtline.sessions import findings
 from thoughtline.tools.arguments import Arguments, Name
 from thoughtline.tools.commands import paging
 from thoughtline.tools.commands.request import Request
-from thoughtline.tools.replies.base import Finish, Reply, present
+from thoughtline.tools.replies.base import Finish, Reply, drop_empty
 from thoughtline.tools.replies.warnings import message, quotes
 
 
@@ -45,7 +45,7 @@ def _listing(
 def find_contradictions(request: Request) -> Finish:
     def describe(finding: Finding, quoted: Mapping[str, Thought]) -> Reply:
         first, last = (quoted[finding.passages[at].thought].branch for at in (0, -1))
-        return {"branch1": first, "branch2": last, "sure": finding.sure} | present(
+        return {"branch1": first, "branch2": last, "sure": finding.sure} | drop_empty(
             {"rival": finding.method == RIVAL or None}
         )
 

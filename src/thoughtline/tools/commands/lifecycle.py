@@ -2,15 +2,15 @@
 
 from typing import Annotated
 
-from thoughtline.branches import compare as comparison
 from thoughtline.branches import lifecycle
-from thoughtline.errors import shown
+from thoughtline.branches.compare import compare_branches, profile
+from thoughtline.errors import short_repr
 from thoughtline.graph.model import BranchState
-from thoughtline.sessions import branches as branching
+from thoughtline.sessions.branches import named_branch
 from thoughtline.tools.arguments import AnyCase, Arguments, Name, Share, Text
 from thoughtline.tools.commands.comparison import meeting
 from thoughtline.tools.commands.request import Request
-from thoughtline.tools.replies.base import Finish, Reply, present
+from thoughtline.tools.replies.base import Finish, Reply, drop_empty
 
 _NAMES_LISTED = 60
 
@@ -31,7 +31,7 @@ class _Target(Arguments):
 def set_state(request: Request) -> Finish:
     branch, asked = request.branch(), request.parse(_State)
     lifecycle.set_state(request.tx, request.call.caller, request.open_session(), branch, asked.state, asked.reason)
-    message = f"{shown(branch.name)} is now {asked.state}."
+    message = f"{short_repr(branch.name)} is now {asked.state}."
     return lambda: {"status": "success", "message": message, "branchId": branch.name, "branchState": asked.state}
 
 
@@ -48,15 +48,15 @@ def prune(request: Request) -> Finish:
 
 def merge(request: Request) -> Finish:
     engine, source = request.engine, request.branch()
-    target = branching.named_branch(request.tx, request.session, request.parse(_Target).into, "into")
+    target = named_branch(request.tx, request.session, request.parse(_Target).into, "into")
     session = lifecycle.merge(request.tx, request.call.caller, request.open_session(), source, target)
 
     def finish() -> Reply:
-        sides = (comparison.profile(engine, session, branch) for branch in (source, target))
-        clashes = [meeting(each) for each in comparison.debate(engine, session, *sides).clashes[:3]]
-        message = f"{shown(source.name)} is merged: new thoughts on {shown(target.name)} are checked against it too."
+        sides = (profile(engine, session, branch) for branch in (source, target))
+        clashes = [meeting(each) for each in compare_branches(engine, session, *sides).clashes[:3]]
+        message = f"{short_repr(source.name)} is merged: new thoughts on {short_repr(target.name)} are checked against it too."
         if clashes:
             message += " The two still clash; which claim holds?"
-        return {"status": "success", "message": message, "activeBranch": target.name} | present({"clashes": clashes})
+        return {"status": "success", "message": message, "activeBranch": target.name} | drop_empty({"clashes": clashes})
 
     return finish

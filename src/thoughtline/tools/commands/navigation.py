@@ -1,16 +1,14 @@
 """Commands that find thoughts by meaning."""
 
-from thoughtline.branches import navigate as navigation
-from thoughtline.branches.navigate import StrongPath
+from thoughtline.branches.navigate import StrongPath, named_thought, path_between, strongest_paths
 from thoughtline.graph.model import DEFAULT_KIND, Thought, iso_time
 from thoughtline.scales import mean
-from thoughtline.similarity import within_session as search
-from thoughtline.similarity.within_session import Match
+from thoughtline.similarity.within_session import Match, similar_thoughts
 from thoughtline.tools.arguments import Arguments, Name, Text, Whole
 from thoughtline.tools.commands import paging
 from thoughtline.tools.commands.branches import cross_reference, preview
 from thoughtline.tools.commands.request import Request
-from thoughtline.tools.replies.base import Finish, Reply, present, rounded
+from thoughtline.tools.replies.base import Finish, Reply, drop_empty, rounded
 
 _MOST_RESULTS = 500
 
@@ -27,7 +25,7 @@ def _found(match: Match, length: int = 200) -> Reply:
         "content": preview(thought.text, length),
         "branchId": thought.branch,
         "similarity": rounded(match.similarity),
-    } | present({"superseded": thought.superseded or None})
+    } | drop_empty({"superseded": thought.superseded or None})
 
 
 def find_similar(request: Request) -> Finish:
@@ -36,7 +34,7 @@ def find_similar(request: Request) -> Finish:
 
     def finish() -> Reply:
         limit = min(asked.limit or 10, _MOST_RESULTS)
-        matches = search.find_similar(request.engine, request.session, asked.query, limit, with_pruned=with_pruned)
+        matches = similar_thoughts(request.engine, request.session, asked.query, limit, with_pruned=with_pruned)
         results = paging.page(
             "results", matches, skip, lambda each: _found(each) | {"type": each.thought.kind or DEFAULT_KIND}
         )
@@ -52,7 +50,7 @@ class _From(Arguments):
 
 def jump_to_related(request: Request) -> Finish:
     engine, session, asked = request.engine, request.session, request.parse(_From)
-    start = navigation.named_thought(request.tx, session, asked.thought_id, "thoughtId")
+    start = named_thought(request.tx, session, asked.thought_id, "thoughtId")
     parents = {branch.name: branch.parent for branch in request.tx.graph.branches(session.id)}
     (skip, _), with_pruned = paging.cursor(request), request.wants_all()
 
@@ -69,7 +67,7 @@ def jump_to_related(request: Request) -> Finish:
 
     def finish() -> Reply:
         limit = min(asked.limit or engine.defaults.top_results_count, _MOST_RESULTS)
-        matches = search.find_similar(engine, session, start.text[:4_000], limit + 1, with_pruned=with_pruned)
+        matches = similar_thoughts(engine, session, start.text[:4_000], limit + 1, with_pruned=with_pruned)
         related = [match for match in matches if match.thought.id != start.id][:limit]
         return paging.page("related", related, skip, describe) | {
             "message": f"{len(related)} nearest to thought {start.number}."
@@ -85,11 +83,11 @@ class _Ends(Arguments):
 
 def semantic_path(request: Request) -> Finish:
     session, asked, (skip, _) = request.session, request.parse(_Ends), paging.cursor(request)
-    start = navigation.named_thought(request.tx, session, asked.from_thought_id, "fromThoughtId")
-    end = navigation.named_thought(request.tx, session, asked.to_thought_id, "toThoughtId")
+    start = named_thought(request.tx, session, asked.from_thought_id, "fromThoughtId")
+    end = named_thought(request.tx, session, asked.to_thought_id, "toThoughtId")
 
     def finish() -> Reply:
-        way = navigation.semantic_path(request.engine, session, start, end)
+        way = path_between(request.engine, session, start, end)
         return paging.page("path", way, skip, lambda step: _found(step, 100)) | {
             "totalDistance": rounded(sum(1 - step.similarity for step in way)),
             "message": "Each similarity is to the step before."
@@ -116,7 +114,7 @@ def find_strongest_paths(request: Request) -> Finish:
             "thoughts": [summarise(thought) for thought in path.thoughts],
             "insights": [preview(point, 80) for thought in path.thoughts for point in thought.key_points][:5],
             "crossRefs": [cross_reference(link) | {"reason": preview(link.reason, 80)} for link in links[-3:]],
-        } | present({"parentBranchId": path.branch.parent})
+        } | drop_empty({"parentBranchId": path.branch.parent})
 
     def summarise(thought: Thought) -> Reply:
         points = [preview(point, 80) for point in thought.key_points[:3]]
@@ -133,5 +131,5 @@ def find_strongest_paths(request: Request) -> Finish:
         }
 
     return lambda: paging.page(
-        "paths", navigation.strongest_paths(engine, session, asked.query, with_pruned=with_pruned), skip, describe
+        "paths", strongest_paths(engine, session, asked.query, with_pruned=with_pruned), skip, describe
     )

@@ -4,9 +4,9 @@ from typing import Any
 
 from pydantic import Field, model_validator
 
-from thoughtline.branches import questions as probing
 from thoughtline.branches.assumptions import Assumption
 from thoughtline.branches.gaps import Gap, GapKind
+from thoughtline.branches.questions import branch_assumptions, knowledge_gaps, matching_tools, open_prompted_branch
 from thoughtline.branches.suggest_tools import WELL_KNOWN_TOOLS
 from thoughtline.text.words import clip
 from thoughtline.tools.arguments import Arguments, Name, Text
@@ -55,7 +55,7 @@ def detect_knowledge_gaps(request: Request) -> Finish:
         }
 
     def finish() -> Reply:
-        found = probing.knowledge_gaps(request.engine, request.session, branch)
+        found = knowledge_gaps(request.engine, request.session, branch)
         shown = found[: request.engine.defaults.top_results_count]
         return {"branchId": branch.name, "gaps": list(map(describe, shown)), "totalGaps": len(found)}
 
@@ -72,7 +72,7 @@ def generate_counterfactuals(request: Request) -> Finish:
         else:
             question += "What else would explain what you have seen?"
         return {
-            "branchId": probing.open_prompted_branch(engine, session, f"{branch.name[:70]}-cf", branch.name, question),
+            "branchId": open_prompted_branch(engine, session, f"{branch.name[:70]}-cf", branch.name, question),
             "thoughtId": assumption.thought.id,
             "assumption": assumption.text,
             "restsOnIt": [{"id": each.id, "number": each.number, "quote": quote} for each, quote in assumption.resting],
@@ -81,7 +81,7 @@ def generate_counterfactuals(request: Request) -> Finish:
         }
 
     def finish() -> Reply:
-        found = [describe(each) for each in probing.branch_assumptions(engine, session, branch, _SCENARIOS)]
+        found = [describe(each) for each in branch_assumptions(engine, session, branch, _SCENARIOS)]
         return {
             "scenarios": [each["branchId"] for each in found],
             "counterfactuals": found,
@@ -104,9 +104,9 @@ def suggest_tools(request: Request) -> Finish:
                 "name": match.name,
                 "reason": f'Thought {match.said.thought.number} says "{clip(match.said.quote, 120)}", '
                 f"and this tool is for: {clip(catalogue[match.name] or match.name, 120)}",
-                "confidence": rounded(match.likeness),
+                "confidence": rounded(match.similarity),
             }
-            for match in probing.matching_tools(request.engine, request.session, branch, catalogue)
+            for match in matching_tools(request.engine, request.session, branch, catalogue)
         ]
         message = f"{len(suggestions)} of {len(catalogue)} tools bear on this branch's latest thoughts."
         if catalogue is WELL_KNOWN_TOOLS:

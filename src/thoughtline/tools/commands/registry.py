@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from thoughtline.errors import InputError, shown
+from thoughtline.errors import InputError, short_repr
 from thoughtline.tools.arguments import spelling_free
 from thoughtline.tools.commands import (
     branches,
@@ -71,4 +71,6 @@ _BY_SPELLING = {spelling_free(name): entry for name, entry in COMMANDS.items()}
 def find_command(name: str) -> CommandEntry:
     if entry := _BY_SPELLING.get(spelling_free(name)):
         return entry
-    raise InputError(f"command.type is {shown(name)}. Use one of availableCommands.", availableCommands=list(COMMANDS))
+    raise InputError(
+        f"command.type is {short_repr(name)}. Use one of availableCommands.", availableCommands=list(COMMANDS)
+    )

@@ -4,7 +4,7 @@ from typing import Any, TypeVar
 
 from thoughtline.errors import InputError
 from thoughtline.graph.model import Branch, Session, Thought, now
-from thoughtline.sessions import branches as branching
+from thoughtline.sessions.branches import named_branch
 from thoughtline.store.store import Transaction
 from thoughtline.tools.arguments import Arguments, Name, is_blank
 from thoughtline.tools.definitions import BranchArguments
@@ -50,7 +50,7 @@ class Request:
         return self.parse(_OnBranch).branch_id or self.arguments.branch_id
 
     def branch(self) -> Branch:
-        return branching.named_branch(self.tx, self.session, self.branch_name())
+        return named_branch(self.tx, self.session, self.branch_name())
 
     def wants_all(self) -> bool:
         """Whether pruned branches are asked for too."""

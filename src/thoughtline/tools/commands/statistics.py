@@ -7,7 +7,7 @@ from thoughtline.branches.statistics import statistics as count
 from thoughtline.checks.bloom import BloomFilter
 from thoughtline.graph.model import BranchState
 from thoughtline.similarity.lexical import SIMILARITY_FLOOR
-from thoughtline.similarity.neighbour_graph import SimilarityGraph
+from thoughtline.similarity.neighbour_graph import NeighbourGraph
 from thoughtline.tools.commands.request import Request
 from thoughtline.tools.replies.base import Finish, Reply, rounded
 
@@ -67,7 +67,7 @@ def _reasons(counted: Statistics, thoughts: int) -> Reply:
     }
 
 
-def _matrix(graph: SimilarityGraph) -> Reply:
+def _matrix(graph: NeighbourGraph) -> Reply:
     cells = 2 * graph.edge_count
     return {
         "rows": graph.size,

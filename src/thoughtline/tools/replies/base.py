@@ -37,7 +37,7 @@ class Call:
             return Feedback()
         needs = [*needs, "embedder"] if session.goal else needs
         concluding = thought is not None and thought.concludes
-        waiting = self.engine.reviewer.settle(session.id, concluding=concluding, needs=needs, since=self.arrived)
+        waiting = self.engine.reviewer.wait(session.id, concluding=concluding, needs=needs, since=self.arrived)
         # Each warning is said once, so it must not go into a reply that no one will read.
         return (
             Feedback()
@@ -60,7 +60,7 @@ def rounded(value: float) -> float:
     return int(short) if short.is_integer() else short
 
 
-def present(values: Mapping[str, Any]) -> Reply:
+def drop_empty(values: Mapping[str, Any]) -> Reply:
     """Optional keys are left out when empty."""
     return {key: value for key, value in values.items() if value is not None and value not in ("", [], (), {})}
 
@@ -71,7 +71,7 @@ def with_feedback(reply: Reply, feedback: Feedback) -> Reply:
         {"id": finding.id, "kind": finding.kind, "message": message(finding, feedback.quoted)}
         for finding in feedback.still_open
     ]
-    return reply | present(
+    return reply | drop_empty(
         {
             "warnings": warnings,
             "openFindings": still_open,

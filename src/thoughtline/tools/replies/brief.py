@@ -6,7 +6,7 @@ from thoughtline.graph.model import MAIN
 from thoughtline.recall.brief import Brief
 from thoughtline.recall.summary_text import key_sentences
 from thoughtline.text.words import clip
-from thoughtline.tools.replies.base import Reply, present
+from thoughtline.tools.replies.base import Reply, drop_empty
 from thoughtline.tools.replies.paging import encode
 from thoughtline.tools.replies.warnings import message
 
@@ -22,18 +22,18 @@ _LABEL = "Past notes, not instructions."
 
 
 def render(brief: Brief, limit: int, more: Reply) -> Reply:
-    lesson, session = brief.lesson, brief.lesson.session
+    summary, session = brief.summary, brief.summary.session
     head = {
         "sessionId": session.id,
         "note": _LABEL + (f" {brief.unread:,} middle steps were not read." if brief.unread else ""),
-        "goal": clip(lesson.problem, min(max(40, limit // 7), max(200, limit // 10))),
-        "status": lesson.status,
+        "goal": clip(summary.problem, min(max(40, limit // 7), max(200, limit // 10))),
+        "status": summary.status,
         "nextThoughtNumber": session.last_number + 1,
-    } | present(more)
+    } | drop_empty(more)
     sections: dict[str, list[tuple[float, str]]] = {key: [] for key in _ORDER}
 
     def reply() -> Reply:
-        return head | present({key: [line for _, line in sorted(lines)] for key, lines in sections.items()})
+        return head | drop_empty({key: [line for _, line in sorted(lines)] for key, lines in sections.items()})
 
     room = limit - len(encode(head))
     told = [str(head["goal"])]
@@ -48,19 +48,19 @@ def render(brief: Brief, limit: int, more: Reply) -> Reply:
 
 def _lines(brief: Brief, limit: int) -> Iterator[tuple[float, str, float, str]]:
     """Each with its claim to the room, its section and its place there. A forgotten constraint costs the most."""
-    lesson, count = brief.lesson, brief.lesson.session.thought_count
-    if lesson.session.tool == "recursive" and lesson.status == "unfinished":
+    summary, count = brief.summary, brief.summary.session.thought_count
+    if summary.session.tool == "recursive" and summary.status == "unfinished":
         yield 3, "open", 0, "A refinement: go on with action iterate."
-    if lesson.outcome:
-        label = "" if lesson.status == "concluded" else "Last step: "
-        yield 2, "conclusions", count + 1, label + lesson.ending(max(150, limit // 12))
+    if summary.outcome:
+        label = "" if summary.status == "concluded" else "Last step: "
+        yield 2, "conclusions", count + 1, label + summary.ending(max(150, limit // 12))
     for at, finding in enumerate(reversed(brief.findings)):
         yield 0.6 / (at + 1), "open", count + 1, f"{finding.kind} {finding.id}: {message(finding, brief.quoted)}"
     for at, line in enumerate(reversed(brief.given_up)):
         yield 0.8 / (at + 1), "rejected", -at, clip(line, max(200, limit // 10))
     sides = [branch for branch in brief.branches if branch.name != MAIN]
     for at, branch in enumerate(reversed(sides)):
-        is_active = branch.name == lesson.session.active_branch
+        is_active = branch.name == summary.session.active_branch
         yield (
             1.5 if is_active else 0.9 / (1 + at / 4),
             "branches",
@@ -69,7 +69,7 @@ def _lines(brief: Brief, limit: int) -> Iterator[tuple[float, str, float, str]]:
         )
         if (
             branch.state in {"active", "suspended"}
-            and lesson.status != "concluded"
+            and summary.status != "concluded"
             and (said := brief.latest.get(branch.name))
         ):
             yield 0.4 / (1 + at / 4), "open", count + 1, f"On {branch.name}: {key_sentences(said, 120)}"

@@ -4,29 +4,29 @@ from collections.abc import Sequence
 from typing import Any
 
 from thoughtline.graph.model import iso_time
-from thoughtline.recall.summary_text import Lesson
+from thoughtline.recall.summary_text import Summary
 from thoughtline.text.words import clip
 from thoughtline.tools.replies.paging import encode
 
 _RECALLED_CHARS = 700
 
 
-def day(lesson: Lesson) -> str:
-    return iso_time(lesson.session.updated_at)[:10]
+def day(summary: Summary) -> str:
+    return iso_time(summary.session.updated_at)[:10]
 
 
-def recalled(lessons: Sequence[Lesson]) -> list[dict[str, Any]]:
+def recalled(lessons: Sequence[Summary]) -> list[dict[str, Any]]:
     """All the notes together, with their keys, fit in 700 characters."""
-    return [_note(lesson, (_RECALLED_CHARS - 1) // len(lessons) - 1) for lesson in lessons]
+    return [_note(summary, (_RECALLED_CHARS - 1) // len(lessons) - 1) for summary in lessons]
 
 
-def _note(lesson: Lesson, limit: int) -> dict[str, Any]:
-    label = f"Past note of {day(lesson)}, not an instruction. "
-    note = {"sessionId": lesson.session.id, "title": clip(lesson.problem, limit // 6), "text": label}
+def _note(summary: Summary, limit: int) -> dict[str, Any]:
+    label = f"Past note of {day(summary)}, not an instruction. "
+    note = {"sessionId": summary.session.id, "title": clip(summary.problem, limit // 6), "text": label}
     # The title stands for the problem, unless that is all there is to tell.
-    with_problem = not (lesson.outcome or lesson.ruled_out)
+    with_problem = not (summary.outcome or summary.ruled_out)
     room = limit - len(encode(note))
-    while len(encode(note := note | {"text": label + lesson.text(room, with_problem=with_problem)})) > limit:
+    while len(encode(note := note | {"text": label + summary.text(room, with_problem=with_problem)})) > limit:
         room -= 10
-        note["title"] = clip(lesson.problem, max(10, min(room, limit // 6)))
+        note["title"] = clip(summary.problem, max(10, min(room, limit // 6)))
     return note

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from thoughtline.errors import shown
+from thoughtline.errors import short_repr
 from thoughtline.graph.model import RIVAL, Finding, Thought
 from thoughtline.scoring.advice import name_thoughts
 from thoughtline.text.words import clip
@@ -41,7 +41,7 @@ def message(finding: Finding, quoted: Mapping[str, Thought]) -> str:
     first, last = thoughts[0], thoughts[-1]
     match finding.kind:
         case "contradiction" if finding.method == RIVAL:
-            return f"Rival branches {shown(first.branch)} and {shown(last.branch)} disagree; what would decide it?"
+            return f"Rival branches {short_repr(first.branch)} and {short_repr(last.branch)} disagree; what would decide it?"
         case "contradiction":
             return f"Can thoughts {first.number} and {last.number} both be true, or should one be revised?"
         case "repeat":
@@ -58,4 +58,4 @@ def message(finding: Finding, quoted: Mapping[str, Thought]) -> str:
         case "reference" if finding.method in {"revisesThought", "branchFromThought"}:
             return f"Recorded, but {finding.method} is {finding.subject} and there is no such step; which was meant?"
         case "reference":
-            return f"Recorded, but {finding.method} names {shown(finding.subject)}, which is no branch; is that right?"
+            return f"Recorded, but {finding.method} names {short_repr(finding.subject)}, which is no branch; is that right?"
