@@ -1,20 +1,25 @@
-"""Write docs/reference.md from the tools' schemas and the command line's parser: python -m scripts.reference"""
+"""Write docs/reference.md and the table in docs/settings.md from the code: python -m scripts.reference"""
 
-import argparse
 from collections.abc import Iterator
 from pathlib import Path
 
-from thoughtline.cli.parser import build_parser
+import click
+
+from thoughtline.cli.commands import cli
+from thoughtline.settings import SETTINGS, SWITCHES, Reach, Settings, choices, flag, names_within, variable
 from thoughtline.tools.arguments import flat_schema
 from thoughtline.tools.definitions import DEFINITIONS
+
+DOCS = Path(__file__).parent.parent / "docs"
+_BEGIN, _END = "<!-- Made by python -m scripts.reference -->", "<!-- End of the table -->"
 
 
 def _fields(schema: dict, prefix: str = "") -> Iterator[str]:
     for name, field in schema.get("properties", {}).items():
-        kind = ", ".join(f"`{each}`" for each in field["enum"]) if "enum" in field else field["type"]
+        kind = ", ".join(f"`{value}`" for value in field["enum"]) if "enum" in field else field["type"]
         required = ", required" if name in schema.get("required", []) else ""
         yield f"| `{prefix}{name}` | {kind}{required} | {field.get('description', '')} |"
-        yield from _fields(field.get("items", field), f"{prefix}{name}{'[]' * ('items' in field)}.")
+        yield from _fields(field.get("items", field), prefix + name + ("[]." if "items" in field else "."))
 
 
 def _tools() -> Iterator[str]:
@@ -28,24 +33,44 @@ def _tools() -> Iterator[str]:
             yield from ("| Argument | Type | |", "|---|---|---|", *_fields(flat_schema(definition.arguments)), "")
 
 
-def _commands(parser: argparse.ArgumentParser) -> Iterator[str]:
-    for action in parser._actions:
-        if isinstance(action, argparse._SubParsersAction):
-            for command in action.choices.values():
-                yield from _commands(command)
-            return
-    settings = {
-        action for group in parser._action_groups if group.title == "settings" for action in group._group_actions
-    }
-    own = [action for action in parser._actions if action not in settings and action.dest != "help"]
-    yield f"| **`{parser.prog.removeprefix('thoughtline ')}`** | | {parser.description} |"
-    for action in own:
-        value = (
-            "/".join(action.choices)
-            if action.choices and action.option_strings
-            else action.metavar or action.dest.upper()
-        )
-        yield f"| | `{' '.join([*action.option_strings[-1:], *[value] * (action.nargs != 0)])}` | {action.help or ''} |"
+def _usage(parameter: click.Parameter, context: click.Context) -> str:
+    value = parameter.make_metavar(context).replace("|", "/")
+    if not isinstance(parameter, click.Option):
+        return value
+    flags = ", ".join(parameter.opts)
+    return flags if parameter.is_flag else f"{flags} {value.strip('[]')}"
+
+
+def _commands(command: click.Command, *path: str) -> Iterator[str]:
+    if isinstance(command, click.Group):
+        for name, inner in command.commands.items():
+            yield from _commands(inner, *path, name)
+        return
+    yield f"| **`{' '.join(path)}`** | | {command.help} |"
+    for parameter in command.params:
+        if parameter.name not in names_within(Reach.COMMANDS):
+            yield f"| | `{_usage(parameter, click.Context(command))}` | {parameter.help or ''} |"
+
+
+def _settings() -> Iterator[str]:
+    yield from ("| Flag | Variable | Meaning | Values | Default |", "|---|---|---|---|---|")
+    for name in names_within(Reach.VARIABLE):
+        field = Settings.model_fields[name]
+        spelt = f"`{flag(name)}`" if name in names_within(Reach.SERVE) else ""
+        values = ", ".join(f"`{word}`" for word in choices(name) or [SETTINGS[name].metavar or "N"])
+        if field.is_required() or name == "project":
+            default = "[see below](#defaults)"
+        elif field.annotation is bool:
+            default = "`off`" if name in SWITCHES else "`on`"
+        else:
+            default = f"`{field.default}`" if field.default else "unset"
+        yield f"| {spelt} | `{variable(name)}` | {SETTINGS[name].description} | {values} | {default} |"
+
+
+def settings_page() -> str:
+    """Give docs/settings.md with a current table between its markers."""
+    page = (DOCS / "settings.md").read_text(encoding="utf-8")
+    return "\n".join([page[: page.index(_BEGIN)] + _BEGIN, "", *_settings(), "", page[page.index(_END) :]])
 
 
 def reference() -> str:
@@ -65,10 +90,11 @@ def reference() -> str:
         "",
         "| Command | Argument | |",
         "|---|---|---|",
-        *_commands(build_parser()),
+        *_commands(cli),
     ]
     return "\n".join(lines) + "\n"
 
 
 if __name__ == "__main__":
-    (Path(__file__).parent.parent / "docs/reference.md").write_text(reference(), encoding="utf-8")
+    (DOCS / "reference.md").write_text(reference(), encoding="utf-8")
+    (DOCS / "settings.md").write_text(settings_page(), encoding="utf-8")

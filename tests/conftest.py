@@ -79,7 +79,7 @@ def server(shared_server):
 
 @pytest.fixture
 def toolbox(tmp_path, store):
-    with closing(Toolbox(Settings(tmp_path, store, tmp_path / "models", checks="off"))) as box:
+    with closing(Toolbox(Settings(home=tmp_path, store=store, models=tmp_path / "models", checks="off"))) as box:
         yield box
 
 

@@ -4,14 +4,13 @@ import json
 import subprocess
 import uuid
 from contextlib import contextmanager
-from importlib import import_module
 
 import pytest
 
 from evaluation.client import CallFailedError, Tools, environment, executable
-from thoughtline.cli.parser import build_parser
+from thoughtline.cli.commands import cli
+from thoughtline.cli.main import invoke
 from thoughtline.graph.model import Caller
-from thoughtline.settings import load_settings
 
 B = {"thought": "a step", "thoughtNumber": 1, "totalThoughts": 3, "nextThoughtNeeded": True}
 
@@ -123,9 +122,7 @@ def run_command(home, *arguments, name="thoughtline", cwd=None, **variables):
 
 def run_here(capsys, home, *arguments):
     """A command in this process, which spares a start-up. Only for commands that load no model."""
-    parsed = build_parser().parse_args([*map(str, arguments), "--home", str(home), "--checks", "off"])
-    module, _, function = parsed.run.partition(":")
-    getattr(import_module(f"thoughtline.cli.{module}"), function)(load_settings(vars(parsed), {}), parsed)
+    invoke(cli, [*map(str, arguments), "--home", str(home), "--checks", "off"], environ={})
     return capsys.readouterr()
 
 

@@ -5,11 +5,12 @@ import re
 import shlex
 from pathlib import Path
 
+import click
 import pytest
 
-from scripts.reference import reference
+from scripts.reference import reference, settings_page
 from tests.support import InProcess, investigate, run_here
-from thoughtline.cli.parser import build_parser
+from thoughtline.cli.commands import cli
 from thoughtline.settings import load_settings
 from thoughtline.tools.toolbox import Toolbox
 
@@ -27,8 +28,18 @@ def blocks(language):
     ]
 
 
+def parse(command, arguments):
+    if isinstance(command, click.Group):
+        return parse(command.commands[arguments[0]], arguments[1:])
+    return command.make_context(command.name, list(arguments))
+
+
 def test_the_reference_is_up_to_date():
     assert (ROOT / "docs/reference.md").read_text("utf-8") == reference(), "Run: python -m scripts.reference"
+
+
+def test_the_table_of_settings_is_up_to_date():
+    assert (ROOT / "docs/settings.md").read_text("utf-8") == settings_page(), "Run: python -m scripts.reference"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -49,10 +60,9 @@ def test_the_commands_run(tmp_path, monkeypatch, capsys):
     assert len(lines) > 15
     for line in lines:
         session = investigate(InProcess(toolbox))
-        arguments = shlex.split(line.replace("tl_k3v9", session).replace("EXPORT_ID", f"{session}.3"), comments=True)[
-            1:
-        ]
-        build_parser().parse_args(arguments)
+        filled = line.replace("tl_k3v9", session).replace("EXPORT_ID", f"{session}.3")
+        _, *arguments = shlex.split(filled, comments=True)
+        parse(cli, arguments)
         if arguments[0] not in ONLY_PARSED and arguments[:2] != ["token", "revoke"]:
             run_here(capsys, tmp_path, *arguments)
     toolbox.close()

@@ -103,7 +103,7 @@ calls = st.one_of(
 @pytest.fixture(scope="module")
 def box(tmp_path_factory):
     home = tmp_path_factory.mktemp("fuzz")
-    with closing(Toolbox(Settings(home, "memory", home, checks="off"))) as toolbox:
+    with closing(Toolbox(Settings(home=home, store="memory", models=home, checks="off"))) as toolbox:
         yield toolbox
 
 

@@ -11,10 +11,10 @@ from thoughtline.errors import InputError, ThoughtlineError, join_reprs
 from thoughtline.graph.model import Caller
 from thoughtline.sessions.forget import forget_sessions
 from thoughtline.sessions.record import named_session
-from thoughtline.settings import load_settings
+from thoughtline.settings import Reach, load_settings, names_within
 from thoughtline.tools.toolbox import Toolbox
 
-_SETTINGS = ("home", "store", "models", "project", "checks", "language", "recall", "masking")
+_SETTINGS = names_within(Reach.API)
 
 
 class Thoughtline:
@@ -25,7 +25,8 @@ class Thoughtline:
             raise InputError(
                 f"Unknown settings: {join_reprs(sorted(unknown))}. The settings are {join_reprs(_SETTINGS)}."
             )
-        loaded = load_settings({name: str(value) for name, value in settings.items()} | {"tools": ","})
+        given = {name: str(value) for name, value in settings.items()}
+        loaded = load_settings(given | {"tools": ","}, label="the argument {}".format)
         self._toolbox = Toolbox(loaded)
         self._caller = Caller(secrets.token_hex(8), loaded.project)
         self._engine = self._toolbox.engine

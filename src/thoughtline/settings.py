@@ -1,13 +1,15 @@
 """Settings, from flags, then the environment, then config.toml in the data folder."""
 
 import os
+import re
 import tomllib
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from enum import IntEnum
 from pathlib import Path
-from typing import Any, Literal, cast, get_args
+from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 import platformdirs
+from pydantic import BaseModel, BeforeValidator, ValidationError, ValidationInfo
 
 from thoughtline.errors import InputError, join_reprs, short_repr
 
@@ -15,101 +17,138 @@ CheckMode = Literal["on", "wait", "off"]
 Language = Literal["english", "multilingual"]
 MEMORY_STORE = "memory"
 
-_REQUESTS_PER_MINUTE = 12_000
-_IDLE_SECONDS = 15 * 60
-_CATALOGUE = "tool_catalogue"
-_VARIABLES = {
-    "store": "THOUGHTLINE_STORE",
-    "models": "THOUGHTLINE_MODELS",
-    "project": "THOUGHTLINE_PROJECT",
-    "checks": "THOUGHTLINE_CHECKS",
-    "language": "THOUGHTLINE_LANGUAGE",
-    "recall": "THOUGHTLINE_RECALL",
-    "masking": "THOUGHTLINE_MASKING",
-    "tools": "THOUGHTLINE_TOOLS",
-    "allowed_hosts": "THOUGHTLINE_ALLOWED_HOSTS",
-    "model_idle_seconds": "THOUGHTLINE_MODEL_IDLE_SECONDS",
-    "rate_limit": "THOUGHTLINE_RATE_LIMIT",
-    "read_only_hint": "THOUGHTLINE_READ_ONLY_HINT",
-    "disable_thought_logging": "DISABLE_THOUGHT_LOGGING",
-}
+# The first way to give a setting; the later ones work too. SERVERS: `serve`, `install` and the originals' commands.
+Reach = IntEnum("Reach", "COMMANDS API SERVERS SERVE VARIABLE FILE")
+_SYNONYMS = {"true": "on", "1": "on", "yes": "on", "false": "off", "0": "off", "no": "off"}
 
 
-@dataclass(frozen=True)
-class Settings:
-    home: Path
-    store: str
-    models: Path
-    project: str = "default"
-    named_project: str | None = None
-    """The project if it was set. An HTTP server's own folder says nothing of its callers' projects."""
-    checks: CheckMode = "on"
-    language: Language = "english"
-    recall: bool = True
-    """Whether replies bring up earlier sessions unasked."""
-    masking: bool = True
-    tools: tuple[str, ...] = ()
-    read_only_hint: bool = False
-    disable_thought_logging: bool = False
-    allowed_hosts: tuple[str, ...] = ()
-    model_idle_seconds: int = _IDLE_SECONDS
-    rate_limit: int = _REQUESTS_PER_MINUTE
-    tool_catalogue: Mapping[str, str] = field(default_factory=dict)
-    branch_thinking: Mapping[str, str] = field(default_factory=dict)
-    """The environment variables of the original Branch Thinking server."""
+class Setting(NamedTuple):
+    description: str
+    metavar: str = ""
+    reach: Reach = Reach.COMMANDS
+    prefix: str = "THOUGHTLINE_"
 
 
-def load_settings(flags: Mapping[str, Any] | None = None, environ: Mapping[str, str] = os.environ) -> Settings:
-    flags = flags or {}
-    home = _path(
-        flags.get("home") or environ.get("THOUGHTLINE_HOME") or platformdirs.user_data_dir("thoughtline", False)
-    )
-    values = _read_config(home / "config.toml")
-    for name, variable in _VARIABLES.items():
-        if given := flags.get(name) or environ.get(variable, "").strip():
-            values[name] = given
-
-    named_project = _printable(str(values.get("project") or "")) or None
-    return Settings(
-        home=home,
-        store=_store_location(str(values.get("store", home / "thoughtline.db"))),
-        models=_path(values.get("models") or platformdirs.user_cache_path("thoughtline", False) / "models"),
-        project=named_project or _project_folder(environ),
-        named_project=named_project,
-        checks=cast(CheckMode, _choice(values, "checks", get_args(CheckMode))),
-        language=cast(Language, _choice(values, "language", get_args(Language))),
-        recall=_choice(values, "recall", ("on", "off")) == "on",
-        masking=_choice(values, "masking", ("on", "off")) == "on",
-        tools=_names(values.get("tools", [])),
-        allowed_hosts=_names(values.get("allowed_hosts", [])),
-        rate_limit=_count(values, "rate_limit", _REQUESTS_PER_MINUTE),
-        model_idle_seconds=_count(values, "model_idle_seconds", _IDLE_SECONDS),
-        read_only_hint=_is_true(values.get("read_only_hint")),
-        disable_thought_logging=_is_true(values.get("disable_thought_logging")),
-        tool_catalogue=values.get(_CATALOGUE, {}),
-        branch_thinking={name: environ[name] for name in environ if name.startswith(("BT_", "BRANCH_THINKING_"))},
-    )
+def is_postgres_url(location: str) -> bool:
+    return location.startswith(("postgresql://", "postgres://", "postgresql+psycopg://"))
 
 
-def _count(values: Mapping[str, Any], name: str, default: int) -> int:
-    given = str(values.get(name, default))
-    if not (given.isdecimal() and len(given) < 8):
-        raise InputError(f"The {name} setting is {short_repr(given)}. Give a whole number, or 0 for no limit.")
-    return int(given)
+def _path(value: object, info: ValidationInfo) -> Path:
+    """Make a path absolute. The context has the folder that a setting is relative to, if not the working one."""
+    return Path((info.context or {}).get(info.field_name, ""), Path(str(value)).expanduser()).absolute()
+
+
+def _store(value: object, info: ValidationInfo) -> str:
+    if value == MEMORY_STORE or is_postgres_url(str(value)):
+        return str(value)
+    if "://" in str(value):
+        raise ValueError('Give a path, a postgresql:// URL or "memory"')
+    return str(_path(value, info))
+
+
+def _choice(value: object, info: ValidationInfo) -> str:
+    given, allowed = str(value).lower(), choices(str(info.field_name))
+    if (meant := _SYNONYMS.get(given, given)) not in allowed:
+        raise ValueError(f"Use one of {join_reprs(allowed)}")
+    return meant
+
+
+def _count(value: object) -> int:
+    if not (str(value).isdecimal() and len(str(value)) < 8):
+        raise ValueError("Give a whole number, or 0 for no limit")
+    return int(str(value))
 
 
 def _names(value: object) -> tuple[str, ...]:
-    names = value if isinstance(value, list) else str(value).split(",")
+    names = value if isinstance(value, list | tuple) else str(value).split(",")
     return tuple(str(name).strip() for name in names if str(name).strip())
 
 
-def _choice(values: Mapping[str, Any], name: str, choices: tuple[str, ...]) -> str:
-    """The first choice is the default."""
-    given = str(values.get(name, choices[0])).lower()
-    meant = {"true": "on", "1": "on", "false": "off", "0": "off"}.get(given, given)
-    if meant not in choices:
-        raise InputError(f"The {name} setting is {short_repr(given)}. Use one of {join_reprs(choices)}.")
-    return meant
+_CHOICE = BeforeValidator(_choice)
+Folder = Annotated[Path, BeforeValidator(_path)]
+Location = Annotated[str, BeforeValidator(_store)]
+OnOff = Annotated[bool, _CHOICE]
+Count = Annotated[int, BeforeValidator(_count)]
+Names = Annotated[tuple[str, ...], BeforeValidator(_names)]
+
+
+class Settings(BaseModel, frozen=True, extra="forbid", hide_input_in_errors=True):
+    home: Annotated[Folder, Setting("Data folder, private to the user", "FOLDER")]
+    store: Annotated[Location, Setting("SQLite file, `postgresql://` URL, or `memory`", "FILE")]
+    models: Annotated[Folder, Setting("Folder of prepared models", "FOLDER")]
+    project: Annotated[str, Setting("Project to write to, or to look in", "NAME")] = "default"
+    named_project: str | None = None
+    """The project if it was set. An HTTP server's own folder says nothing of its callers' projects."""
+    checks: Annotated[CheckMode, _CHOICE, Setting("Whether checks run, and replies wait for them")] = "on"
+    language: Annotated[Language, _CHOICE, Setting("Which embedder to use")] = "english"
+    masking: Annotated[OnOff, Setting("Hide credentials before storing")] = True
+    recall: Annotated[OnOff, Setting("Bring up earlier sessions unasked", reach=Reach.API)] = True
+    tools: Annotated[Names, Setting("Serve only these tools, not all", "A,B", Reach.SERVERS)] = ()
+    read_only_hint: Annotated[OnOff, Setting("Declare the tools read-only", reach=Reach.SERVERS)] = False
+    disable_thought_logging: Annotated[OnOff, Setting("No boxes on stderr", reach=Reach.SERVERS, prefix="")] = False
+    allowed_hosts: Annotated[Names, Setting("Names by which an HTTP server is reached", "A,B", Reach.SERVE)] = ()
+    rate_limit: Annotated[Count, Setting("Requests a minute for each token; 0 for no limit", "N", Reach.SERVE)] = 12_000
+    model_idle_seconds: Annotated[Count, Setting("Unload models when idle; 0 for never", reach=Reach.VARIABLE)] = 900
+    tool_catalogue: Annotated[
+        Mapping[str, str], Setting('A table of lines like name = "description"', reach=Reach.FILE)
+    ] = {}
+    branch_thinking: Mapping[str, str] = {}
+    """The environment variables of the original Branch Thinking server."""
+
+
+_FIELDS = Settings.model_fields
+SETTINGS = {name: mark for name, field in _FIELDS.items() for mark in field.metadata if isinstance(mark, Setting)}
+SWITCHES = {name for name in SETTINGS if _FIELDS[name].default is False}
+PATHS = {name for name, setting in SETTINGS.items() if setting.metavar in {"FILE", "FOLDER"}}
+
+
+def names_within(reach: Reach) -> list[str]:
+    return [name for name, setting in SETTINGS.items() if setting.reach <= reach]
+
+
+def flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def variable(name: str) -> str:
+    return SETTINGS[name].prefix + name.upper()
+
+
+def choices(name: str) -> tuple[str, ...]:
+    kind = _FIELDS[name].annotation
+    return ("on", "off") if kind is bool else tuple(word for word in get_args(kind) if isinstance(word, str))
+
+
+def load_settings(
+    flags: Mapping[str, Any] | None = None, environ: Mapping[str, str] = os.environ, label: Callable[[str], str] = flag
+) -> Settings:
+    """Read and validate the settings. `label` says what an error calls one of `flags`."""
+    given, sources = {}, {}
+    for name in names_within(Reach.VARIABLE):
+        if value := (flags or {}).get(name):
+            given[name], sources[name] = value, label(name)
+        elif value := environ.get(variable(name), "").strip():
+            given[name], sources[name] = value, variable(name)
+    home = Path(given.get("home") or platformdirs.user_data_dir("thoughtline", False)).expanduser().absolute()
+    config = home / "config.toml"
+    filed = {name: value for name, value in _read_config(config).items() if name not in given and value != ""}
+    models = platformdirs.user_cache_path("thoughtline", False) / "models"
+    values = {"home": home, "store": home / "thoughtline.db", "models": models} | filed | given
+    values["named_project"] = _storable(values.get("project") or "") or None
+    values["project"] = values["named_project"] or _storable(
+        environ.get("CLAUDE_PROJECT_DIR") or _git_root() or "default"
+    )
+    values["branch_thinking"] = {key: environ[key] for key in environ if key.startswith(("BT_", "BRANCH_THINKING_"))}
+    try:
+        return Settings.model_validate(values, context=dict.fromkeys(filed, home))
+    except ValidationError as error:
+        fault = error.errors()[0]
+    name = str(fault["loc"][0])
+    fix = fault.get("ctx", {}).get("error", f"Give {SETTINGS[name].description.lower()}")
+    # A URL may hold a password, so only its scheme is repeated.
+    url = re.search(r"[\w+]*://", str(values[name]))
+    shown = f"a {url[0]} URL" if url else short_repr(values[name])
+    raise InputError(f"The {name} setting is {shown} (from {sources.get(name, config)}). {fix}.")
 
 
 def _read_config(path: Path) -> dict[str, Any]:
@@ -119,49 +158,20 @@ def _read_config(path: Path) -> dict[str, Any]:
         return {}
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot read {path}: {error}. Mend the file, as UTF-8 TOML, or remove it.") from error
-    catalogue = values.get(_CATALOGUE, {})
-    if not isinstance(catalogue, dict) or not all(isinstance(text, str) for text in catalogue.values()):
-        raise InputError(f'{_CATALOGUE} in {path} must be a table of lines like name = "description".')
-    known = [*_VARIABLES, _CATALOGUE]
+    known = [name for name in SETTINGS if name != "home"]
     if unknown := sorted(values.keys() - known):
         raise InputError(f"{path} has unknown settings: {join_reprs(unknown)}. The settings are {join_reprs(known)}.")
     return values
 
 
-def is_postgres_url(location: str) -> bool:
-    return location.startswith(("postgresql://", "postgres://", "postgresql+psycopg://"))
-
-
-def _store_location(value: str) -> str:
-    if value == MEMORY_STORE or is_postgres_url(value):
-        return value
-    if "://" in value:
-        # A URL may hold a password, so only its scheme is repeated.
-        raise InputError(
-            f'The store setting is a {value.partition("://")[0]}:// URL. Give a path, a postgresql:// URL or "memory".'
-        )
-    return str(_path(value))
-
-
-def _project_folder(environ: Mapping[str, str]) -> str:
-    if folder := environ.get("CLAUDE_PROJECT_DIR"):
-        return _printable(folder)
+def _git_root() -> Path | None:
     try:
         here = Path.cwd()
-        root = next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), None)
+        return next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), None)
     except OSError:
-        root = None
-    return _printable(str(root)) if root else "default"
+        return None
 
 
-def _printable(path: str) -> str:
-    """Under a non-UTF-8 locale a path holds surrogates, which no database takes."""
-    return os.fsencode(path).decode("utf-8", "replace")
-
-
-def _path(value: object) -> Path:
-    return Path(str(value)).expanduser().absolute()
-
-
-def _is_true(value: object) -> bool:
-    return str(value).lower() in {"true", "1", "yes", "on"}
+def _storable(path: object) -> str:
+    """Replace the surrogates that a path holds under a non-UTF-8 locale, which no database takes."""
+    return os.fsencode(str(path)).decode("utf-8", "replace")

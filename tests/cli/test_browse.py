@@ -29,7 +29,7 @@ def run(capsys, tmp_path):
 def test_sessions_show_and_search(agent, run):
     session, other = investigate(agent), agent.step(GARDEN[0], 1)["sessionId"]
     assert re.search(rf"{session} .* 5 +shop +Checkout latency", run("sessions"))
-    assert {each["id"] for each in json.loads(run("sessions", "--json"))["sessions"]} == {session, other}
+    assert {row["id"] for row in json.loads(run("sessions", "--json"))["sessions"]} == {session, other}
     assert json.loads(run("sessions", "--json", "--project", "elsewhere"))["sessions"] == []
 
     tree = run("show", session[3:10])
@@ -38,7 +38,8 @@ def test_sessions_show_and_search(agent, run):
     assert json.loads(run("show", session, "--json"))["thoughts"][4]["text"] == LATENCY[2]
 
     assert other in run("search", "tomato", "seedlings")
-    assert [each["session"]["id"] for each in json.loads(run("search", "inventory.sku", "--json"))["results"]] == [
+    assert other in run("search", "-1", "tomato", "--limit=1", "-h seedlings")
+    assert [hit["session"]["id"] for hit in json.loads(run("search", "inventory.sku", "--json"))["results"]] == [
         session
     ]
 

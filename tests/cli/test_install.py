@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from tests.support import run_command, run_here
 from thoughtline.cli.install import jsonc
 from thoughtline.cli.install.clients import clients
-from thoughtline.cli.parser import CLIENTS
 from thoughtline.errors import ThoughtlineError
 
 COMMENTED = """// My servers
@@ -32,7 +31,7 @@ def install(tmp_path, monkeypatch, capsys):
     return lambda *arguments: run_here(capsys, tmp_path / "data", "install", *arguments)
 
 
-@pytest.mark.parametrize("name", CLIENTS)
+@pytest.mark.parametrize("name", list(clients()))
 def test_each_client_gets_an_absolute_command_once(tmp_path, install, name):
     client = clients()[name]
     path = next(iter(client.files.values()))
@@ -48,6 +47,20 @@ def test_each_client_gets_an_absolute_command_once(tmp_path, install, name):
     )
     assert "already has" in install(name).err
     assert list(path.parent.glob("*.bak*")) == []
+
+
+@pytest.mark.parametrize(
+    ("given_name", "name"), [("VS Code", "vscode"), ("gemini_cli", "gemini"), ("CURSOR", "cursor")]
+)
+def test_a_clients_name_is_read_leniently(install, given_name, name):
+    assert install(given_name, "--print") == install(name, "--print")
+
+
+def test_paths_are_passed_on_absolute_and_a_database_url_never(tmp_path, install):
+    args = json.loads(install("cursor", "--print", "--store=team.db").out)["mcpServers"]["thoughtline"]["args"]
+    assert args[args.index("--store") + 1] == str(tmp_path / "team.db")
+    with pytest.raises(ThoughtlineError, match="may hold a password"):
+        install("cursor", "--store", "postgresql://user:secret@localhost/db")
 
 
 def test_all_else_in_the_file_is_kept_and_an_original_is_pointed_out(tmp_path, install):
@@ -141,6 +154,6 @@ def test_doctor_passes_a_sound_set_up(tmp_path, models):
 def test_doctor_gives_each_fault_its_fix(tmp_path, offline):
     (tmp_path / "thoughtline.db").write_text("not a database\n" * 100)
     result = run_command(tmp_path, "doctor", "--json", **offline)
-    checks = {each["name"]: each for each in json.loads(result.stdout)["checks"]}
-    assert (result.returncode, [name for name, each in checks.items() if each["ok"]]) == (1, ["server"])
+    checks = {check["name"]: check for check in json.loads(result.stdout)["checks"]}
+    assert (result.returncode, [name for name, check in checks.items() if check["ok"]]) == (1, ["server"])
     assert ("Restore a backup" in checks["store"]["detail"], "models pull" in checks["judge"]["detail"]) == (True, True)

@@ -27,7 +27,10 @@ CONSTRAINTS = [
 @pytest.fixture(scope="module")
 def with_models(tmp_path_factory, models, new_store):
     home = tmp_path_factory.mktemp("recall")
-    with new_store(home) as store, closing(Toolbox(Settings(home, store, models, checks="wait"))) as toolbox:
+    with (
+        new_store(home) as store,
+        closing(Toolbox(Settings(home=home, store=store, models=models, checks="wait"))) as toolbox,
+    ):
         yield toolbox
 
 

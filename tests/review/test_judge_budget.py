@@ -18,7 +18,7 @@ def test_a_thought_costs_at_most_five_pair_evaluations_however_long_the_session(
     # Which pairs are chosen does not depend on the verdicts, and a thousand real ones would take minutes.
     monkeypatch.setattr(Judge, "compare", count_only)
     thoughts = [step for case in datasets.own_cases("traces*") for step in case.steps][:200]
-    with closing(Toolbox(Settings(tmp_path, "memory", models, checks="wait"))) as toolbox:
+    with closing(Toolbox(Settings(home=tmp_path, store="memory", models=models, checks="wait"))) as toolbox:
         tools, totals = InProcess(toolbox), [0]
         for thought in thoughts:
             tools.add(thought)

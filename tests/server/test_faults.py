@@ -148,7 +148,9 @@ def test_a_kill_during_migration_leaves_the_store_as_it_was(tmp_path, way):
 
 
 def test_idle_models_are_released_and_come_back(tmp_path, models):
-    with closing(Toolbox(Settings(tmp_path, "memory", models, checks="wait", model_idle_seconds=2))) as toolbox:
+    with closing(
+        Toolbox(Settings(home=tmp_path, store="memory", models=models, checks="wait", model_idle_seconds=2))
+    ) as toolbox:
         tools = InProcess(toolbox)
         tools.step(CONFLICT[0], 1)
         loaded = weakref.ref(toolbox.engine.reviewer.models.judge.loaded)

@@ -218,7 +218,10 @@ def test_a_slow_check_does_not_hold_up_another_sessions_recording(tmp_path, stor
         return Verdict(0, 0, 0)
 
     monkeypatch.setattr(Judge, "compare", stuck)
-    with closing(Toolbox(Settings(tmp_path, store, models, checks="wait"))) as toolbox, ThreadPoolExecutor() as pool:
+    with (
+        closing(Toolbox(Settings(home=tmp_path, store=store, models=models, checks="wait"))) as toolbox,
+        ThreadPoolExecutor() as pool,
+    ):
         slow = pool.submit(InProcess(toolbox).chain, LATENCY[:2])
         try:
             assert judging.wait(120)

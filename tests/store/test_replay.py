@@ -73,7 +73,10 @@ seeded = settings(
 @pytest.fixture(scope="module")
 def checking(tmp_path_factory, models, new_store):
     home = tmp_path_factory.mktemp("replay")
-    with new_store(home) as store, closing(Toolbox(Settings(home, store, models, checks="wait"))) as toolbox:
+    with (
+        new_store(home) as store,
+        closing(Toolbox(Settings(home=home, store=store, models=models, checks="wait"))) as toolbox,
+    ):
         yield toolbox
 
 

@@ -1,31 +1,29 @@
 """thoughtline backup and thoughtline forget"""
 
-import argparse
 import re
 import sys
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
-from thoughtline.cli.console import find_session, progress, require_store, say
+from thoughtline.cli.console import counted, find_session, progress, require_store, say
 from thoughtline.engine import Engine
 from thoughtline.errors import InputError, StoreError, ThoughtlineError, short_repr
 from thoughtline.graph.model import ID_PREFIX, Scope, now
 from thoughtline.sessions.forget import forget_sessions
 from thoughtline.sessions.record import title
-from thoughtline.settings import Settings
+from thoughtline.settings import Names, Settings
 from thoughtline.store.backends.sqlite import Sqlite
-from thoughtline.text.terminal import printable
 
 _SURE_PREFIX = 8
 _DAY = 86_400_000
 
 
-def backup(settings: Settings, arguments: argparse.Namespace) -> None:
+def backup(settings: Settings, file: str | None) -> None:
     name = f"thoughtline-{datetime.now().astimezone():%Y%m%d-%H%M%S}.db"
     require_store(settings)
-    target = Path(arguments.file or settings.home / "backups" / name)
-    target = target / name if target.is_dir() or str(arguments.file).endswith(("/", "\\")) else target
+    target = Path(file or settings.home / "backups" / name)
+    target = target / name if target.is_dir() or str(file).endswith(("/", "\\")) else target
     if target.exists():
         raise InputError(f"{target} exists, and was left alone. Give another name.")
     partial = target.with_name(f"{target.name}.partial")
@@ -50,46 +48,42 @@ def backup(settings: Settings, arguments: argparse.Namespace) -> None:
     print(target)
 
 
-def forget(settings: Settings, arguments: argparse.Namespace) -> None:
-    in_bulk = bool(arguments.project or arguments.older_than)
-    if sum([bool(arguments.sessions), in_bulk, arguments.scrub]) != 1:
+def forget(
+    settings: Settings, names: Names, project: str | None, age: str | None, workspace: str, scrub: bool, yes: bool
+) -> None:
+    in_bulk = bool(project or age)
+    if sum([bool(names), in_bulk, scrub]) != 1:
         raise InputError("Say what to forget: session ids, or else --project NAME, --older-than DATE or both.")
-    before = _moment(arguments.older_than) if arguments.older_than else None
+    before = _moment(age) if age else None
     with closing(Engine(settings)) as engine:
-        named = {name: find_session(engine, arguments.workspace, name) for name in arguments.sessions}
+        named = {name: find_session(engine, workspace, name) for name in names}
         ids = {session.id for session in named.values()}
         with engine.store.read() as tx:
-            guessed = [
-                each
-                for name, each in named.items()
-                if len(name) < _SURE_PREFIX and each.id.startswith((name, ID_PREFIX + name))
+            titles = [
+                f"{session.id} {short_repr(title(tx, session))}"
+                for name, session in named.items()
+                if len(name) < _SURE_PREFIX and session.id.startswith((name, ID_PREFIX + name))
             ]
-            titles = [f"{each.id} {short_repr(title(tx, each))}" for each in guessed]
-        if titles:
-            _confirm(", ".join(titles), arguments)
+        if titles and not yes:
+            _confirm(", ".join(titles))
         if in_bulk:
             with engine.store.read() as tx:
-                ids = set(tx.listing.ids(Scope(arguments.workspace, settings.named_project), written_before=before))
+                ids = set(tx.listing.ids(Scope(workspace, settings.named_project), written_before=before))
             if not ids:
                 say("No session matches. `thoughtline sessions` shows their projects and dates.")
                 return
             where = f"the project {short_repr(settings.named_project)}" if settings.named_project else "all projects"
-            _confirm(f"{_counted(len(ids))} from {where}", arguments)
+            if not yes:
+                _confirm(f"{counted(len(ids), 'session')} from {where}")
         with progress("Erasing"):
-            forget_sessions(engine, arguments.workspace, ids)
-    say(f"Erased {_counted(len(ids))}. Backups and exports made earlier are not touched.")
+            forget_sessions(engine, workspace, ids)
+    say(f"Erased {counted(len(ids), 'session')}. Backups and exports made earlier are not touched.")
 
 
-def _counted(count: int) -> str:
-    return f"{count:,} session{'s' * (count != 1)}"
-
-
-def _confirm(what: str, arguments: argparse.Namespace) -> None:
-    if arguments.yes:
-        return
+def _confirm(what: str) -> None:
     if not sys.stdin.isatty():
         raise InputError(f"This would erase {what} for good. Add --yes to do it.")
-    print(printable(f"Erase {what} for good? [y/N] "), end="", file=sys.stderr, flush=True)
+    say(f"Erase {what} for good? [y/N] ", end="")
     if sys.stdin.readline().strip().lower() not in {"y", "yes"}:
         raise ThoughtlineError("Nothing was erased.")
 
@@ -100,6 +94,4 @@ def _moment(text: str) -> int:
     try:
         return round(datetime.fromisoformat(text).astimezone().timestamp() * 1000)
     except (ValueError, OverflowError):
-        raise InputError(
-            f"--older-than is {short_repr(text)}. Give a date like 2026-01-31, or an age like 90d."
-        ) from None
+        raise InputError(f"--older-than is {short_repr(text)}. Give a date (2026-01-31) or an age (90d).") from None

@@ -1,14 +1,11 @@
 """thoughtline check: replay a recording into a store in memory, and report what the checks find."""
 
-import argparse
 import json
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import replace
 from typing import Any
 
-from thoughtline.cli.console import plain, print_json, progress, say, terminal
-from thoughtline.cli.models import fetch_models
+from thoughtline.cli.console import counted, fetch_models, plain, print_json, progress, say, terminal
 from thoughtline.errors import InputError, ModelError
 from thoughtline.feedback import quoted_thoughts
 from thoughtline.graph.model import Caller
@@ -25,31 +22,26 @@ _FOUND, _NOT_FULLY_CHECKED = 1, 3
 _PARALLEL_CHAINS = 8
 
 
-def run(settings: Settings, arguments: argparse.Namespace) -> int:
-    calls = read_calls(arguments.file)
+def run(settings: Settings, file: str, as_json: bool) -> int:
+    calls = read_calls(file)
     if not all(prepared_folder(model, settings.models) for model in models_for(settings.language)):
         try:
             fetch_models(settings)
         except ModelError as error:
             say(str(error))
-    with closing(Toolbox(replace(settings, store=MEMORY_STORE, checks="wait", recall=False, tools=()))) as toolbox:
-        replay = _Replay(toolbox, arguments.file)
+    scratch = settings.model_copy(update={"store": MEMORY_STORE, "checks": "wait", "recall": False, "tools": ()})
+    with closing(Toolbox(scratch)) as toolbox:
+        replay = _Replay(toolbox, file)
         with progress("Checking", len(calls)) as update:
             for call in calls:
                 replay.send(call)
                 update(advance=1)
         found = list(replay.findings())
-    if arguments.json:
-        print_json(
-            {
-                "thoughts": len(replay.lines),
-                "sessions": len(replay.sessions),
-                "findings": found,
-                "unchecked": list(replay.gaps),
-            }
-        )
+    if as_json:
+        counts = {"thoughts": len(replay.lines), "sessions": len(replay.sessions)}
+        print_json(counts | {"findings": found, "unchecked": list(replay.gaps)})
     else:
-        _print(arguments.file, found, replay)
+        _print(file, found, replay)
     return _FOUND if found else _NOT_FULLY_CHECKED if replay.gaps else 0
 
 
@@ -92,10 +84,10 @@ class _Replay:
             self.gaps[reply["checks"]] = None
 
     def findings(self) -> Iterator[dict[str, Any]]:
-        """Those that would have been warned of, and that no later step settled."""
+        """Give the findings that would have been warned of, and that no later step settled."""
         for session in self.sessions:
             with self._toolbox.engine.store.read() as tx:
-                sure = [each for each in findings.open_findings(tx, session) if each.sure]
+                sure = [finding for finding in findings.open_findings(tx, session) if finding.sure]
                 quoted = quoted_thoughts(tx, session, sure)
             for finding in sure:
                 shown = warning(finding, quoted)
@@ -106,13 +98,12 @@ class _Replay:
 
 def _print(name: str, found: list[dict[str, Any]], replay: _Replay) -> None:
     console = terminal()
-    for each in found:
-        console.print(
-            plain(f"{name}:{each['line']}: ", "bold") + plain(each["kind"], "bold red") + plain(f": {each['message']}"),
-            soft_wrap=True,
-        )
-        for thought in each["thoughts"]:
+    for finding in found:
+        place = plain(f"{name}:{finding['line']}: ", "bold")
+        console.print(place + plain(finding["kind"], "bold red") + plain(f": {finding['message']}"), soft_wrap=True)
+        for thought in finding["thoughts"]:
             console.print(plain(f"    line {thought['line']}: ", "dim") + plain(thought["quote"]), soft_wrap=True)
     for gap in replay.gaps:
         console.print(plain(f"Not fully checked: {gap}.", "yellow"), soft_wrap=True)
-    console.print(plain(f"{len(found) or 'No'} finding{'s' * (len(found) != 1)} in {len(replay.lines):,} thoughts."))
+    total = counted(len(found), "finding") if found else "No findings"
+    console.print(plain(f"{total} in {len(replay.lines):,} thoughts."))

@@ -1,24 +1,27 @@
-"""What the commands share: the terminal, progress bars, and finding the session that a person means."""
+"""What the commands share: the terminal, progress bars, and finding a session."""
 
 import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn
+from rich.progress import BarColumn, DownloadColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn
 from rich.text import Text
 
 from thoughtline.engine import Engine
 from thoughtline.errors import InputError, NotFoundError, join_reprs, short_repr
 from thoughtline.graph.model import ID_PREFIX, Session
+from thoughtline.models.catalogue import models_for
+from thoughtline.models.download import fetch
 from thoughtline.settings import Settings, is_postgres_url
 from thoughtline.text.terminal import printable
 
 
 def terminal() -> Console:
-    """Rich itself honours NO_COLOR."""
+    """Make a console that prints text as it is. Rich itself honours NO_COLOR."""
     return Console(highlight=False, markup=False, emoji=False)
 
 
@@ -26,9 +29,13 @@ def plain(text: str, style: str = "") -> Text:
     return Text(printable(text), style)
 
 
-def say(message: str) -> None:
-    """On stderr, so that stdout holds only the result."""
-    print(printable(message), file=sys.stderr)
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def say(message: str, end: str = "\n") -> None:
+    """Print on stderr, so that stdout holds only the result."""
+    print(printable(message), end=end, file=sys.stderr, flush=True)
 
 
 def print_json(value: object) -> None:
@@ -38,7 +45,7 @@ def print_json(value: object) -> None:
 
 @contextmanager
 def progress(label: str, total: int | None = None) -> Iterator[Callable[..., None]]:
-    """Gives a function that takes `advance`, or `completed` and `total`. Drawn only on a terminal."""
+    """Draw a bar on a terminal. Gives a function that takes `advance`, or `completed` and `total`."""
     console = Console(stderr=True)
     columns = SpinnerColumn(), TextColumn(label), BarColumn(), MofNCompleteColumn()
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
@@ -46,8 +53,19 @@ def progress(label: str, total: int | None = None) -> Iterator[Callable[..., Non
         yield lambda **change: bar.update(task, **change)
 
 
+def fetch_models(settings: Settings) -> None:
+    columns = SpinnerColumn(finished_text="+"), TextColumn("{task.description}"), BarColumn(), DownloadColumn()
+    with Progress(*columns, console=Console(stderr=True)) as bars:
+        for model in models_for(settings.language):
+            size = sum(file.size for file in model.files)
+            # The spinner goes on while a downloaded model is being prepared.
+            task = bars.add_task(f"{model.role}: {model.repository}", total=size + 1)
+            fetch(model, settings.models, partial(bars.advance, task))
+            bars.update(task, completed=size + 1)
+
+
 def require_store(settings: Settings) -> None:
-    """Opening a mistyped path would make an empty store, and a copy of that looks like success."""
+    """Refuse a missing store, which opening would create, so that an empty copy would look like success."""
     if not is_postgres_url(settings.store) and not Path(settings.store).is_file():
         raise InputError(f"There is no store at {settings.store}. Check --store and THOUGHTLINE_STORE.")
 

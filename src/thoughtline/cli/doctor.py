@@ -1,9 +1,7 @@
 """thoughtline doctor: try each part for real, and say how to mend what fails."""
 
-import argparse
 import json
 import os
-from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 
@@ -12,12 +10,12 @@ from mcp import Client, StdioServerParameters
 from mcp_types import TextContent
 
 from thoughtline.cli.console import plain, print_json, progress, terminal
-from thoughtline.cli.install.command import launch_command
+from thoughtline.cli.launch import launch_command
 from thoughtline.errors import ModelError, ThoughtlineError
 from thoughtline.graph.model import LOCAL
 from thoughtline.models.catalogue import Model, models_for
 from thoughtline.models.download import is_intact
-from thoughtline.settings import Settings
+from thoughtline.settings import MEMORY_STORE, Settings
 from thoughtline.store.backends.sqlite import Sqlite
 from thoughtline.store.store import Store
 
@@ -25,13 +23,11 @@ _PATIENCE_SECONDS = 90
 _CONFLICT = ["The connection pool holds 10 connections.", "There are fifty connections in the connection pool."]
 
 
-def run(settings: Settings, arguments: argparse.Namespace) -> int:
-    parts: dict[str, Callable[[], str]] = {"store": partial(_store, settings)}
-    parts |= {model.role: partial(_model, settings, model) for model in models_for(settings.language)}
+def run(settings: Settings, as_json: bool) -> int:
     results: dict[str, tuple[bool, str]] = {}
-    parts["server"] = lambda: _server(
-        settings, with_models=settings.checks != "off" and results["embedder"][0] and results["judge"][0]
-    )
+    parts = {"store": partial(_store, settings)}
+    parts |= {model.role: partial(_model, settings, model) for model in models_for(settings.language)}
+    parts["server"] = partial(_server, settings, results)
     with progress("Testing", len(parts)) as update:
         for name, test in parts.items():
             try:
@@ -39,13 +35,13 @@ def run(settings: Settings, arguments: argparse.Namespace) -> int:
             except ThoughtlineError as error:
                 results[name] = False, str(error)
             update(advance=1)
-    if arguments.json:
+    if as_json:
         print_json({"checks": [{"name": name, "ok": ok, "detail": detail} for name, (ok, detail) in results.items()]})
     else:
         for name, (ok, detail) in results.items():
             verdict = plain("ok    ", "green") if ok else plain("FAIL  ", "bold red")
             terminal().print(verdict + plain(f"{name:9}", "bold") + plain(detail), soft_wrap=True)
-    return int(not all(ok for ok, _ in results.values()))
+    return 0 if all(ok for ok, _ in results.values()) else 1
 
 
 def _store(settings: Settings) -> str:
@@ -67,20 +63,12 @@ def _model(settings: Settings, model: Model) -> str:
     return f"{model.repository} matches its checksums."
 
 
-def _server(settings: Settings, *, with_models: bool) -> str:
-    command, *arguments = launch_command()
-    flags = ["--home", str(settings.home), "--store", "memory", "--models", str(settings.models), "--tools", ","]
-    flags += [
-        "--language",
-        settings.language,
-        "--checks",
-        "wait" if with_models else "off",
-        "--disable-thought-logging",
-    ]
+def _server(settings: Settings, results: dict[str, tuple[bool, str]]) -> str:
+    with_models = settings.checks != "off" and results["embedder"][0] and results["judge"][0]
+    flags = settings.model_dump(include={"home", "models", "language"}) | {"checks": "wait" if with_models else "off"}
+    command, *arguments = launch_command(**flags, store=MEMORY_STORE, tools=",", disable_thought_logging=True)
     try:
-        tools, reply = anyio.run(
-            _converse, StdioServerParameters(command=command, args=[*arguments, *flags], env=dict(os.environ))
-        )
+        tools, reply = anyio.run(_converse, command, arguments)
     except Exception as error:
         raise ThoughtlineError(
             f"`{command} serve` did not answer ({type(error).__name__}). Run it to see why, or reinstall."
@@ -94,9 +82,9 @@ def _server(settings: Settings, *, with_models: bool) -> str:
     return f"{command} lists {tools} tools and {did}."
 
 
-async def _converse(server: StdioServerParameters) -> tuple[int, dict[str, object]]:
+async def _converse(command: str, arguments: list[str]) -> tuple[int, dict[str, object]]:
     with anyio.fail_after(_PATIENCE_SECONDS):
-        async with Client(server) as client:
+        async with Client(StdioServerParameters(command=command, args=arguments, env=dict(os.environ))) as client:
             listed = await client.list_tools()
             for number, thought in enumerate(_CONFLICT, 1):
                 result = await client.call_tool("sequential_thinking", {"thought": thought, "thoughtNumber": number})

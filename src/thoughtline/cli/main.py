@@ -1,66 +1,62 @@
-"""The thoughtline command. Each subcommand's module is imported only when it runs."""
+"""Runs a command, and turns its outcome into an exit code."""
 
-import argparse
-import gc
 import os
+import re
 import sys
-from collections.abc import Sequence
-from importlib import import_module
-from io import TextIOWrapper
+from collections.abc import Mapping, Sequence
+from io import StringIO, TextIOWrapper
 from typing import NoReturn
 
-from thoughtline.cli.parser import build_parser
+import click
+from click.shell_completion import shell_complete
+
+from thoughtline.cli.commands import cli
 from thoughtline.errors import InputError, ThoughtlineError
-from thoughtline.settings import Settings, load_settings
 from thoughtline.text.terminal import printable
 
-
-def serve(settings: Settings, arguments: argparse.Namespace) -> None:
-    if getattr(arguments, "http", False):
-        from thoughtline.cli import web
-
-        web.serve(settings, arguments)
-        return
-    if getattr(arguments, "host", None) or getattr(arguments, "port", None) is not None:
-        raise InputError("--host and --port are for HTTP. Add --http, or leave them out.")
-    # Importing the SDK makes much that is kept and little garbage; not collecting meanwhile speeds the handshake.
-    gc.disable()
-    from thoughtline.server import stdio
-
-    gc.freeze()
-    gc.enable()
-    stdio.serve(settings)
+_COMPLETE = "_THOUGHTLINE_COMPLETE"
+_CREDENTIALS = re.compile(r"(?<=://).*(?=@)|(?<=password=)\S+")
 
 
-def run(arguments: argparse.Namespace) -> NoReturn:
-    # Our matrices are small, and BLAS threads would spin on the cores that the models need.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    module, _, function = arguments.run.partition(":")
+def invoke(command: click.Command, argv: Sequence[str], environ: Mapping[str, str]) -> int:
+    """Run a command and let its errors out. Click's own `main` would exit with 1 on Ctrl+C and on a closed pipe."""
+    with command.make_context(command.name, list(argv), obj=environ, help_option_names=["-h", "--help"]) as context:
+        return command.invoke(context) or 0
+
+
+def run(command: click.Command, argv: Sequence[str]) -> NoReturn:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Each further thread spins for 0.04 s.
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    stream_failed = False
     try:
-        command = getattr(import_module(f"thoughtline.cli.{module}"), function)
-        status = command(load_settings(vars(arguments)), arguments) or 0
+        status = invoke(command, argv, os.environ)
         sys.stdout.flush()
-    except ThoughtlineError as error:
-        print(f"thoughtline: {printable(str(error))}", file=sys.stderr)
-        status = 2 if isinstance(error, InputError) else getattr(arguments, "failure_status", 1)
+    except click.exceptions.Exit as stop:
+        status = stop.exit_code
+    except click.UsageError as error:
+        error.show(shown := StringIO())
+        print(printable(_CREDENTIALS.sub("…", shown.getvalue())), end="", file=sys.stderr)
+        status = 2
     except KeyboardInterrupt:
         status = 130
     except BrokenPipeError:
-        status = 141
+        status, stream_failed = 141, True
     except UnicodeEncodeError:
         print("thoughtline: An argument is not valid text. Give it as UTF-8.", file=sys.stderr)
         status = 2
-    except OSError as error:
-        print(f"thoughtline: {printable(str(error))}", file=sys.stderr, flush=True)
-        os._exit(getattr(arguments, "failure_status", 1))
-    sys.stderr.flush()
-    if status == 141 or "onnxruntime" in sys.modules:
-        # Python would flush the closed pipe again, or abort on a model that is running in another thread.
+    except (ThoughtlineError, OSError) as error:
+        print(f"thoughtline: {printable(str(error))}", file=sys.stderr)
+        # For `check`, 1 means findings.
+        status = 2 if isinstance(error, InputError) else 3 if "check" in argv[:1] else 1
+        stream_failed = isinstance(error, OSError)
+    if stream_failed or "onnxruntime" in sys.modules:
+        # A normal exit would flush again and give 120, or spend 0.2 s unloading the models.
         os._exit(status)
     sys.exit(status)
 
 
 def main(argv: Sequence[str] | None = None) -> NoReturn:
-    run(build_parser().parse_args(argv))
+    if instruction := os.environ.get(_COMPLETE):
+        sys.exit(shell_complete(cli, {}, "thoughtline", _COMPLETE, instruction))
+    run(cli, sys.argv[1:] if argv is None else argv)

@@ -1,41 +1,33 @@
 """The four original servers' commands. Each serves its own tool under its original name."""
 
-import argparse
 import sys
+from functools import partial
+from pathlib import Path
 from typing import NoReturn
 
-from thoughtline import __version__
+import click
+
+from thoughtline.cli.commands import serve_stdio, version
 from thoughtline.cli.main import main, run
-from thoughtline.cli.parser import serve_flags
+from thoughtline.cli.options import Command
+from thoughtline.settings import Reach, Settings
 
 
 def _serve(tool: str) -> NoReturn:
-    parser = argparse.ArgumentParser(
-        description=f"Serve Thoughtline's {tool} tool over MCP on stdin and stdout.",
-        parents=[serve_flags()],
-        allow_abbrev=False,
-    )
-    parser.add_argument("--version", action="version", version=f"thoughtline {__version__}")
-    # What is left over is what the client's config still passes for npx, such as "-y" and a package name.
-    arguments, leftovers = parser.parse_known_args()
-    if "demo" in leftovers:
-        main(["demo", *sys.argv[sys.argv.index("demo") + 1 :]])
-    arguments.tools = arguments.tools or tool
-    arguments.run = "main:serve"
-    run(arguments)
+    @click.pass_context
+    def serve(context: click.Context, /, settings: Settings, tools: str | None) -> None:
+        if "demo" in context.args:
+            main(sys.argv[sys.argv.index("demo") :])
+        serve_stdio(settings if tools else settings.model_copy(update={"tools": (tool,)}))
+
+    summary = f"Serve Thoughtline's {tool} tool over MCP on stdin and stdout."
+    command = Command(Path(sys.argv[0]).name, callback=serve, help=summary, reach=Reach.SERVERS, raw=["tools"])
+    # A client's config may still pass what was meant for npx, such as "-y" and a package name.
+    command.ignore_unknown_options = command.allow_extra_args = True
+    run(version(command), sys.argv[1:])
 
 
-def sequential() -> NoReturn:
-    _serve("sequentialthinking")
-
-
-def rat() -> NoReturn:
-    _serve("rat")
-
-
-def recursive() -> NoReturn:
-    _serve("recursive_thinking")
-
-
-def branch() -> NoReturn:
-    _serve("branch-thinking")
+sequential = partial(_serve, "sequentialthinking")
+rat = partial(_serve, "rat")
+recursive = partial(_serve, "recursive_thinking")
+branch = partial(_serve, "branch-thinking")

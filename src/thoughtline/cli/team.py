@@ -1,6 +1,5 @@
 """thoughtline token and thoughtline migrate"""
 
-import argparse
 from contextlib import closing
 
 from thoughtline.cli.console import plain, print_json, progress, require_store, say, terminal
@@ -12,14 +11,14 @@ from thoughtline.store.copying import copy_store
 from thoughtline.store.store import Store
 
 
-def create_token(settings: Settings, arguments: argparse.Namespace) -> None:
+def create_token(settings: Settings, workspace: str) -> None:
     with closing(Store(settings.store)) as store:
-        token, secret = tokens.create_token(store, arguments.workspace)
+        token, secret = tokens.create_token(store, workspace)
     say(f"Token {token.id} for the workspace {token.workspace}. Keep it now: only its hash is stored.")
     print(secret)
 
 
-def list_tokens(settings: Settings, arguments: argparse.Namespace) -> None:
+def list_tokens(settings: Settings, as_json: bool) -> None:
     with closing(Store(settings.store)) as store, store.read() as tx:
         rows = [
             {
@@ -30,7 +29,7 @@ def list_tokens(settings: Settings, arguments: argparse.Namespace) -> None:
             }
             for token in tx.tokens.all()
         ]
-    if arguments.json:
+    if as_json:
         print_json({"tokens": rows})
         return
     for row in rows:
@@ -40,22 +39,18 @@ def list_tokens(settings: Settings, arguments: argparse.Namespace) -> None:
         say("No tokens. `thoughtline token create --workspace NAME` makes one.")
 
 
-def revoke_token(settings: Settings, arguments: argparse.Namespace) -> None:
+def revoke_token(settings: Settings, token: str) -> None:
     with closing(Store(settings.store)) as store:
-        say(f"Token {tokens.revoke_token(store, arguments.token)} is revoked.")
+        say(f"Token {tokens.revoke_token(store, token)} is revoked.")
 
 
-def migrate(settings: Settings, arguments: argparse.Namespace) -> None:
-    if not is_postgres_url(arguments.to):
+def migrate(settings: Settings, url: str) -> None:
+    if not is_postgres_url(url):
         raise InputError("--to needs a URL like postgresql://USER:PASSWORD@HOST/NAME.")
     if is_postgres_url(settings.store) or settings.store == MEMORY_STORE:
         raise InputError("The store to move must be a SQLite file. Name it with --store.")
     require_store(settings)
-    with (
-        closing(Store(settings.store)) as source,
-        closing(Store(arguments.to)) as target,
-        progress("Copying") as update,
-    ):
+    with closing(Store(settings.store)) as source, closing(Store(url)) as target, progress("Copying") as update:
         counts = copy_store(source.database, target.database, lambda done, total: update(completed=done, total=total))
         name = target.database.name
     say(

@@ -1,6 +1,5 @@
 """thoughtline export and thoughtline import"""
 
-import argparse
 import json
 import sys
 from contextlib import closing
@@ -17,15 +16,14 @@ from thoughtline.sources import files
 from thoughtline.viewer.documents import KINDS, document
 
 
-def export(settings: Settings, arguments: argparse.Namespace) -> None:
-    output: Path | None = arguments.output
-    by_suffix = {kind.suffix: name for name, kind in KINDS.items()}
-    form = arguments.format or by_suffix.get(output.suffix.lower() if output else "", "json")
+def export(settings: Settings, name: str, form: str | None, output: Path | None, workspace: str) -> None:
+    by_suffix = {KINDS[kind].suffix: kind for kind in KINDS}
+    form = form or by_suffix.get(output.suffix.lower() if output else "", "json")
     with closing(Engine(settings)) as engine, progress("Exporting"):
         with engine.store.read() as tx:
-            snapshot = transfer.find_export(tx, _caller(settings, arguments), arguments.session)
+            snapshot = transfer.find_export(tx, _caller(settings, workspace), name)
         if snapshot is None:
-            text = document(engine, find_session(engine, arguments.workspace, arguments.session), form)
+            text = document(engine, find_session(engine, workspace, name), form)
         elif form == "json":
             text = json.dumps(archive.write_archive(snapshot), indent=1) + "\n"
         else:
@@ -39,18 +37,17 @@ def export(settings: Settings, arguments: argparse.Namespace) -> None:
         raise ThoughtlineError(f"Cannot write {output}: {error.strerror}.") from error
 
 
-def import_(settings: Settings, arguments: argparse.Namespace) -> None:
-    name = arguments.file
+def import_(settings: Settings, name: str, workspace: str) -> None:
     is_export_id = looks_like_session_id(name.partition(".")[0]) and not Path(name).exists()
     data = {"exportId": name} if is_export_id else _read(name)
     with closing(Engine(settings)) as engine, progress("Importing"):
-        session, _ = transfer.import_session(engine, _caller(settings, arguments), data)
+        session, _ = transfer.import_session(engine, _caller(settings, workspace), data)
     say(f"Imported {session.thought_count:,} thoughts.")
     print(session.id)
 
 
-def _caller(settings: Settings, arguments: argparse.Namespace) -> Caller:
-    return Caller(f"command line/{arguments.workspace}", settings.project, arguments.workspace)
+def _caller(settings: Settings, workspace: str) -> Caller:
+    return Caller(f"command line/{workspace}", settings.project, workspace)
 
 
 def _read(name: str) -> dict[str, Any]:

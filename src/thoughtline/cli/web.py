@@ -1,6 +1,5 @@
 """thoughtline view and thoughtline serve --http"""
 
-import argparse
 import threading
 import webbrowser
 from contextlib import closing
@@ -17,9 +16,9 @@ from thoughtline.tools.toolbox import Toolbox
 _LOOPBACK, _PORT = "127.0.0.1", 3001
 
 
-def serve(settings: Settings, arguments: argparse.Namespace) -> None:
+def serve(settings: Settings, host: str | None, port: int | None) -> None:
     keep_memory_compact()
-    host = arguments.host or _LOOPBACK
+    host = host or _LOOPBACK
     with closing(Toolbox(settings)) as toolbox:
         with toolbox.engine.store.read() as tx:
             if not is_loopback(host) and not tx.tokens.exist():
@@ -27,25 +26,24 @@ def serve(settings: Settings, arguments: argparse.Namespace) -> None:
                     f"Listening on {host} would let anyone read and write these sessions. "
                     "Run `thoughtline token create --workspace NAME` first."
                 )
-        listener = listen(host, _PORT if arguments.port is None else arguments.port)
+        listener = listen(host, _PORT if port is None else port)
         if settings.checks != "off":
             toolbox.engine.reviewer.models.start()
         run(toolbox, listener, with_tools=True)
 
 
-def view(settings: Settings, arguments: argparse.Namespace) -> None:
+def view(settings: Settings, name: str | None, port: int | None, no_open: bool) -> None:
     with closing(Toolbox(settings)) as toolbox:
-        engine = toolbox.engine
-        place = f"#/{find_session(engine, LOCAL, arguments.session).id}" if arguments.session else ""
+        place = f"#/{find_session(toolbox.engine, LOCAL, name).id}" if name else ""
         try:
-            listener = listen(_LOOPBACK, _PORT if arguments.port is None else arguments.port)
+            listener = listen(_LOOPBACK, _PORT if port is None else port)
         except ThoughtlineError:
-            if arguments.port is not None:
+            if port is not None:
                 raise
             listener = listen(_LOOPBACK, 0)
         address = f"http://{_LOOPBACK}:{listener.getsockname()[1]}/{place}"
         print(f"Thoughtline is at {address} (Ctrl+C stops it)", flush=True)
-        if not arguments.no_open:
+        if not no_open:
             # A browser that runs in the terminal returns only when it is closed.
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         run(toolbox, listener, with_tools=False)

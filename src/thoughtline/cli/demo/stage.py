@@ -1,12 +1,11 @@
 """thoughtline demo: a scripted agent, a real server, and an account of what passes between them."""
 
-import argparse
 import json
 import os
 import shlex
-import sys
 import tempfile
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import anyio
@@ -16,15 +15,16 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
+from thoughtline.cli.console import fetch_models, terminal
 from thoughtline.cli.demo.story import tell
-from thoughtline.cli.models import fetch_models
+from thoughtline.cli.launch import launch_command
 from thoughtline.errors import ModelError, ThoughtlineError
 from thoughtline.settings import Settings
 
 
 @dataclass
 class Stage:
-    """What the story acts through."""
+    """Calls the server for the story, and prints both sides."""
 
     console: Console
     server: StdioServerParameters
@@ -62,8 +62,8 @@ class Stage:
         return reply
 
 
-def run(settings: Settings, arguments: argparse.Namespace) -> None:
-    console = Console(highlight=False)
+def run(settings: Settings, keep: Path | None) -> None:
+    console = terminal()
     console.width = min(console.width, 110)
     if settings.checks != "off":
         try:
@@ -72,23 +72,11 @@ def run(settings: Settings, arguments: argparse.Namespace) -> None:
             console.print(Text(f"{error}\nThe demo goes on with what works without the models.", "yellow"))
     with tempfile.TemporaryDirectory(prefix="thoughtline-demo-", ignore_cleanup_errors=True) as scratch:
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("THOUGHTLINE_")}
-        flags = ["--home", scratch, "--models", str(settings.models), "--project", "demo", "--disable-thought-logging"]
-        flags += ["--store", str(arguments.keep.absolute())] if arguments.keep else []
-        server = StdioServerParameters(
-            command=sys.executable,
-            args=[
-                "-P",
-                "-m",
-                "thoughtline",
-                "serve",
-                *flags,
-                "--checks",
-                "off" if settings.checks == "off" else "wait",
-            ],
-            env=inherited,
-        )
-        anyio.run(tell, Stage(console, server))
-    if arguments.keep:
-        console.print(Text(f"\nSee it in a browser: thoughtline view --store {shlex.quote(str(arguments.keep))}"))
+        checks = "off" if settings.checks == "off" else "wait"
+        flags = {"home": scratch, "store": keep and keep.absolute(), "models": settings.models, "checks": checks}
+        command, *arguments = launch_command(**flags, project="demo", disable_thought_logging=True)
+        anyio.run(tell, Stage(console, StdioServerParameters(command=command, args=arguments, env=inherited)))
+    if keep:
+        console.print(Text(f"\nSee it in a browser: thoughtline view --store {shlex.quote(str(keep))}"))
     else:
         console.print("\nThat ran on a scratch store, now deleted. Your own sessions were not touched.")

@@ -71,7 +71,7 @@ async def _investigate(stage: "Stage") -> str:
         )
         session = reply["sessionId"]
     found = await stage.call("branch-thinking", sessionId=session, command={"type": "findContradictions"})
-    sure = sum(each["sure"] for each in found["contradictions"])
+    sure = sum(finding["sure"] for finding in found["contradictions"])
     stage.server_says(f"{sure} contradictions open; {reply['thoughtHistoryLength']} steps saved in {session}")
     return str(session)
 

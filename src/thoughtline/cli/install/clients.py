@@ -2,38 +2,36 @@
 
 import os
 import sys
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 
-@dataclass(frozen=True, slots=True)
-class Client:
+class Client(NamedTuple):
     title: str
     files: dict[str, Path]
-    """By scope, the default first."""
+    """Config files by scope, the default first."""
     table: str = "mcpServers"
     names_its_transport: bool = False
+    is_toml: bool = False
 
 
-def _application_folder() -> Path:
-    if sys.platform == "darwin":
-        return Path.home() / "Library/Application Support"
-    return Path(os.environ.get("APPDATA") or os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+def client_name(given: str) -> str:
+    name = given.lower().replace("_", "-").replace(" ", "-")
+    return {"vs-code": "vscode", "gemini-cli": "gemini"}.get(name, name)
 
 
 def clients() -> dict[str, Client]:
     home, here = Path.home(), Path.cwd()
     codex = Path(os.environ.get("CODEX_HOME") or home / ".codex")
+    apps = Path(os.environ.get("APPDATA") or os.environ.get("XDG_CONFIG_HOME") or home / ".config")
+    apps = home / "Library/Application Support" if sys.platform == "darwin" else apps
+    cursor, gemini = ".cursor/mcp.json", ".gemini/settings.json"
     return {
         "claude-code": Client("Claude Code", {"project": here / ".mcp.json"}),
-        "claude-desktop": Client(
-            "Claude Desktop", {"user": _application_folder() / "Claude/claude_desktop_config.json"}
-        ),
-        "cursor": Client("Cursor", {"user": home / ".cursor/mcp.json", "project": here / ".cursor/mcp.json"}),
+        "claude-desktop": Client("Claude Desktop", {"user": apps / "Claude/claude_desktop_config.json"}),
+        "cursor": Client("Cursor", {"user": home / cursor, "project": here / cursor}),
         "vscode": Client("VS Code", {"project": here / ".vscode/mcp.json"}, "servers", names_its_transport=True),
-        "codex": Client("Codex", {"user": codex / "config.toml"}, "mcp_servers"),
-        "gemini": Client(
-            "Gemini CLI", {"user": home / ".gemini/settings.json", "project": here / ".gemini/settings.json"}
-        ),
+        "codex": Client("Codex", {"user": codex / "config.toml"}, "mcp_servers", is_toml=True),
+        "gemini": Client("Gemini CLI", {"user": home / gemini, "project": here / gemini}),
         "windsurf": Client("Windsurf", {"user": home / ".codeium/windsurf/mcp_config.json"}),
     }

@@ -1,14 +1,10 @@
-"""thoughtline install: add our entry to a client's config, and change nothing else in it."""
+"""Adds our entry to a client's config, and changes nothing else in it."""
 
-import argparse
 import json
 import os
 import shlex
 import shutil
-import sys
-import sysconfig
 import tomllib
-from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -18,49 +14,30 @@ import tomlkit
 from thoughtline.cli.console import say
 from thoughtline.cli.install import jsonc
 from thoughtline.cli.install.clients import Client, clients
+from thoughtline.cli.launch import launch_command
 from thoughtline.errors import InputError, ThoughtlineError, short_repr
-from thoughtline.settings import Settings, is_postgres_url
+from thoughtline.settings import PATHS, SWITCHES, Settings, flag, is_postgres_url
 from thoughtline.tools.definitions import select_tools
 
 _NAME = "thoughtline"
-_PASSED_ON = ("home", "store", "models", "project", "checks", "language", "masking", "recall", "tools")
-_SWITCHES = ("--read-only-hint", "--disable-thought-logging")
 _REMOTE_KEYS = {"url", "serverUrl", "httpUrl"}
-_ORIGINALS = {
-    "sequentialthinking": "Sequential Thinking",
-    "retrievalaugmentedthinking": "Retrieval-Augmented Thinking",
-    "recursivethinking": "Recursive Thinking",
-    "branchthinking": "Branch Thinking",
-}
+_ORIGINALS = ("Sequential Thinking", "Retrieval-Augmented Thinking", "Recursive Thinking", "Branch Thinking")
 
 
-def launch_command() -> list[str]:
-    """Absolute, since clients start servers with a minimal PATH."""
-    script = shutil.which(_NAME, path=sysconfig.get_path("scripts"))
-    return [script, "serve"] if script else [sys.executable, "-P", "-m", _NAME, "serve"]
-
-
-def run(settings: Settings, arguments: argparse.Namespace) -> None:
-    client = clients()[arguments.client]
-    if arguments.store and is_postgres_url(arguments.store):
+def run(settings: Settings, name: str, scope: str | None, file: Path | None, only_print: bool, **flags: Any) -> None:
+    client = clients()[name]
+    if is_postgres_url(flags["store"] or ""):
         # A client's config is often committed, and a command line can be read by other users.
         raise InputError(f'A database URL may hold a password. Put store = "URL" in {settings.home / "config.toml"}.')
-    flags = [
-        part
-        for name in _PASSED_ON
-        if getattr(arguments, name)
-        for part in (f"--{name}", _flag(settings, arguments, name))
-    ]
     select_tools(settings.tools)  # A wrong name would otherwise show only in the client's log.
-    switches = [flag for flag in _SWITCHES if getattr(arguments, flag[2:].replace("-", "_"))]
-    command, *args = [*launch_command(), *flags, *switches]
+    command, *args = launch_command(**flags | {key: getattr(settings, key) for key in PATHS if flags[key]})
     entry = ({"type": "stdio"} if client.names_its_transport else {}) | {"command": command, "args": args}
     for_every_project = shlex.join(["claude", "mcp", "add", "--scope", "user", _NAME, "--", command, *args])
-    if arguments.scope and arguments.scope not in client.files and not arguments.file:
-        other_way = f"Run: {for_every_project}" if arguments.client == "claude-code" else "Name its file with --file."
-        raise InputError(f"We know of no {arguments.scope} config file for {client.title}. {other_way}")
-    path: Path = arguments.file or client.files[arguments.scope or next(iter(client.files))]
-    if arguments.print:
+    if scope and scope not in client.files and not file:
+        other_way = f"Run: {for_every_project}" if name == "claude-code" else "Name its file with --file."
+        raise InputError(f"We know of no {scope} config file for {client.title}. {other_way}")
+    path = file or client.files[scope or next(iter(client.files))]
+    if only_print:
         say(f"For {path}:")
         print(_edited("", client, entry), end="")
         return
@@ -75,25 +52,26 @@ def run(settings: Settings, arguments: argparse.Namespace) -> None:
         say(f"Added Thoughtline to {path}. Restart {client.title} to use it.")
         if backup:
             say(f"The file as it was is in {backup}.")
-    for name, title in _originals(servers):
-        say(
-            f"Your server {short_repr(name)} looks like {title}, whose tool Thoughtline has too. You can remove that entry."
-        )
-    if arguments.client == "claude-code" and not arguments.file:
+    _point_out_originals(servers)
+    if name == "claude-code" and not file:
         say(f"That is for this project. For all of them, run: {for_every_project}")
 
 
-def _flag(settings: Settings, arguments: argparse.Namespace, name: str) -> str:
-    """Paths come from the settings, which have made them absolute."""
-    return str(getattr(settings if name in {"home", "store", "models"} else arguments, name))
+def _point_out_originals(servers: dict[str, Any]) -> None:
+    for name, server in servers.items():
+        launch = [server.get("command"), server.get("args")] if isinstance(server, dict) else []
+        for title in _ORIGINALS:
+            if name != _NAME and _letters(title) in _letters(f"{name}{launch}"):
+                advice = "whose tool Thoughtline has too. You can remove that entry."
+                say(f"Your server {short_repr(name)} looks like {title}, {advice}")
 
 
-def _is_toml(client: Client) -> bool:
-    return next(iter(client.files.values())).suffix == ".toml"
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, text.lower()))
 
 
 def _parse(text: str, client: Client) -> Any:
-    return tomllib.loads(text) if _is_toml(client) else jsonc.parse(text)
+    return tomllib.loads(text) if client.is_toml else jsonc.parse(text)
 
 
 def _read(path: Path, client: Client) -> tuple[bytes | None, str, dict[str, Any]]:
@@ -112,29 +90,22 @@ def _read(path: Path, client: Client) -> tuple[bytes | None, str, dict[str, Any]
 
 
 def _edited(text: str, client: Client, entry: dict[str, Any]) -> str:
-    """An entry that is already there keeps its environment, its other flags and all else that the user added."""
+    """Put our entry in the text. One already there keeps its other flags and all else that the user added."""
     config = _parse(text, client)
     present = config.get(client.table, {}).get(_NAME, {})
-    own = present["args"] if isinstance(present.get("args"), list) else []
-    launch, flags = _at_serve(own)
+    launch, flags = _at_serve(present["args"] if isinstance(present.get("args"), list) else [])
     if present.keys() & _REMOTE_KEYS or launch not in ([], ["-P", "-m", _NAME], ["-m", _NAME]):
         raise ThoughtlineError(
             f"The config starts its {_NAME} in another way, and was left alone. Rename that entry first."
         )
     launch, given = _at_serve(entry["args"])
-    named = [each for each in given if each.startswith("--")]
-    replaced = {
-        at + step for at, flag in enumerate(flags) if flag in named for step in ((0,) if flag in _SWITCHES else (0, 1))
-    }
-    kept = [flag for at, flag in enumerate(flags) if at not in replaced]
+    repeated = [at for at, word in enumerate(flags) if word in given and word.startswith("--")]
+    replaced = {*repeated, *(at + 1 for at in repeated if flags[at] not in map(flag, SWITCHES))}
+    kept = [word for at, word in enumerate(flags) if at not in replaced]
     entry = entry | {"args": [*launch, "serve", *kept, *given]}
     changes = {key: value for key, value in entry.items() if present.get(key) != value}
     try:
-        edited = (
-            _with_toml(text, client, changes, is_new=not present)
-            if _is_toml(client)
-            else _with_json(text, client, changes)
-        )
+        edited = _with_changes(text, client, changes)
         # Whatever the editing did, the file must now say just what it said, and our entry.
         if _parse(edited, client) == config | {client.table: config.get(client.table, {}) | {_NAME: present | entry}}:
             return edited
@@ -148,14 +119,12 @@ def _at_serve(args: list[Any]) -> tuple[list[Any], list[Any]]:
     return args[:at], args[at + 1 :]
 
 
-def _with_json(text: str, client: Client, changes: dict[str, Any]) -> str:
-    for key, value in changes.items():
-        text = jsonc.with_value(text, [client.table, _NAME, key], value)
-    return text
-
-
-def _with_toml(text: str, client: Client, changes: dict[str, Any], *, is_new: bool) -> str:
-    if is_new:
+def _with_changes(text: str, client: Client, changes: dict[str, Any]) -> str:
+    if not client.is_toml:
+        for key, value in changes.items():
+            text = jsonc.with_value(text, [client.table, _NAME, key], value)
+        return text
+    if not tomllib.loads(text).get(client.table, {}).get(_NAME):
         # At the end, where it can come between no comment and its table.
         return f"{text.rstrip()}\n\n".lstrip() + tomlkit.dumps({client.table: {_NAME: changes}})
     document: Any = tomlkit.parse(text)
@@ -164,7 +133,7 @@ def _with_toml(text: str, client: Client, changes: dict[str, Any], *, is_new: bo
 
 
 def _write(path: Path, old: bytes | None, text: str) -> Path | None:
-    """Through a link to its target, and whole or not at all. Returns the backup."""
+    """Replace the file, or a link's target, whole or not at all. Returns the backup."""
     path, backup = path.resolve(), None
     staged = path.with_name(f".{path.name}.{os.getpid()}")
     try:
@@ -180,11 +149,3 @@ def _write(path: Path, old: bytes | None, text: str) -> Path | None:
         staged.unlink(missing_ok=True)
         raise ThoughtlineError(f"Cannot write {path}: {error.strerror}. Add what --print shows by hand.") from error
     return backup
-
-
-def _originals(servers: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    for name, server in servers.items():
-        launch = [server.get("command"), server.get("args")] if isinstance(server, dict) else []
-        letters = "".join(filter(str.isalpha, f"{name}{launch}".lower()))
-        if name != _NAME:
-            yield from ((name, title) for sign, title in _ORIGINALS.items() if sign in letters)

@@ -1,4 +1,4 @@
-"""Setting one value in JSON that may have comments and trailing commas, leaving every other character as it is."""
+"""Sets one value in JSON that may have comments and trailing commas, leaving every other character as it is."""
 
 import json
 import re
@@ -12,7 +12,7 @@ _NEXT = re.compile(r"[\s,:]*")
 
 
 def _blanked(text: str, pattern: re.Pattern[str]) -> str:
-    """Spaces in place of each match but a string, so that offsets stay true."""
+    """Put spaces in place of each match but a string, so that offsets stay true."""
     return pattern.sub(lambda found: found[0] if found[0][0] == '"' else re.sub(r"[^\n]", " ", found[0]), text)
 
 
@@ -21,12 +21,12 @@ def _strict(text: str) -> str:
 
 
 def parse(text: str) -> Any:
-    """Raises ValueError, which names the line."""
+    """Read the text, or raise a ValueError that names the line."""
     return json.loads(_strict(text)) if _strict(text).strip() else {}
 
 
 def with_value(text: str, path: Sequence[str], value: Any) -> str:
-    """Objects on the path are made as needed. The text must parse, and what exists of the path must be objects."""
+    """Set the value at `path`, making objects as needed. The text must parse, and hold only objects on the path."""
     if not _strict(text).strip():
         text = f"{text.rstrip()}\n{{}}\n".lstrip()
     strict = _strict(text)
@@ -48,7 +48,7 @@ def with_value(text: str, path: Sequence[str], value: Any) -> str:
 
 
 def _members(strict: str, start: int) -> tuple[dict[str, tuple[int, int]], int]:
-    """Where each value of the object at `start` lies, and where the object closes."""
+    """Find where each value of the object at `start` lies, and where the object closes."""
     decoder, members = json.JSONDecoder(), {}
 
     def skip(at: int) -> int:

@@ -1,0 +1,203 @@
+"""The commands and their flags. Each imports its body when it runs, to start quickly."""
+
+import gc
+from pathlib import Path
+from typing import Any
+
+import click
+from click import argument, option
+
+from thoughtline import __version__
+from thoughtline.cli.install.clients import client_name, clients
+from thoughtline.cli.options import Group, LazyChoice, WordsCommand
+from thoughtline.errors import InputError
+from thoughtline.settings import SETTINGS, Reach, Settings
+
+_ID = "A session id, a unique prefix of one, or an alias."
+_NAME = click.Path(readable=False)
+_PATH = click.Path(readable=False, path_type=Path)
+_PORT, _LIMIT = click.IntRange(0, 65_535), click.IntRange(1, 1_000_000)
+_JSON = click.Option(["--json", "as_json"], is_flag=True, help="Print JSON.")
+_WORKSPACE = click.Option(["--workspace"], default="local", metavar="NAME", help="On a team's store.")
+version = click.version_option(__version__, message="thoughtline %(version)s")
+
+cli = version(Group("thoughtline", help="An AI agent's reasoning, in one durable graph."))
+cli.add_command(models := Group("models", help="Manage the local models."))
+cli.add_command(token := Group("token", help="Manage the bearer tokens of the HTTP server."))
+
+
+def _formats() -> list[str]:
+    from thoughtline.viewer.documents import KINDS
+
+    return list(KINDS)
+
+
+def serve_stdio(settings: Settings) -> None:
+    gc.disable()  # Collecting while the SDK is imported would add 0.12 s.
+    from thoughtline.server import stdio
+
+    gc.freeze()
+    gc.enable()
+    stdio.serve(settings)
+
+
+@cli.command(reach=Reach.SERVE, help="Speak MCP on stdin and stdout, or over HTTP.")
+@option("--http", is_flag=True, help="Serve MCP, the REST API and the viewer over HTTP.")
+@option("--host", metavar="HOST", help="Address to listen on. Default: 127.0.0.1.")
+@option("--port", type=_PORT, metavar="PORT", help="Default: 3001.")
+def serve(settings: Settings, http: bool, host: str | None, port: int | None) -> None:
+    if http:
+        from thoughtline.cli import web
+
+        web.serve(settings, host, port)
+    elif host or port is not None:
+        raise InputError("--host and --port are for HTTP. Add --http, or leave them out.")
+    else:
+        serve_stdio(settings)
+
+
+@cli.command(reach=Reach.SERVERS, raw=SETTINGS, help="Add Thoughtline to an MCP client's config file.")
+@argument("name", type=LazyChoice(clients, client_name), help="The client.")
+@option("--scope", type=click.Choice(["user", "project"]), help="Whose config, where the client has both.")
+@option("--file", type=_PATH, metavar="FILE", help="Edit this file instead.")
+@option("--print", "only_print", is_flag=True, help="Print the entry, and change nothing.")
+def install(**given: Any) -> None:
+    from thoughtline.cli.install import command
+
+    command.run(**given)
+
+
+@cli.command(params=[_JSON], help="Test the store, the models and a real call.")
+def doctor(**given: Any) -> int:
+    from thoughtline.cli import doctor
+
+    return doctor.run(**given)
+
+
+@cli.command(help="Watch an agent use the tools, on a scratch store.")
+@option("--keep", type=_PATH, metavar="FILE", help="Keep that store, to look at in the viewer.")
+def demo(**given: Any) -> None:
+    from thoughtline.cli.demo import stage
+
+    stage.run(**given)
+
+
+@models.command(help="Download and verify the models now, rather than on first use.")
+def pull(settings: Settings) -> None:
+    from thoughtline.cli.console import fetch_models
+
+    fetch_models(settings)
+    print(f"The models are ready in {settings.models}")
+
+
+@cli.command(help="Open the sessions in a browser.")
+@argument("name", required=False, metavar="[ID]", help="Open this one.")
+@option("--port", type=_PORT, metavar="PORT", help="Default: 3001, or any free one.")
+@option("--no-open", is_flag=True, help="Only print the address.")
+def view(**given: Any) -> None:
+    from thoughtline.cli import web
+
+    web.view(**given)
+
+
+@cli.command(params=[_JSON, _WORKSPACE], raw=["project"], help="List the latest sessions.")
+@option("--limit", type=_LIMIT, default=20, metavar="N")
+@option("--offset", type=click.IntRange(0, _LIMIT.max), default=0, metavar="N", help="Skip this many.")
+def sessions(**given: Any) -> None:
+    from thoughtline.cli import browse
+
+    browse.sessions(**given)
+
+
+@cli.command(params=[_JSON, _WORKSPACE], help="Draw a session as a tree.")
+@argument("name", metavar="ID", help=_ID)
+@option("--full", is_flag=True, help="Do not shorten long thoughts.")
+def show(**given: Any) -> None:
+    from thoughtline.cli import browse
+
+    browse.show(**given)
+
+
+@cli.command(cls=WordsCommand, params=[_JSON, _WORKSPACE], raw=["project"], help="Find past sessions.")
+@argument("words", nargs=-1, required=True)
+@option("--limit", type=_LIMIT, default=5, metavar="N")
+def search(**given: Any) -> None:
+    from thoughtline.cli import browse
+
+    browse.search(**given)
+
+
+@cli.command(params=[_JSON], help="Run the checks on reasoning recorded elsewhere.")
+@argument("file", type=_NAME, help="Tool calls as JSON or JSON Lines, or steps as text; - for stdin.")
+def check(**given: Any) -> int:
+    from thoughtline.cli import check
+
+    return check.run(**given)
+
+
+@cli.command(params=[_WORKSPACE], help="Write a session out.")
+@argument("name", metavar="ID", help=f"{_ID} Or an exportId.")
+@option("--format", "form", type=LazyChoice(_formats), help="Default: by the output's suffix, else json.")
+@option("-o", "--output", type=_PATH, metavar="FILE", help="Write here instead of to stdout.")
+def export(**given: Any) -> None:
+    from thoughtline.cli import transfer
+
+    transfer.export(**given)
+
+
+@cli.command("import", params=[_WORKSPACE], help="Read an export into a new session.")
+@argument("name", type=_NAME, metavar="FILE", help="An exported file, an exportId, or - for stdin.")
+def import_(**given: Any) -> None:
+    from thoughtline.cli import transfer
+
+    transfer.import_(**given)
+
+
+@cli.command(help="Copy the store, safely while it is in use.")
+@argument("file", type=_NAME, required=False, help="Default: a dated file in the data folder.")
+def backup(**given: Any) -> None:
+    from thoughtline.cli import backup_forget
+
+    backup_forget.backup(**given)
+
+
+@cli.command(params=[_WORKSPACE], raw=["project"], help="Erase sessions for good: by id, --project or age.")
+@argument("names", nargs=-1, metavar="[ID]...", help=_ID)
+@option("--older-than", "age", metavar="DATE", help="Last written before 2026-01-31, or 90d ago.")
+@option("--scrub", is_flag=True, help="Only finish an erasure that was interrupted.")
+@option("-y", "--yes", is_flag=True, help="Do not ask first.")
+def forget(**given: Any) -> None:
+    from thoughtline.cli import backup_forget
+
+    backup_forget.forget(**given)
+
+
+@token.command("create", help="Print a new token, which is never shown again.")
+@option("--workspace", required=True, metavar="NAME", help="The only sessions it will see.")
+def create_token(**given: Any) -> None:
+    from thoughtline.cli import team
+
+    team.create_token(**given)
+
+
+@token.command("list", params=[_JSON], help="List the tokens.")
+def list_tokens(**given: Any) -> None:
+    from thoughtline.cli import team
+
+    team.list_tokens(**given)
+
+
+@token.command("revoke", help="Stop a token from working, at once.")
+@argument("token", metavar="ID", help="Its id from the list, or the token itself.")
+def revoke_token(**given: Any) -> None:
+    from thoughtline.cli import team
+
+    team.revoke_token(**given)
+
+
+@cli.command(help="Copy the store into PostgreSQL, and verify the copy.")
+@option("--to", "url", required=True, metavar="URL", help="postgresql:// URL of an empty database.")
+def migrate(**given: Any) -> None:
+    from thoughtline.cli import team
+
+    team.migrate(**given)
