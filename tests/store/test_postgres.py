@@ -11,7 +11,6 @@ from pathlib import Path
 
 import psycopg
 import pytest
-from sqlalchemy import func, select
 
 from evaluation.client import CallFailedError
 from evaluation.web import serving_http
@@ -19,9 +18,10 @@ from tests import postgres
 from tests.support import GARDEN, contents, investigate, run_here, wire
 from thoughtline import Thoughtline
 from thoughtline.errors import InputError, StoreError
-from thoughtline.store.backends.prepared import channel
-from thoughtline.store.schema import texts
-from thoughtline.store.search import vectors as placements
+from thoughtline.graph.events import GoalSet
+from thoughtline.graph.model import Caller
+from thoughtline.sessions.record import open_session
+from thoughtline.store.search import vectors
 from thoughtline.store.store import Store
 
 
@@ -40,7 +40,7 @@ def test_migrate_moves_everything_and_the_copy_goes_on_working(tmp_path, capsys,
         with Thoughtline(home=tmp_path, store=url, project="shop", checks="wait") as memory:
             memory.think(GARDEN[0])
             for scanned_exactly in (100, 0):
-                monkeypatch.setattr(placements, "_SCANNED_EXACTLY", scanned_exactly)
+                monkeypatch.setattr(vectors, "_SCANNED_EXACTLY", scanned_exactly)
                 assert memory.search("paying got sluggish following a release")[0]["sessionId"] == session
 
 
@@ -94,38 +94,37 @@ def test_a_closed_store_opens_no_more_connections():
             pass
 
 
-@pytest.fixture
-def database():
+CALLER = Caller("caller", "project", "local")
+WAITING = "SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND datname = current_database()"
+
+
+def test_a_writer_that_waited_for_a_session_sees_the_goal_set_meanwhile():
+    def goal():
+        with store.write() as tx:
+            tx.routes.claim("local", session)
+            return tx.graph.session(session).goal
+
+    with postgres.database() as url, closing(Store(url)) as store, ThreadPoolExecutor() as pool:
+        with store.write() as tx:
+            session = open_session(tx, CALLER, "branch").id
+        with store.write() as tx, psycopg.connect(url, autocommit=True) as watcher:
+            tx.log.append(session, GoalSet(goal="Find the leak."))
+            seen = pool.submit(goal)
+            while watcher.execute(WAITING).fetchone() != (1,):
+                assert not seen.done()
+                time.sleep(0.02)
+        assert seen.result() == "Find the leak."
+
+
+def test_a_call_after_its_connection_was_dropped_succeeds():
     with postgres.database() as url, closing(Store(url)) as store:
-        yield store.database
-
-
-ADD = "INSERT INTO texts (workspace, digest, body) VALUES ('w', $1, $2)"
-
-
-def test_statements_that_are_not_waited_for_keep_their_order_and_their_size(database):
-    with database.transaction(write=True, durable=True) as connection:
-        for number in range(450):
-            channel(connection).send(ADD, [str(number).encode(), "é" * 50_000])
-        assert connection.scalar(select(func.sum(func.length(texts.c.body)))) == 450 * 50_000
-        channel(connection).send("DELETE FROM texts WHERE id > 1")
-    with database.transaction(write=False, durable=False) as connection:
-        assert channel(connection).ask("SELECT digest, body FROM texts").rows == [(b"0", "é" * 50_000)]
-
-
-@pytest.mark.parametrize("mistake", [(ADD, [b"same", "again"]), ("SELECT nothing FROM nowhere", [])])
-def test_a_statement_that_fails_on_the_way_to_the_commit_undoes_the_others(database, mistake):
-    def write(*statements):
-        with database.transaction(write=True, durable=True) as connection:
-            for statement in statements:
-                channel(connection).send(*statement)
-
-    unprepared = ("UPDATE texts SET body = upper(body)", [])
-    with pytest.raises(StoreError, match="stored nothing"):
-        write((ADD, [b"same", "first"]), mistake, unprepared)
-    write((ADD, [b"same", "kept"]), unprepared)
-    with database.transaction(write=False, durable=False) as connection:
-        assert connection.scalars(select(texts.c.body)).all() == ["KEPT"]
+        with psycopg.connect(url, autocommit=True) as connection:
+            connection.execute(
+                "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity "
+                "WHERE datname = current_database() AND pid <> pg_backend_pid()"
+            )
+        with store.write() as tx:
+            assert open_session(tx, CALLER, "branch")
 
 
 def test_calls_that_wait_for_a_locked_session_hold_up_no_other(tmp_path):
@@ -134,17 +133,14 @@ def test_calls_that_wait_for_a_locked_session_hold_up_no_other(tmp_path):
         with ThreadPoolExecutor(5) as pool, psycopg.connect(url) as holder:
             holder.execute("SELECT FROM sessions FOR UPDATE")
             stuck = [pool.submit(server.caller().add, f"Thought {n}.", sessionId=session) for n in range(5)]
-            waiting = (
-                "SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND datname = current_database()"
-            )
             with psycopg.connect(url, autocommit=True) as watcher:
-                while watcher.execute(waiting).fetchone() != (5,):
-                    assert not any(each.done() for each in stuck)
+                while watcher.execute(WAITING).fetchone() != (5,):
+                    assert not any(call.done() for call in stuck)
                     time.sleep(0.02)
             for caller, alias in (("other", None), ("", None), ("", "named")):
                 reply = server.caller(Thoughtline_Caller=caller).step("Another matter.", 1, sessionId=alias)
                 assert reply["thoughtHistoryLength"] == 1
-            assert not any(each.done() for each in stuck)
+            assert not any(call.done() for call in stuck)
         assert len(contents(server.caller(), session)) == 6
 
 

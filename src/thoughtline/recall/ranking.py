@@ -72,7 +72,7 @@ def search_embedded(
         else:
             candidates = _varied(_by_words(tx, scope, wording, frequencies), count, without)
             if phrase and frequencies:
-                candidates |= _varied(map(_split, tx.words.having(scope, frequencies, 5 * count)), count, without)
+                candidates |= _varied(tx.words.having(scope, frequencies, 5 * count), count, without)
         if passages is not None:
             from thoughtline.models.onnx.embedder import gist
 
@@ -114,24 +114,19 @@ def _by_words(
     tx: Transaction, scope: Scope, wording: BM25, frequencies: Mapping[str, int]
 ) -> Iterable[tuple[int, str]]:
     """Rare terms carry most of the weight and have the fewest notes, so following only those loses little."""
-    weights: Counter[str] = Counter()
+    weights: dict[tuple[int, str], float] = {}
     left = _NOTES_IN_ALL
     for term in sorted(frequencies, key=lambda term: -wording.weights[term])[:_TERMS_FOLLOWED]:
         if left >= frequencies[term] or not weights:
             left -= frequencies[term]
             for note in tx.words.having(scope, [term], _NOTES_PER_TERM):
-                weights[note] += wording.weights[term]  # type: ignore[assignment]
-    return (_split(note) for note, _ in weights.most_common())
+                weights[note] = weights.get(note, 0) + wording.weights[term]
+    return sorted(weights, key=weights.__getitem__, reverse=True)
 
 
 def _by_reading(tx: Transaction, scope: Scope, wording: BM25) -> Iterable[tuple[int, str]]:
     covered = ((wording.coverage(terms.split()), note, session) for note, session, terms in tx.words.all_of(scope))
     return ((note, session) for share, note, session in sorted(covered, reverse=True) if share)
-
-
-def _split(found: str) -> tuple[int, str]:
-    note, _, session = found.partition(" ")
-    return int(note), session
 
 
 def _varied(ranked: Iterable[tuple[int, str]], count: int, without: str) -> set[int]:

@@ -11,7 +11,7 @@ _ESCAPED = re.compile(f"{_ESCAPE}(.)", re.DOTALL)
 
 
 class _EscapedText(TypeDecorator[str]):
-    """PostgreSQL refuses NUL in text, which a thought may well quote."""
+    """Escapes NUL, which PostgreSQL refuses in text and a thought may well quote."""
 
     impl = Text
     cache_ok = True
@@ -32,4 +32,4 @@ class HalfVector(UserDefinedType[str]):
 
 AnyText = Text().with_variant(_EscapedText(), "postgresql")
 Placement = LargeBinary().with_variant(HalfVector(), "postgresql")
-"""Where a vector lies: whole for pgvector to index, and in SQLite just the sign of each dimension."""
+"""A vector in the search index: whole for pgvector to index, and in SQLite just the sign of each dimension."""

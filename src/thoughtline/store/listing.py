@@ -1,10 +1,11 @@
 """Looking across sessions: which there are, and in which projects."""
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import ColumnElement, func, select
 
 from thoughtline.graph.model import Scope, Session
 from thoughtline.store.reader import SESSIONS
 from thoughtline.store.schema import sessions
+from thoughtline.store.sql import Queries
 
 
 def _within(scope: Scope) -> ColumnElement[bool]:
@@ -12,32 +13,29 @@ def _within(scope: Scope) -> ColumnElement[bool]:
     return own if scope.project is None else own & (sessions.c.project == scope.project)
 
 
-class SessionListing:
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
-
+class SessionListing(Queries):
     def latest(self, scope: Scope, count: int, skip: int = 0) -> list[Session]:
         query = SESSIONS.where(_within(scope)).order_by(sessions.c.updated_at.desc(), sessions.c.id)
-        return [Session(**row._mapping) for row in self._connection.execute(query.limit(count).offset(skip))]
+        return [Session(**row) for row in self._sql.rows(query.limit(count).offset(skip))]
 
     def ids(self, scope: Scope, *, written_before: int | None = None) -> list[str]:
         query = select(sessions.c.id).where(_within(scope))
         if written_before is not None:
             query = query.where(sessions.c.updated_at < written_before)
-        return list(self._connection.scalars(query))
+        return list(self._sql.execute(query).scalars())
 
     def ids_beginning(self, workspace: str, prefix: str) -> list[str]:
         query = select(sessions.c.id).where(_within(Scope(workspace, None)))
         query = query.where(sessions.c.id.startswith(prefix, autoescape=True))
-        return list(self._connection.scalars(query.order_by(sessions.c.id).limit(20)))
+        return list(self._sql.execute(query.order_by(sessions.c.id).limit(20)).scalars())
 
     def projects(self, workspace: str) -> dict[str, int]:
-        """How many sessions each has, the latest written first."""
+        """Count each project's sessions, the latest written first."""
         query = select(sessions.c.project, func.count()).where(sessions.c.workspace == workspace)
         query = query.group_by(sessions.c.project).order_by(func.max(sessions.c.updated_at).desc())
-        return dict(iter(self._connection.execute(query)))
+        return dict(self._sql.tuples(query))
 
     def version(self, workspace: str) -> str:
-        """Changes whenever a session is opened, written to or erased."""
+        """A value that changes whenever a session is opened, written to or erased."""
         query = select(func.count(), func.max(sessions.c.updated_at)).where(sessions.c.workspace == workspace)
-        return "-".join(str(part or 0) for part in self._connection.execute(query).one())
+        return "-".join(str(part or 0) for part in self._sql.execute(query).one())

@@ -2,73 +2,55 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, NamedTuple, get_args
+from typing import Any, get_args
 
-from sqlalchemy import Connection, bindparam, insert, select
+from sqlalchemy import bindparam, insert, select
 
 from thoughtline.errors import ErasedError
 from thoughtline.graph.events import EVENT, Event, SessionOpened
-from thoughtline.store.backends.prepared import Prepared
+from thoughtline.graph.model import Session
 from thoughtline.store.projection import Projection
+from thoughtline.store.reader import HEAD, read_head
 from thoughtline.store.schema import events, sessions
-from thoughtline.store.texts import intern_text, read_texts
+from thoughtline.store.sql import Head, Queries, bound
+from thoughtline.store.texts import Texts
 
 _TEXT_FIELDS = {kind.model_fields["type"].default: kind.text_fields for kind in get_args(get_args(Event)[0])}
-_LENGTH = Prepared(select(sessions.c.event_count).where(sessions.c.id == bindparam("of")))
-_HEAD = select(sessions.c.workspace, sessions.c.event_count, sessions.c.thought_count).where(
-    sessions.c.id == bindparam("of")
-)
+_LENGTH = select(sessions.c.event_count).where(sessions.c.id == bindparam("of"))
 # In PostgreSQL this locks the session's row, which puts its writers in order.
-_HOLD = Prepared(_HEAD, _HEAD.with_for_update(key_share=True))
-_APPEND = Prepared(insert(events))
+_HOLD = HEAD.with_for_update(key_share=True, of=sessions)
+_APPEND = insert(events).values(bound(events, "session", "sequence", "body"))
 
 
-class Head(NamedTuple):
-    workspace: str
-    event_count: int
-    thought_count: int
-
-
-class EventLog:
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
-        self._heads: dict[str, Head] = {}
-
-    def note_head(self, session: str, head: Head) -> None:
-        """Of a session that this transaction holds, which spares `append` a round trip."""
-        self._heads[session] = head
-
+class EventLog(Queries):
     def append(self, session: str, *new: Event) -> None:
         """Add events and bring the read tables up to date, in the caller's transaction."""
         if not new:
             return
-        head = Head(new[0].workspace, 0, 0) if isinstance(new[0], SessionOpened) else self._head(session)
-        projection = Projection(self._connection, session, head.event_count, head.thought_count)
+        head: Head | None
+        if isinstance(opened := new[0], SessionOpened):
+            head = Head(Session(session, opened.workspace, opened.project, opened.tool, opened.at, opened.at), 0)
+        elif not (head := self._sql.held.pop(session, None) or read_head(self._sql, _HOLD, session=session)):
+            raise ErasedError(session)
+        projection = Projection(self._sql, head)
+        intern = partial(Texts(self._sql).intern, head.session.workspace)
         for event in new:
-            body = _swap_texts(event.model_dump(mode="json"), partial(intern_text, self._connection, head.workspace))
-            sequence = projection.apply(event, body)
+            body = _swap_texts(event.model_dump(mode="json"), intern)
             compact = {key: value for key, value in body.items() if value is not None}
-            _APPEND.run(self._connection, {"session": session, "sequence": sequence, "body": compact})
-        self._heads[session] = Head(head.workspace, *projection.finish())
-
-    def _head(self, session: str) -> Head:
-        if head := self._heads.pop(session, None):
-            return head
-        if row := _HOLD.first(self._connection, {"of": session}):
-            return Head(**row)
-        raise ErasedError(session)
+            self._sql.later(_APPEND, session=session, sequence=projection.apply(event, body), body=compact)
+        self._sql.held[session] = projection.finish()
 
     def hold(self, session: str) -> None:
         """Keep other writers off the session until the transaction ends."""
-        _HOLD.run(self._connection, {"of": session})
+        self._sql.execute(_HOLD, session=session).close()
 
     def length(self, session: str) -> int:
-        return _LENGTH.scalar(self._connection, {"of": session}) or 0
+        return self._sql.execute(_LENGTH, of=session).scalar() or 0
 
     def read(self, session: str, through: int | None = None) -> list[Event]:
         query = select(events.c.body).where(events.c.session == session).order_by(events.c.sequence).limit(through)
-        bodies = self._connection.scalars(query).all()
-        known = read_texts(self._connection, (text for body in bodies for text in text_ids(body)))
+        bodies = self._sql.execute(query).scalars().all()
+        known = Texts(self._sql).read(text for body in bodies for text in text_ids(body))
         return [EVENT.validate_python(_swap_texts(body, known.__getitem__)) for body in bodies]
 
 

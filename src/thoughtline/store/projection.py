@@ -1,13 +1,13 @@
 """How each event changes the tables we read from."""
 
+from dataclasses import fields, replace
 from typing import Any, assert_never
 
-from sqlalchemy import Connection, Table, bindparam, insert, select, update
+from sqlalchemy import Table, bindparam, insert, select, update
 
 from thoughtline.errors import InputError, short_repr
 from thoughtline.graph import events as ev
-from thoughtline.graph.model import GOAL, MAIN, REASON
-from thoughtline.store.backends.prepared import Prepared
+from thoughtline.graph.model import GOAL, MAIN, REASON, Session
 from thoughtline.store.schema import (
     branches,
     finding_thoughts,
@@ -18,47 +18,42 @@ from thoughtline.store.schema import (
     unindexed,
     withdrawals,
 )
+from thoughtline.store.sql import Head, Queries, Runner, bound
 
-_SESSION = sessions.c.id == bindparam("of")
-_BRANCH = (branches.c.session == bindparam("of")) & (branches.c.name == bindparam("key"))
-_THOUGHT = (thoughts.c.session == bindparam("of")) & (thoughts.c.id == bindparam("key"))
-_FINDING = (findings.c.session == bindparam("of")) & (findings.c.id == bindparam("key"))
-
-_SET_SESSION = Prepared(update(sessions).where(_SESSION))
-_COUNT_IN_BRANCH = Prepared(update(branches).where(_BRANCH).values(thought_count=branches.c.thought_count + 1))
-_ROWS = {"branch": (branches, _BRANCH), "thought": (thoughts, _THOUGHT), "finding": (findings, _FINDING)}
-_FIND = {noun: Prepared(select(table).where(match)) for noun, (table, match) in _ROWS.items()}
-_SET = {noun: Prepared(update(table).where(match)) for noun, (table, match) in _ROWS.items()}
-_ADD = {
-    table: Prepared(insert(table))
-    for table in (sessions, branches, links, findings, finding_thoughts, withdrawals, unindexed)
-}
-_COLUMNS = {table: table.c.keys() for table in (*_ADD, thoughts)}
-_ADD_THOUGHT = Prepared.inserting(thoughts, lambda insert: insert.on_conflict_do_nothing())
+_FIXED = {"id", "workspace", "project", "tool", "created_at"}
+_CHANGING = [field.name for field in fields(Session) if field.name in sessions.c and field.name not in _FIXED]
+_SESSION = update(sessions).where(sessions.c.id == bindparam("sessions_id"))
+_SET_SESSION = _SESSION.values(bound(sessions, *_CHANGING, "event_count"))
+_COUNT_IN_BRANCH = (
+    update(branches).filter_by(**bound(branches, "session", "name")).values(thought_count=branches.c.thought_count + 1)
+)
+_INDEX_LATER = insert(unindexed).values(bound(unindexed, "session", "position", "text")).inline()
+_KEYS = {"branch": branches.c.name, "thought": thoughts.c.id, "finding": findings.c.id}
+_MATCH = {noun: (key.table.c.session == bindparam("of")) & (key == bindparam("key")) for noun, key in _KEYS.items()}
+_FIND = {noun: select(key.table).where(_MATCH[noun]) for noun, key in _KEYS.items()}
+_SET = {noun: update(key.table).where(_MATCH[noun]) for noun, key in _KEYS.items()}
 
 
-class Projection:
+class Projection(Queries):
     """Applies a session's next events. One that does not fit the session, as in a tampered import, is refused."""
 
-    def __init__(self, connection: Connection, session: str, event_count: int, thought_count: int) -> None:
-        self._connection = connection
-        self._session = session
-        self._sequence = event_count
-        self._position = thought_count
-        self._session_changes: dict[str, Any] = {}
+    def __init__(self, sql: Runner, head: Head) -> None:
+        super().__init__(sql)
+        self._session, self._sequence = head
 
     def apply(self, event: ev.Event, stored: dict[str, Any]) -> int:
-        """`stored` is the event as logged, with text ids in place of text. Returns its place in the log."""
+        """Apply an event and return its place in the log. `stored` is the event with text ids in place of text."""
         self._sequence += 1
         match event:
             case ev.SessionOpened():
-                self._add(sessions, stored, id=self._session, created_at=event.at, updated_at=event.at)
+                self._add(sessions, stored, id=self._session.id, created_at=event.at, updated_at=event.at)
                 self._add(branches, {"name": MAIN})
             case ev.GoalSet():
-                self._set_session(goal_text=stored["goal"], updated_at=event.at)
+                self._sql.execute(_SESSION, sessions_id=self._session.id, goal_text=stored["goal"])
+                self._set_session(goal=event.goal, updated_at=event.at)
                 self._index_later(GOAL, stored["goal"])
             case ev.RecursionConfigured() | ev.EvaluationConfigured():
-                self._set_options(event.type, stored["options"])
+                self._set_session(options={**self._session.options, event.type: stored["options"]})
             case ev.BranchOpened():
                 self._require_new("branch", event.name)
                 self._require("branch", event.parent)
@@ -99,11 +94,11 @@ class Projection:
                 assert_never(event)
         return self._sequence
 
-    def finish(self) -> tuple[int, int]:
-        """The session's own row is written once, however many events changed it. Returns its two counts."""
-        counts = {"event_count": self._sequence, "thought_count": self._position}
-        _SET_SESSION.run(self._connection, {"of": self._session, **counts, **self._session_changes})
-        return self._sequence, self._position
+    def finish(self) -> Head:
+        """Write the session's own row, once for all the events."""
+        values = {name: getattr(self._session, name) for name in _CHANGING}
+        self._sql.later(_SET_SESSION, id=self._session.id, event_count=self._sequence, **values)
+        return Head(self._session, self._sequence)
 
     def _record_thought(self, event: ev.ThoughtRecorded, stored: dict[str, Any]) -> None:
         self._require("thought", event.forks_from)
@@ -111,9 +106,9 @@ class Projection:
             self._set("thought", event.revises, superseded=True)
         if event.branch != MAIN:
             self._require("branch", event.branch)
-        _COUNT_IN_BRANCH.run(self._connection, {"of": self._session, "key": event.branch})
-        self._position += 1
+        position = self._session.thought_count + 1
         self._set_session(
+            thought_count=position,
             last_number=event.number,
             total=event.total or event.number,
             finished=event.concludes,
@@ -121,39 +116,36 @@ class Projection:
             active_branch=event.branch,
             updated_at=event.at,
         )
-        row = self._row(thoughts, stored, position=self._position, created_at=event.at)
-        if not _ADD_THOUGHT.changes(self._connection, row):
+        row = self._row(thoughts, stored, position=position, created_at=event.at)
+        if not self._sql.insert_new(thoughts, **row):
             self._require_new("thought", event.id)
+        self._sql.later(_COUNT_IN_BRANCH, session=self._session.id, name=event.branch)
         for text in dict.fromkeys([stored["text"], *stored["key_points"]]):
-            self._index_later(self._position, text)
+            self._index_later(position, text)
 
     def _index_later(self, position: int, text: int) -> None:
-        self._add(unindexed, {"position": position, "text": text})
+        self._sql.later(_INDEX_LATER, session=self._session.id, position=position, text=text)
 
     def _add(self, table: Table, stored: dict[str, Any], **more: object) -> None:
-        _ADD[table].run(self._connection, self._row(table, stored, **more))
+        self._sql.insert(table, [self._row(table, stored, **more)])
 
     def _row(self, table: Table, stored: dict[str, Any], **more: object) -> dict[str, Any]:
-        values = {"session": self._session, "sequence": self._sequence, **stored, **more}
-        return {name: values[name] for name in _COLUMNS[table] if name in values}
+        values = {"session": self._session.id, "sequence": self._sequence, **stored, **more}
+        return {name: value for name, value in values.items() if name in table.c}
 
     def _set_state(self, branch: str, state: str, **particulars: object) -> None:
         cleared = {"reason_text": None, "state_cause": "agent", "merged_into": None}
         self._set("branch", branch, state=state, **cleared | particulars)
 
-    def _set_session(self, **values: object) -> None:
-        self._session_changes |= values
-
-    def _set_options(self, section: str, values: dict[str, Any]) -> None:
-        options = self._connection.execute(select(sessions.c.options).where(_SESSION), {"of": self._session})
-        self._set_session(options={**self._session_changes.get("options", options.scalar_one()), section: values})
+    def _set_session(self, **values: Any) -> None:
+        self._session = replace(self._session, **values)
 
     def _set(self, noun: str, key: str, **values: object) -> None:
-        if not _SET[noun].changes(self._connection, {"of": self._session, "key": key, **values}):
+        if not self._sql.execute(_SET[noun], of=self._session.id, key=key, **values).rowcount:
             self._require(noun, key)
 
     def _find(self, noun: str, key: str) -> Any:
-        return _FIND[noun].first(self._connection, {"of": self._session, "key": key})
+        return self._sql.execute(_FIND[noun], of=self._session.id, key=key).mappings().first()
 
     def _require(self, noun: str, key: str | None) -> Any:
         if key is None:

@@ -3,36 +3,24 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
+from sqlalchemy import bindparam, delete, func, insert, select, update
 
 from thoughtline.graph.model import Finding
-from thoughtline.store.backends.prepared import Prepared, among
-from thoughtline.store.reader import FINDINGS, read_findings
+from thoughtline.store.reader import FINDINGS, as_finding
 from thoughtline.store.schema import findings, pending, reminders, unsaid
+from thoughtline.store.sql import Queries, among, bound, in_session
 
-_ADD = Prepared(insert(pending))
+_ADD = insert(pending).values(bound(pending, "session", "position", "stage", "index_only"))
 _RUNNABLE = select(pending).where(pending.c.stage < bindparam("below")).limit(1)
-_ANY = Prepared(_RUNNABLE)
-_NEXT = Prepared(
-    _RUNNABLE.where(pending.c.session == bindparam("session")).order_by(pending.c.stage, pending.c.position)
-)
-_THIS = (
-    (pending.c.session == bindparam("of"))
-    & (pending.c.position == bindparam("at"))
-    & (pending.c.stage == bindparam("done"))
-)
-_ADVANCE = Prepared(update(pending).where(_THIS).values(stage=pending.c.stage + 1))
-_FINISH = Prepared(delete(pending).where(_THIS))
-_LOWEST = Prepared(select(func.min(pending.c.stage)).where(pending.c.session == bindparam("session")))
+_NEXT = _RUNNABLE.where(pending.c.session == bindparam("session")).order_by(pending.c.stage, pending.c.position)
+_THIS = bound(pending, "session", "position", "stage")
+_ADVANCE = update(pending).filter_by(**_THIS).values(stage=pending.c.stage + 1)
+_FINISH = delete(pending).filter_by(**_THIS)
+_LOWEST = select(func.min(pending.c.stage)).where(pending.c.session == bindparam("session"))
 
-_WAITING = unsaid.c.session == bindparam("session")
-_UNSAID = Prepared(
-    FINDINGS.where(findings.c.id.in_(select(unsaid.c.finding).where(_WAITING))).order_by(findings.c.sequence)
-)
-_SAY_LATER = Prepared.inserting(unsaid, lambda insert: insert.on_conflict_do_nothing())
-_SAID = Prepared(delete(unsaid).where(_WAITING, among(unsaid.c.finding, "ids")))
-_REMINDED = Prepared(select(reminders.c.about).where(reminders.c.session == bindparam("session")))
-_REMIND = Prepared.inserting(reminders, lambda insert: insert.on_conflict_do_nothing())
+_UNSAID = FINDINGS.where(findings.c.id.in_(in_session(unsaid, "finding")))
+_SAID = delete(unsaid).where(unsaid.c.session == bindparam("session"), among(unsaid.c.finding, "ids"))
+_REMINDED = in_session(reminders, "about")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,48 +32,42 @@ class Job:
     """The thought was imported with its findings, so only derived data is missing."""
 
 
-class WorkQueue:
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
-
+class WorkQueue(Queries):
     def add(self, session: str, positions: Iterable[int], *, index_only: bool = False) -> None:
         for position in positions:
-            _ADD.run(self._connection, {"session": session, "position": position, "stage": 0, "index_only": index_only})
+            self._sql.later(_ADD, session=session, position=position, stage=0, index_only=index_only)
 
     def next_job(self, session: str, below_stage: int) -> Job | None:
-        row = _NEXT.first(self._connection, {"session": session, "below": below_stage})
-        return Job(**row) if row else None
+        return next((Job(**row) for row in self._sql.rows(_NEXT, session=session, below=below_stage)), None)
 
     def session_with_work(self, below_stage: int) -> str | None:
-        session: str | None = _ANY.scalar(self._connection, {"below": below_stage})
-        return session
+        return self._sql.execute(_RUNNABLE, below=below_stage).scalar()
 
     def advance(self, job: Job, *, finished: bool) -> bool:
         """Mark the job's stage done. False if another process already has."""
-        this = {"of": job.session, "at": job.position, "done": job.stage}
-        return (_FINISH if finished else _ADVANCE).changes(self._connection, this)
+        this = {"pending_session": job.session, "pending_position": job.position, "pending_stage": job.stage}
+        return self._sql.execute(_FINISH if finished else _ADVANCE, **this).rowcount > 0
 
     def lowest_stage(self, session: str) -> int | None:
-        stage: int | None = _LOWEST.scalar(self._connection, {"session": session})
-        return stage
+        return self._sql.execute(_LOWEST, session=session).scalar()
 
     def unchecked_positions(self, session: str) -> list[int]:
         query = select(pending.c.position).where(pending.c.session == session, ~pending.c.index_only)
-        return list(self._connection.scalars(query.order_by(pending.c.position)))
+        return list(self._sql.execute(query.order_by(pending.c.position)).scalars())
 
     def say_later(self, session: str, finding: str) -> None:
-        _SAY_LATER.run(self._connection, {"session": session, "finding": finding})
+        self._sql.insert_new(unsaid, session=session, finding=finding)
 
     def unsaid(self, session: str) -> list[Finding]:
-        return read_findings(self._connection, _UNSAID, session=session)
+        return [as_finding(row) for row in self._sql.rows(_UNSAID, session=session)]
 
     def mark_said(self, session: str, ids: Collection[str]) -> None:
-        _SAID.run(self._connection, {"session": session, "ids": ids})
+        self._sql.execute(_SAID, session=session, ids=ids)
 
     def reminded(self, session: str) -> set[str]:
-        """The sessions that this one has been told of. Itself among them means that its opening was looked up."""
-        return {row["about"] for row in _REMINDED.rows(self._connection, {"session": session})}
+        """The ids of the sessions already recalled, and "goal of ID" or "opening of ID" once that was looked up."""
+        return set(self._sql.execute(_REMINDED, session=session).scalars())
 
     def mark_reminded(self, session: str, about: str) -> bool:
-        """False if another call already has."""
-        return _REMIND.changes(self._connection, {"session": session, "about": about})
+        """Add to what `reminded` gives. False if another call already has."""
+        return self._sql.insert_new(reminders, session=session, about=about) is not None

@@ -232,7 +232,7 @@ unindexed = Table(
 
 reminders = Table("reminders", metadata, _session(), Column("about", Text, primary_key=True))
 
-# Derived, and safe to rebuild.
+# Derived by the review. `marks` holds fingerprints.
 
 vectors = Table(
     "vectors",
@@ -282,7 +282,7 @@ rejections = Table(
     Column("certainty", Double, nullable=False),
 )
 
-# The search index, also derived. The migrations add PostgreSQL's full-text and vector indexes to it.
+# The search index: documents in `notes`, their vectors in `placements`. Migrations add PostgreSQL's own indexes.
 # Ids are never reused, so that a process can tell what is new by the highest one it has seen.
 
 notes = Table(

@@ -1,25 +1,36 @@
 """Opening a store, and the transactions through which everything else is reached."""
 
 import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 from sqlalchemy import Connection
 
 from thoughtline.errors import StoreError
-from thoughtline.store.backends.base import open_database
+from thoughtline.settings import is_postgres_url
+from thoughtline.store.backends.base import Database
+from thoughtline.store.backends.sqlite import Sqlite
 from thoughtline.store.derived import DerivedData
-from thoughtline.store.erasure import erase_sessions
+from thoughtline.store.erasure import Erasure
 from thoughtline.store.listing import SessionListing
 from thoughtline.store.log import EventLog
 from thoughtline.store.queues import WorkQueue
 from thoughtline.store.reader import GraphReader
 from thoughtline.store.routes import Routes
 from thoughtline.store.schema import FORMAT
-from thoughtline.store.search.bit_index import BitIndexCache
 from thoughtline.store.search.vectors import VectorIndex
 from thoughtline.store.search.words import WordIndex
+from thoughtline.store.sql import Runner
 from thoughtline.store.tokens import Tokens
+
+
+def _open_database(location: str) -> Database:
+    if not is_postgres_url(location):
+        return Sqlite(location)
+    # Its driver is an optional extra.
+    from thoughtline.store.backends.postgres import Postgres
+
+    return Postgres(location)
 
 
 def migrate(connection: Connection) -> None:
@@ -32,29 +43,28 @@ def migrate(connection: Connection) -> None:
 
 
 class Transaction:
-    def __init__(self, connection: Connection, signatures: BitIndexCache, *, writing: bool) -> None:
-        self._connection = connection
-        self.log = EventLog(connection)
-        self.graph = GraphReader(connection)
-        self.listing = SessionListing(connection)
-        self.routes = Routes(connection, self.log, writing=writing)
-        self.queues = WorkQueue(connection)
-        self.derived = DerivedData(connection)
-        self.words = WordIndex(connection)
-        self.vectors = VectorIndex(connection, signatures)
-        self.tokens = Tokens(connection)
+    """All that can be read and written in one transaction. Its connection closes with it, so later use raises."""
 
-    def erase(self, workspace: str, sessions: Collection[str]) -> None:
-        erase_sessions(self._connection, workspace, sessions)
+    def __init__(self, sql: Runner, *, writing: bool) -> None:
+        self.writing = writing
+        self.log = EventLog(sql)
+        self.graph = GraphReader(sql)
+        self.listing = SessionListing(sql)
+        self.routes = Routes(sql, writing=writing)
+        self.queues = WorkQueue(sql)
+        self.derived = DerivedData(sql)
+        self.words = WordIndex(sql)
+        self.vectors = VectorIndex(sql)
+        self.tokens = Tokens(sql)
+        self.erase = Erasure(sql).erase
 
 
 class Store:
-    """Safe to share between threads. Keep model work outside transactions."""
+    """Hands out transactions, to any thread. Keep model work outside transactions."""
 
     def __init__(self, location: str) -> None:
         self._thread = threading.local()
-        self._signatures = BitIndexCache()
-        self.database = open_database(location)
+        self.database = _open_database(location)
         try:
             self._upgrade()
         except BaseException:
@@ -65,11 +75,11 @@ class Store:
         return self._transaction(write=False, durable=False)
 
     def glance(self) -> AbstractContextManager[Transaction]:
-        """For reads that need not agree with each other, which saves PostgreSQL two round trips."""
+        """Read without a snapshot, which saves PostgreSQL two round trips. The reads may disagree with each other."""
         return self._transaction(write=False, durable=False, snapshot=False)
 
     def write(self, *, durable: bool = True) -> AbstractContextManager[Transaction]:
-        """`durable=False` skips the disk flush, for work that is simply redone if a power cut undoes it."""
+        """Read and write. `durable=False` skips the disk flush, for work that is redone if a power cut undoes it."""
         return self._transaction(write=True, durable=durable)
 
     def close(self) -> None:
@@ -78,15 +88,20 @@ class Store:
     @contextmanager
     def _transaction(self, *, write: bool, durable: bool, snapshot: bool = True) -> Iterator[Transaction]:
         if current := getattr(self._thread, "transaction", None):
+            if write and not current.writing:
+                raise RuntimeError("write() was called inside read() or glance(). Open the outer one with write().")
             # Joining the outer transaction lets several use cases succeed or fail together.
             yield current
             return
         with self.database.transaction(write=write, durable=durable, snapshot=snapshot) as connection:
-            self._thread.transaction = current = Transaction(connection, self._signatures, writing=write)
+            sql = Runner(connection)
+            self._thread.transaction = current = Transaction(sql, writing=write)
             try:
                 yield current
+                sql.flush()
             finally:
                 self._thread.transaction = None
+                sql.held.clear()
 
     def _upgrade(self) -> None:
         with self.database.transaction(write=False, durable=False) as connection:

@@ -1,15 +1,15 @@
 """Bearer tokens, of which only a hash is kept."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
-from sqlalchemy import Connection, bindparam, insert, select, update
+from sqlalchemy import bindparam, select, update
 
-from thoughtline.store.backends.prepared import Prepared
 from thoughtline.store.schema import tokens
+from thoughtline.store.sql import Queries
 
 _TOKENS = select(tokens.c.id, tokens.c.workspace, tokens.c.created_at, tokens.c.revoked_at)
-_BY_DIGEST = Prepared(_TOKENS.where(tokens.c.digest == bindparam("digest")))
-_ANY = Prepared(select(tokens.c.id).limit(1))
+_BY_DIGEST = _TOKENS.where(tokens.c.digest == bindparam("digest"))
+_ANY = select(tokens.c.id).limit(1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,25 +20,21 @@ class Token:
     revoked_at: int | None = None
 
 
-class Tokens:
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
-
+class Tokens(Queries):
     def add(self, token: Token, digest: bytes) -> None:
-        row = {"id": token.id, "workspace": token.workspace, "created_at": token.created_at, "digest": digest}
-        self._connection.execute(insert(tokens), row)
+        self._sql.insert(tokens, [asdict(token) | {"digest": digest}])
 
     def find(self, digest: bytes) -> Token | None:
-        row = _BY_DIGEST.first(self._connection, {"digest": digest})
+        row = self._sql.execute(_BY_DIGEST, digest=digest).mappings().first()
         return Token(**row) if row else None
 
     def exist(self) -> bool:
-        """Revoked ones count: revoking the last token must not open the server to all."""
-        return _ANY.first(self._connection, {}) is not None
+        """Whether any token was ever made. Revoking the last one must not open the server to all."""
+        return self._sql.execute(_ANY).first() is not None
 
     def all(self) -> list[Token]:
-        return [Token(*row) for row in self._connection.execute(_TOKENS.order_by(tokens.c.created_at))]
+        return [Token(*row) for row in self._sql.execute(_TOKENS.order_by(tokens.c.created_at))]
 
     def revoke(self, token: str, at: int) -> None:
         live = (tokens.c.id == token) & tokens.c.revoked_at.is_(None)
-        self._connection.execute(update(tokens).where(live).values(revoked_at=at))
+        self._sql.execute(update(tokens).where(live).values(revoked_at=at))

@@ -1,8 +1,8 @@
 """What is particular to PostgreSQL: the pool, and its errors in plain words."""
 
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from typing import Any
 
 from pydantic_core import from_json
 from sqlalchemy import Connection, create_engine, event, make_url
@@ -10,14 +10,11 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
 from thoughtline.errors import InputError, StoreError
-from thoughtline.store.backends.channel import Channel
-from thoughtline.store.backends.prepared import driver
+from thoughtline.store.backends.base import Database
 from thoughtline.store.schema import metadata
 
 try:
     import psycopg
-
-    from thoughtline.store.backends.pg_pipeline import Pipeline
 except ImportError as error:
     raise StoreError(
         "PostgreSQL needs Thoughtline's postgres extra. In a clone, run: pip install '.[postgres]'"
@@ -25,86 +22,44 @@ except ImportError as error:
 
 _CONNECTIONS = 8
 _WAIT_SECONDS = 30
-# A replica that vanishes in mid-transaction must not keep its session locked.
-_SESSION_SETTINGS = f"SET lock_timeout = '{_WAIT_SECONDS}s'; SET tcp_keepalives_idle = 10; SET jit = off"
-_BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
-_TRUSTED_SECONDS = 1.0
-"""A connection that has been idle for longer is tested before it is used."""
 
 
-def _flush(connection: Connection, *_: object) -> None:
-    """What SQLAlchemy itself runs must come after what is waiting in the pipeline."""
-    if pipeline := connection.info.get(Channel):
-        pipeline.flush()
+def _configure(connection: psycopg.Connection[Any], _: object) -> None:
+    # A replica that vanishes in mid-transaction must not keep its session locked.
+    connection.execute(f"SET lock_timeout = '{_WAIT_SECONDS}s'; SET tcp_keepalives_idle = 10; SET jit = off")
+    connection.commit()
 
 
-class Postgres:
+class Postgres(Database):
     def __init__(self, location: str) -> None:
         try:
             url = make_url(location)
         except (ArgumentError, ValueError):
             raise InputError("The store's URL is malformed. Give postgresql://USER:PASSWORD@HOST:PORT/NAME.") from None
         self.name = url.difference_update_query(["password", "sslpassword"]).render_as_string(hide_password=True)
-        self._closed = False
         patience = {"connect_timeout": "5", "keepalives_idle": "10", "tcp_user_timeout": "30000"}
         self._engine = create_engine(
             url.set(drivername="postgresql+psycopg", query=patience | dict(url.query)),
-            # The pipeline begins transactions and prepares statements. On a rollback, psycopg would drop those too.
-            isolation_level="AUTOCOMMIT",
-            connect_args={"prepare_threshold": None, "client_encoding": "utf8"},
+            connect_args={"client_encoding": "utf8"},
             pool_size=_CONNECTIONS,
             max_overflow=0,
             pool_timeout=_WAIT_SECONDS,
             pool_use_lifo=True,
-            pool_reset_on_return=None,
+            pool_pre_ping=True,
             json_deserializer=from_json,
             hide_parameters=True,
         )
-        event.listen(self._engine, "before_cursor_execute", _flush)
+        event.listen(self._engine, "connect", _configure)
+        self._snapshots = self._engine.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
+        self._autocommit = self._engine.execution_options(isolation_level="AUTOCOMMIT")
 
     @contextmanager
     def transaction(self, *, write: bool, durable: bool, snapshot: bool = True) -> Iterator[Connection]:
-        if self._closed:
-            raise StoreError("The store has been closed.")
-        with self._explaining(), self._live_connection() as connection:
-            own, pipeline = driver(connection), connection.info[Channel]
-            try:
-                if snapshot:
-                    pipeline.send("BEGIN" if write else _BEGIN_READ)
-                if write and not durable:
-                    pipeline.send("SET LOCAL synchronous_commit = off")
-                yield connection
-                if snapshot:
-                    pipeline.send("COMMIT")
-                pipeline.flush()
-            except BaseException:
-                pipeline.discard()
-                with suppress(psycopg.Error):
-                    own.rollback()
-                raise
-            finally:
-                # A background thread may still be at work when the store is closed, and the pool is then gone.
-                if own.closed or self._closed:
-                    connection.invalidate()
-
-    def _live_connection(self) -> Connection:
-        """After a restart every pooled connection is dead. Nothing has been done on it yet, so the next is tried."""
-        for tries_left in range(_CONNECTIONS, -1, -1):
-            connection = self._engine.connect()
-            try:
-                if (pipeline := connection.info.get(Channel)) is None:
-                    driver(connection).execute(_SESSION_SETTINGS)
-                    connection.info[Channel] = Pipeline(driver(connection))
-                elif time.monotonic() - pipeline.last_heard > _TRUSTED_SECONDS or pipeline.has_news():
-                    pipeline.ask("SELECT")
-            except psycopg.Error:
-                connection.invalidate()
-                connection.close()
-                if not tries_left:
-                    raise
-            else:
-                break
-        return connection
+        engine = self._engine if write else self._snapshots if snapshot else self._autocommit
+        with self._explaining(), self._begin(engine) as connection:
+            if write and not durable:
+                connection.exec_driver_sql("SET LOCAL synchronous_commit = off")
+            yield connection
 
     def stored_format(self, connection: Connection) -> str | None:
         if (encoding := connection.exec_driver_sql("SHOW server_encoding").scalar()) != "UTF8":
@@ -119,18 +74,12 @@ class Postgres:
             raise StoreError(f"{self.name} holds another program's tables and was left alone. Give an empty database.")
         return str(connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar())
 
-    def accept(self) -> None:
-        """A database needs no setting up that its migrations do not do."""
-
     def begin_migration(self, connection: Connection) -> None:
         connection.exec_driver_sql("SELECT pg_advisory_xact_lock(-2)")
 
-    def create_newest(self, connection: Connection) -> bool:
-        return False
-
     def scrub(self) -> None:
         # VACUUM FULL would stop the whole team's writes while it rebuilt the vector index.
-        with self._explaining(), self._engine.connect() as connection:
+        with self._explaining(), self._begin(self._autocommit) as connection:
             connection.exec_driver_sql(f"VACUUM (ANALYZE) {', '.join(metadata.tables)}")
 
     def close(self) -> None:

@@ -3,54 +3,43 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import from_json
-from sqlalchemy import Connection, StaticPool, create_engine
+from sqlalchemy import Connection, Engine, QueuePool, StaticPool, create_engine
 from sqlalchemy.exc import DBAPIError
 
 from thoughtline.errors import StoreError
 from thoughtline.settings import MEMORY_STORE
-from thoughtline.store.backends.channel import Channel, Outcome
-from thoughtline.store.backends.prepared import driver
+from thoughtline.store.backends.base import Database
 from thoughtline.store.schema import FORMAT, NOTE_WORDS, metadata
 
 _BUSY_SECONDS = 30
+_READERS_KEPT = 2
+"""Each has a page cache of 2 MB. More are opened while they are needed."""
 _APPLICATION_ID = int.from_bytes(b"Thln")
 _ELSEWHERE = "or point THOUGHTLINE_STORE at another file"
 
 
-class _Channel:
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._connection = connection
-
-    def send(self, sql: str, values: Sequence[Any] = ()) -> None:
-        self._connection.execute(sql, values)
-
-    def ask(self, sql: str, values: Sequence[Any] = ()) -> Outcome:
-        cursor = self._connection.execute(sql, values)
-        return Outcome(cursor.fetchall(), cursor.rowcount, lambda: cursor.description)
-
-
-class Sqlite:
-    """One connection, which the process's threads use in turn."""
+class Sqlite(Database):
+    """Gives writers one connection in turn, and readers their own, so that no read waits for a write."""
 
     def __init__(self, location: str) -> None:
         self.name = location
-        self._lock = threading.RLock()
-        self._durable: bool | None = None
+        self._writer_turn = threading.RLock()
+        # A store in memory exists only in its one connection, so there readers take turns too.
+        self._writer = self._readers = self._engine(poolclass=StaticPool)
         if location != MEMORY_STORE:
             _create_privately(Path(location))
-        self._engine = create_engine(
-            "sqlite://", creator=self._connect, poolclass=StaticPool, json_deserializer=from_json, hide_parameters=True
+            self._readers = self._engine(poolclass=QueuePool, pool_size=_READERS_KEPT, max_overflow=-1)
+
+    def _engine(self, **pool: Any) -> Engine:
+        return create_engine(
+            "sqlite://", creator=self._connect, json_deserializer=from_json, hide_parameters=True, **pool
         )
-        with self._explaining():
-            self._connection = self._engine.connect()
-        self._driver: sqlite3.Connection = driver(self._connection)
-        self._connection.info[Channel] = _Channel(self._driver)
 
     def _connect(self) -> sqlite3.Connection:
         target = ":memory:" if self.name == MEMORY_STORE else self.name
@@ -62,20 +51,13 @@ class Sqlite:
 
     @contextmanager
     def transaction(self, *, write: bool, durable: bool, snapshot: bool = True) -> Iterator[Connection]:
-        with self._lock, self._explaining():
-            if self._connection.closed:
-                raise StoreError("The store has been closed.")
-            if write and durable != self._durable:
-                self._driver.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-                self._durable = durable
+        with self._connection(self._writer if write else self._readers) as connection:
+            if write and durable != connection.info.get("durable"):
+                connection.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+                connection.info["durable"] = durable
             # Taking the write lock first means waiting for it; upgrading a read lock fails at once under contention.
-            self._driver.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-            try:
-                yield self._connection
-                self._driver.commit()
-            except BaseException:
-                self._driver.rollback()
-                raise
+            connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+            yield connection
 
     def stored_format(self, connection: Connection) -> str | None:
         if not connection.exec_driver_sql("SELECT count(*) FROM sqlite_master").scalar():
@@ -87,22 +69,21 @@ class Sqlite:
     def accept(self) -> None:
         # Changing the journal mode ignores the busy timeout, so processes that start together take turns here.
         deadline = time.monotonic() + _BUSY_SECONDS
-        with self._explaining():
+        with self._connection(self._writer) as connection:
             while True:
                 try:
-                    self._driver.execute("PRAGMA journal_mode = WAL").close()
-                except sqlite3.OperationalError as error:
-                    if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    connection.exec_driver_sql("PRAGMA journal_mode = WAL").close()
+                    return
+                except DBAPIError as error:
+                    if _code(error.orig) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                         raise
                     time.sleep(0.02)
-                else:
-                    return
 
     def begin_migration(self, connection: Connection) -> None:
         connection.exec_driver_sql(f"PRAGMA application_id = {_APPLICATION_ID}")
 
     def create_newest(self, connection: Connection) -> bool:
-        """Importing Alembic would cost a user's first call a third of a second, and the process 15 MB."""
+        # Importing Alembic would cost a user's first call a third of a second, and the process 15 MB.
         metadata.create_all(connection, checkfirst=False)
         connection.exec_driver_sql(NOTE_WORDS)
         connection.exec_driver_sql("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)")
@@ -110,35 +91,37 @@ class Sqlite:
         return True
 
     def scrub(self) -> None:
-        with self._lock, self._explaining():
-            self._driver.execute("VACUUM")
-            is_busy, _, _ = self._driver.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        with self._connection(self._writer) as connection:
+            connection.exec_driver_sql("VACUUM")
+            is_busy, _, _ = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()
         if is_busy:
             raise StoreError(f"Another program is reading {self.name}, so its write-ahead log could not be emptied.")
 
     def back_up(self, target: Path, progress: Callable[[int, int], None]) -> None:
-        """A consistent copy, taken while others go on writing. `progress` gets the pages done and their number."""
-        with self.transaction(write=False, durable=False), closing(sqlite3.connect(target)) as copy:
+        """Take a consistent copy while others go on writing. `progress` gets the pages done and their number."""
+        with self.transaction(write=False, durable=False) as connection, closing(sqlite3.connect(target)) as copy:
             # Reading pins a snapshot; without one, each write elsewhere would start the copy again.
-            self._driver.execute("SELECT count(*) FROM sqlite_master").close()
-            self._driver.backup(copy, pages=2_000, progress=lambda _, left, total: progress(total - left, total))
+            connection.exec_driver_sql("SELECT count(*) FROM sqlite_master").close()
+            source: Any = connection.connection.driver_connection
+            source.backup(copy, pages=2_000, progress=lambda _, left, total: progress(total - left, total))
             copy.execute("PRAGMA journal_mode = DELETE").close()
 
     def verify(self) -> None:
-        with self.transaction(write=False, durable=False):
-            (verdict,) = self._driver.execute("PRAGMA quick_check(1)").fetchone()
-            if verdict != "ok":
+        with self.transaction(write=False, durable=False) as connection:
+            if (verdict := connection.exec_driver_sql("PRAGMA quick_check(1)").scalar()) != "ok":
                 raise sqlite3.DatabaseError(verdict)
 
     def close(self) -> None:
-        with self._lock:
-            self._connection.close()
-            self._engine.dispose()
+        with self._writer_turn:
+            self._closed = True
+            self._readers.dispose()
+            self._writer.dispose()
 
     @contextmanager
-    def _explaining(self) -> Iterator[None]:
+    def _connection(self, engine: Engine) -> Iterator[Connection]:
         try:
-            yield
+            with self._writer_turn if engine is self._writer else nullcontext(), self._begin(engine) as connection:
+                yield connection
         except (DBAPIError, sqlite3.Error) as error:
             raise _explain(getattr(error, "orig", error), self.name) from error
 

@@ -4,15 +4,19 @@ A process keeps one bit per dimension of each vector, 48 bytes in all, and reads
 each search. Counting differing bits narrows the field, and the query's own weights then rank what is left.
 """
 
-from collections import OrderedDict
-from typing import TYPE_CHECKING
+import threading
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
-from sqlalchemy import Connection, func, select
+import numpy as np
+from cachetools import LRUCache
+from sqlalchemy import Engine, func, select, text
 
 from thoughtline.graph.model import Scope
-from thoughtline.store.backends.prepared import Prepared, among, driver
 from thoughtline.store.schema import notes, placements
 from thoughtline.store.search.words import scoped
+from thoughtline.store.sql import Queries, among
 
 if TYPE_CHECKING:
     from thoughtline.models.onnx.embedder import Vectors
@@ -22,81 +26,70 @@ _SHORTLIST = 2_000
 _WORDS = 6
 _BATCH = 20_000
 
-_LAST = Prepared(select(func.max(placements.c.id)))
-_SESSIONS = Prepared(select(notes.c.id, notes.c.session).where(among(notes.c.id, "ids")))
-_ADDED = (
-    "SELECT note, session, vector FROM placements WHERE id > :after AND id <= :through "
+_LAST = select(func.max(placements.c.id))
+_SESSIONS = select(notes.c.id, notes.c.session).where(among(notes.c.id, "ids"))
+_ADDED = text(
+    "SELECT id, note, session, vector FROM placements WHERE id > :after "
     "AND embedder = :embedder AND workspace = :workspace AND (:any OR project = :project)"
 )
 
 
 def signature(vector: "Vectors") -> bytes:
-    import numpy as np
-
     return np.packbits(vector > 0).tobytes()
 
 
 class _BitIndex:
     def __init__(self) -> None:
-        import numpy as np
-
         self.through = 0
-        self.notes = np.empty(0, dtype=np.int64)
-        self.sessions = np.empty(0, dtype=np.int64)
+        self.ids = self.documents = self.sessions = np.empty(0, dtype=np.int64)
         # A row for each 64 bits, so that each is counted in one pass over contiguous memory.
         self.bits = np.empty((_WORDS, 0), dtype=np.uint64)
 
-    def extend(self, rows: list[tuple[int, str, bytes]]) -> None:
-        import numpy as np
-
-        ids, sessions, packed = zip(*rows, strict=True)
-        self.notes = np.concatenate([self.notes, ids])
+    def extend(self, rows: Sequence[Any]) -> None:
+        ids, documents, sessions, packed = zip(*rows, strict=True)
+        self.ids = np.concatenate([self.ids, ids])
+        self.documents = np.concatenate([self.documents, documents])
         self.sessions = np.concatenate([self.sessions, [hash(session) for session in sessions]])
         added = np.frombuffer(b"".join(packed), dtype=np.uint64).reshape(-1, _WORDS).T
         self.bits = np.ascontiguousarray(np.concatenate([self.bits, added], axis=1))
 
-    def nearest(self, query: "Vectors", count: int, without: str) -> list[int]:
-        import numpy as np
-
-        rows = np.flatnonzero(self.sessions != hash(without))
+    def nearest(self, query: "Vectors", count: int, without: str, through: int) -> list[int]:
+        # A transaction with a later snapshot may have added vectors that the caller's cannot see.
+        rows = np.flatnonzero((self.sessions != hash(without)) & (self.ids <= through))
         if len(rows) > _SHORTLIST:
-            distances = np.zeros(len(self.notes), dtype=np.uint16)
+            distances = np.zeros(len(self.documents), dtype=np.uint16)
             for bits, own in zip(self.bits, np.frombuffer(signature(query), dtype=np.uint64), strict=True):
                 distances += np.bitwise_count(bits ^ own)
             rows = rows[np.argpartition(distances[rows], _SHORTLIST)[:_SHORTLIST]]
         signs = np.unpackbits(np.ascontiguousarray(self.bits[:, rows].T).view(np.uint8), axis=1)
         closeness = np.einsum("ij,j->i", signs.astype(np.float32), query)
-        return list(dict.fromkeys(self.notes[rows[np.argsort(-closeness, kind="stable")[:count]]].tolist()))
+        return list(dict.fromkeys(self.documents[rows[np.argsort(-closeness, kind="stable")[:count]]].tolist()))
 
 
-class BitIndexCache:
-    """Used only inside transactions, which SQLite's one connection takes in turn."""
+_caches: WeakKeyDictionary[Engine, LRUCache[tuple[Scope, str], _BitIndex]] = WeakKeyDictionary()
+"""Each open store's bit indexes, by scope and embedder."""
+_cache_turn = threading.Lock()
 
-    def __init__(self) -> None:
-        self._kept: OrderedDict[tuple[Scope, str], _BitIndex] = OrderedDict()
 
-    def nearest(
-        self, connection: Connection, scope: Scope, embedder: str, query: "Vectors", count: int, without: str
-    ) -> list[tuple[int, str]]:
-        sessions: dict[int, str] = {}
-        for _ in range(2):
-            found = self._current(connection, scope, embedder).nearest(query, count, without)
-            sessions = {row["id"]: row["session"] for row in _SESSIONS.rows(connection, {"ids": found})}
-            if len(sessions) == len(found):
-                break
-            del self._kept[scope, embedder]  # Some have been erased.
-        return [(note, sessions[note]) for note in found if note in sessions]
+class BitSearch(Queries):
+    """Searches a scope's bit index, after bringing it up to date."""
 
-    def _current(self, connection: Connection, scope: Scope, embedder: str) -> _BitIndex:
-        known = self._kept.pop((scope, embedder), None) or _BitIndex()
-        through = _LAST.scalar(connection, {}) or 0
-        if through > known.through:
-            added = {"after": known.through, "through": through, "embedder": embedder}
-            cursor = driver(connection).execute(_ADDED, scoped(scope) | added)
-            while rows := cursor.fetchmany(_BATCH):
-                known.extend(rows)
-            known.through = through
-        self._kept[scope, embedder] = known
-        if len(self._kept) > _SCOPES_KEPT:
-            self._kept.popitem(last=False)
-        return known
+    def nearest(self, scope: Scope, embedder: str, query: "Vectors", count: int, without: str) -> list[tuple[int, str]]:
+        through = self._sql.execute(_LAST).scalar() or 0
+        with _cache_turn:
+            cache = _caches.setdefault(self._sql.engine, LRUCache(_SCOPES_KEPT))
+            for _ in range(2):
+                # Taken out meanwhile, so that an index that an error leaves half extended is dropped.
+                index = cache.pop((scope, embedder), None) or _BitIndex()
+                if through > index.through:
+                    added = self._sql.execute(_ADDED, **scoped(scope), embedder=embedder, after=index.through)
+                    for rows in added.partitions(_BATCH):
+                        index.extend(rows)
+                    index.through = through
+                found = index.nearest(query, count, without, through)
+                sessions = dict(self._sql.tuples(_SESSIONS, ids=found))
+                # Otherwise some have been erased, and the index is read anew.
+                if len(sessions) == len(found):
+                    cache[scope, embedder] = index
+                    break
+        return [(document, sessions[document]) for document in found if document in sessions]

@@ -4,50 +4,33 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection, Integer, bindparam, exists, select, text
+from sqlalchemy import Double, bindparam, cast, exists, select, text
 
 from thoughtline.graph.model import Scope
-from thoughtline.store.backends.prepared import Prepared, among, channel, is_postgres
-from thoughtline.store.columns import AnyText
+from thoughtline.store.columns import HalfVector
 from thoughtline.store.schema import notes, placements, texts
-from thoughtline.store.search.words import EVERY_DOCUMENT, WordIndex, scoped
+from thoughtline.store.search.words import EVERY_DOCUMENT, WordIndex
+from thoughtline.store.sql import COUNT, Queries, among
 
 if TYPE_CHECKING:
     from thoughtline.models.onnx.embedder import Vectors
-    from thoughtline.store.search.bit_index import BitIndexCache
 
 _SCANNED_EXACTLY = 20_000
-"""A scope of up to this many notes is scanned: a graph built over all workspaces serves a small one badly."""
+"""A scope of up to this many documents is scanned: a graph built over all workspaces serves a small one badly."""
 
-_UNPLACED = Prepared(
+_UNEMBEDDED = (
     select(notes.c.id, notes.c.workspace, notes.c.project, notes.c.session, texts.c.body)
     .join_from(notes, texts)
     .where(notes.c.id > bindparam("after"), notes.c.id <= bindparam("through"))
     .where(~exists().where(placements.c.note == notes.c.id, placements.c.embedder == bindparam("embedder")))
     .order_by(notes.c.id.desc())
-    .limit(bindparam("count", type_=Integer))
+    .limit(COUNT)
 )
-_PRESENT = select(notes.c.id).where(among(notes.c.id, "ids"))
-_STILL_THERE = Prepared(_PRESENT, _PRESENT.with_for_update(read=True, key_share=True))
-_ADD = Prepared.inserting(placements, lambda insert: insert.on_conflict_do_nothing())
-
-
-def _nearest(order: str, project: str) -> Prepared:
-    query = (
-        f"SELECT note, session FROM placements WHERE embedder = :embedder AND workspace = :workspace {project} "
-        f"AND session <> :without ORDER BY {order} LIMIT :count"
-    )
-    names = ["workspace", "project"] if project else ["workspace"]
-    return Prepared(text(query).bindparams(*(bindparam(name, type_=AnyText) for name in names)))
-
-
-_DISTANCE = "(vector <#> CAST(:vector AS halfvec))"
-# Adding 0 hides the distance from the HNSW index.
-_NEAREST = {
-    (exact, one_project): _nearest(_DISTANCE + " + 0" * exact, "AND project = :project" * one_project)
-    for exact in (False, True)
-    for one_project in (False, True)
-}
+_STILL_THERE = select(notes.c.id).where(among(notes.c.id, "ids")).with_for_update(read=True, key_share=True)
+_OF_OTHER_SESSIONS = select(placements.c.note, placements.c.session).where(
+    placements.c.embedder == bindparam("embedder"), placements.c.session != bindparam("without")
+)
+_DISTANCE = placements.c.vector.op("<#>", return_type=Double)(cast(bindparam("vector"), HalfVector()))
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,42 +42,41 @@ class Unembedded:
     body: str
 
 
-class VectorIndex:
-    def __init__(self, connection: Connection, signatures: "BitIndexCache") -> None:
-        self._connection = connection
-        self._signatures = signatures
-
+class VectorIndex(Queries):
     def missing(self, embedder: str, after: int, through: int, count: int) -> list[Unembedded]:
-        """The latest notes in a range of ids that this embedder has not placed."""
-        parameters = {"embedder": embedder, "after": after, "through": through, "count": count}
-        return [Unembedded(**row) for row in _UNPLACED.rows(self._connection, parameters)]
+        """The latest documents in a range of ids that have no vector by this embedder in the index."""
+        rows = self._sql.rows(_UNEMBEDDED, embedder=embedder, after=after, through=through, count=count)
+        return [Unembedded(**row) for row in rows]
 
-    def add(self, embedder: str, placed: Sequence[tuple[Unembedded, "Vectors"]]) -> None:
+    def add(self, embedder: str, embedded: Sequence[tuple[Unembedded, "Vectors"]]) -> None:
+        # It imports numpy, which a server without models does without.
         from thoughtline.store.search.bit_index import signature
 
-        present = {row["id"] for row in _STILL_THERE.rows(self._connection, {"ids": [note.id for note, _ in placed]})}
-        encode = _literal if is_postgres(self._connection) else signature
-        rows = [
-            {"note": note.id, "workspace": note.workspace, "project": note.project, "session": note.session}
-            | {"embedder": embedder, "part": part, "vector": encode(vector)}
-            for note, vectors in sorted(placed, key=lambda each: each[0].id)
-            if note.id in present
-            for part, vector in enumerate(vectors)
-        ]
-        _ADD.run_many(self._connection, rows)
+        present = set(self._sql.execute(_STILL_THERE, ids=[document.id for document, _ in embedded]).scalars())
+        encode = signature if self._sql.dialect == "sqlite" else _literal
+        for document, vectors in sorted(embedded, key=lambda pair: pair[0].id):
+            if document.id in present:
+                row = {name: getattr(document, name) for name in ("workspace", "project", "session")}
+                for part, data in enumerate(map(encode, vectors)):
+                    self._sql.insert_new(placements, note=document.id, embedder=embedder, part=part, vector=data, **row)
 
     def nearest(self, scope: Scope, embedder: str, query: "Vectors", count: int, without: str) -> list[tuple[int, str]]:
-        """Notes with their sessions, roughly the nearest first, and none from the session `without`."""
-        if not is_postgres(self._connection):
-            return self._signatures.nearest(self._connection, scope, embedder, query, count, without)
-        size = WordIndex(self._connection).frequencies(scope, [EVERY_DOCUMENT]).get(EVERY_DOCUMENT, 0)
-        exact = size <= _SCANNED_EXACTLY
-        if not exact:
+        """Documents with their sessions, roughly the nearest first, and none from the session `without`."""
+        if self._sql.dialect == "sqlite":
+            from thoughtline.store.search.bit_index import BitSearch
+
+            return BitSearch(self._sql).nearest(scope, embedder, query, count, without)
+        found = _OF_OTHER_SESSIONS.where(placements.c.workspace == scope.workspace).limit(count)
+        if scope.project is not None:
+            found = found.where(placements.c.project == scope.project)
+        if WordIndex(self._sql).frequencies(scope, [EVERY_DOCUMENT]).get(EVERY_DOCUMENT, 0) <= _SCANNED_EXACTLY:
+            # Adding 0 hides the distance from the HNSW index.
+            found = found.order_by(_DISTANCE + 0)
+        else:
+            found = found.order_by(_DISTANCE)
             for setting in ("hnsw.ef_search = 200", "hnsw.iterative_scan = relaxed_order", "enable_sort = off"):
-                channel(self._connection).send(f"SET LOCAL {setting}")
-        parameters = {"embedder": embedder, "vector": _literal(query), "count": count, "without": without}
-        rows = _NEAREST[exact, scope.project is not None].rows(self._connection, scoped(scope) | parameters)
-        return [(row["note"], row["session"]) for row in rows]
+                self._sql.execute(text(f"SET LOCAL {setting}"))
+        return self._sql.tuples(found, embedder=embedder, without=without, vector=_literal(query))
 
 
 def _literal(vector: "Vectors") -> str:
