@@ -2,13 +2,19 @@ import os
 import sqlite3
 import stat
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
+import numpy as np
 import pytest
 import sqlalchemy
 
 from evaluation.client import CallFailedError
 from tests.support import LATENCY, contents, error_of, wire
+from thoughtline.graph.events import GoalSet
+from thoughtline.graph.model import Caller, Scope
+from thoughtline.sessions.record import open_session
 from thoughtline.store.store import Store, migrate
 
 
@@ -64,6 +70,57 @@ def test_a_full_disk_loses_nothing_and_the_server_lives_on(tmp_path):
         assert contents(server, session) == kept
         resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, unlimited)
         assert server.step("after", len(kept) + 1)["thoughtHistoryLength"] == len(kept) + 1
+
+
+def open_one(store):
+    with store.write() as tx:
+        return open_session(tx, Caller("caller", "project", "local"), "branch").id
+
+
+def test_reads_go_on_while_a_write_waits_for_another_process(tmp_path):
+    def read():
+        with store.glance() as tx:
+            return tx.listing.ids(Scope("local", None))
+
+    path, waiting = tmp_path / "store.db", threading.Event()
+    with closing(Store(str(path))) as store, ThreadPoolExecutor() as pool:
+        first = open_one(store)
+        with store.database.transaction(write=True, durable=True) as connection:
+            sqlalchemy.event.listen(connection.engine, "before_cursor_execute", lambda *_: waiting.set())
+        with closing(sqlite3.connect(path)) as other:
+            other.execute("BEGIN IMMEDIATE")
+            write = pool.submit(open_one, store)
+            assert waiting.wait(60)
+            assert pool.submit(read).result() == [first]
+            assert not write.done()
+        assert {first, write.result()} == set(read())
+
+
+def test_searches_with_different_snapshots_share_a_bit_index(tmp_path):
+    def add(vector):
+        with store.write() as tx:
+            tx.log.append(session := open_one(store), GoalSet(goal="A goal."))
+            tx.words.add([(queued, "goal") for queued in tx.words.waiting(1)])
+            tx.vectors.add("model", [(document, vector[None]) for document in tx.vectors.missing("model", 0, 99, 1)])
+        return session
+
+    def nearest():
+        with store.read() as tx:
+            return [session for _, session in tx.vectors.nearest(Scope("local", None), "model", wanted, 1, "")]
+
+    wanted = np.ones(384, dtype=np.float32)
+    with closing(Store(str(tmp_path / "store.db"))) as store, ThreadPoolExecutor() as pool:
+        far = add(-wanted)
+        with store.read():
+            assert nearest() == [far]
+            near = pool.submit(add, wanted).result()
+            assert pool.submit(nearest).result() == [near]
+            assert nearest() == [far]
+        assert nearest() == [near]
+        with store.write() as tx:
+            tx.erase("local", [near])
+        last = add(-wanted)
+        assert nearest() in ([far], [last])
 
 
 def newer(path):
