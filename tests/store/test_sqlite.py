@@ -1,4 +1,5 @@
 import os
+import re
 import sqlite3
 import stat
 import sys
@@ -9,12 +10,12 @@ from contextlib import closing
 import numpy as np
 import pytest
 import sqlalchemy
+from thoughtline.sessions.record import open_session
 
 from evaluation.client import CallFailedError
 from tests.support import LATENCY, contents, error_of, wire
 from thoughtline.graph.events import GoalSet
 from thoughtline.graph.model import Caller, Scope
-from thoughtline.sessions.record import open_session
 from thoughtline.store.store import Store, migrate
 
 
@@ -30,8 +31,8 @@ def test_the_migrations_build_what_a_new_store_has(tmp_path):
 
     def definitions(name):
         rows = query(tmp_path / name, "SELECT name, sql FROM sqlite_master WHERE sql NOT LIKE '%alembic%'")
-        # Constraints may stand in any order.
-        return {name: sorted(line.strip(", ") for line in sql.splitlines()) for name, sql in rows}
+        # Columns and constraints may stand in any order.
+        return {name: sorted(part.strip() for part in re.split("[,\n]", sql) if part.strip()) for name, sql in rows}
 
     assert definitions("old.db") == definitions("new.db")
 

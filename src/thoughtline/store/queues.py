@@ -10,13 +10,18 @@ from thoughtline.store.reader import FINDINGS, as_finding
 from thoughtline.store.schema import findings, pending, reminders, unsaid
 from thoughtline.store.sql import Queries, among, bound, in_session
 
+_ATTEMPTS = 3
+
 _ADD = insert(pending).values(bound(pending, "session", "position", "stage", "index_only"))
-_RUNNABLE = select(pending).where(pending.c.stage < bindparam("below")).limit(1)
+_GIVEN_UP = pending.c.failures >= _ATTEMPTS
+_JOBS = select(*pending.c["session", "position", "stage", "index_only"]).where(~_GIVEN_UP)
+_RUNNABLE = _JOBS.where(pending.c.stage < bindparam("below")).limit(1)
 _NEXT = _RUNNABLE.where(pending.c.session == bindparam("session")).order_by(pending.c.stage, pending.c.position)
 _THIS = bound(pending, "session", "position", "stage")
 _ADVANCE = update(pending).filter_by(**_THIS).values(stage=pending.c.stage + 1)
 _FINISH = delete(pending).filter_by(**_THIS)
-_LOWEST = select(func.min(pending.c.stage)).where(pending.c.session == bindparam("session"))
+_LOWEST = select(func.min(pending.c.stage)).where(pending.c.session == bindparam("session"), ~_GIVEN_UP)
+_FAILED = in_session(pending, "position").where(_GIVEN_UP, ~pending.c.index_only).order_by("position")
 
 _UNSAID = FINDINGS.where(findings.c.id.in_(in_session(unsaid, "finding")))
 _SAID = delete(unsaid).where(unsaid.c.session == bindparam("session"), among(unsaid.c.finding, "ids"))
@@ -47,6 +52,17 @@ class WorkQueue(Queries):
         """Mark the job's stage done. False if another process already has."""
         this = {"pending_session": job.session, "pending_position": job.position, "pending_stage": job.stage}
         return self._sql.execute(_FINISH if finished else _ADVANCE, **this).rowcount > 0
+
+    def count_failure(self, job: Job) -> None:
+        """Note that the job failed. After a few failures it stays in the queue, and is no longer tried."""
+        this = update(pending).filter_by(session=job.session, position=job.position)
+        self._sql.execute(this.values(failures=pending.c.failures + 1))
+
+    def failed_positions(self, session: str) -> list[int]:
+        return list(self._sql.execute(_FAILED, session=session).scalars())
+
+    def retry_failed(self) -> int:
+        return self._sql.execute(update(pending).where(_GIVEN_UP).values(failures=0)).rowcount
 
     def lowest_stage(self, session: str) -> int | None:
         return self._sql.execute(_LOWEST, session=session).scalar()

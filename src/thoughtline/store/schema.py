@@ -18,13 +18,18 @@ from sqlalchemy import (
 
 from thoughtline.store.columns import AnyText, Placement
 
-FORMAT = 1
+FORMAT = 2
 
 metadata = MetaData()
 
 
 def _session(*, primary_key: bool = True) -> Column[str]:
     return Column("session", AnyText, ForeignKey("sessions.id"), primary_key=primary_key, nullable=False)
+
+
+def _analyser() -> Column[int]:
+    """The version of the code that derived a row. The default marks what a format 1 server still writes."""
+    return Column("analyser", Integer, nullable=False, server_default="1")
 
 
 def _text(name: str, *, nullable: bool = False, primary_key: bool = False) -> Column[int]:
@@ -216,6 +221,7 @@ pending = Table(
     Column("position", Integer, primary_key=True),
     Column("stage", Integer, nullable=False),
     Column("index_only", Boolean, nullable=False),
+    Column("failures", Integer, nullable=False, server_default="0"),
     Index("pending_by_stage", "session", "stage", "position"),
     sqlite_with_rowid=False,
 )
@@ -250,6 +256,8 @@ marks = Table(
     Column("kind", AnyText, nullable=False),
     Column("start", Integer, nullable=False),
     Column("end", Integer, nullable=False),
+    _analyser(),
+    Index("marks_by_analyser", "analyser", "session", "position"),
     Index("marks_by_key", "session", "key", "position"),
 )
 relations = Table(
@@ -295,6 +303,8 @@ notes = Table(
     Column("position", Integer, nullable=False),
     _text("text"),
     Column("terms", Text, nullable=False),
+    _analyser(),
+    Index("notes_by_analyser", "analyser"),
     Index("notes_by_session", "session", "id"),
     Index("notes_by_text", "text"),
     sqlite_autoincrement=True,

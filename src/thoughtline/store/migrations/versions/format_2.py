@@ -1,0 +1,19 @@
+"""Format 2: derived rows record their analyser, and review jobs count their failures.
+
+Only columns with defaults are added, so a format 1 server that is still running goes on working.
+"""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "2"
+down_revision = "1"
+
+
+def upgrade() -> None:
+    # In the order that a review locks them, so that PostgreSQL does not deadlock with such a server.
+    op.add_column("pending", sa.Column("failures", sa.Integer(), nullable=False, server_default="0"))
+    op.add_column("marks", sa.Column("analyser", sa.Integer(), nullable=False, server_default="1"))
+    op.add_column("notes", sa.Column("analyser", sa.Integer(), nullable=False, server_default="1"))
+    op.create_index("marks_by_analyser", "marks", ["analyser", "session", "position"])
+    op.create_index("notes_by_analyser", "notes", ["analyser"])
