@@ -12,8 +12,9 @@ from evaluation import datasets
 from thoughtline.engine import Engine
 from thoughtline.graph.events import SessionOpened, ThoughtRecorded
 from thoughtline.graph.model import new_session_id
-from thoughtline.models.onnx.embedder import Embedder, centre, pack
+from thoughtline.models.onnx.embedder import OnnxEmbedder
 from thoughtline.text.sentences import sentences
+from thoughtline.vectors import centre, pack
 
 PROJECT = "default"
 
@@ -21,7 +22,7 @@ _SENTENCES, _PER_THOUGHT, _PER_SESSION, _PER_SUBJECT = 8_000, 4, 8, 60
 
 
 class Corpus:
-    def __init__(self, data: Path, embedder: Embedder) -> None:
+    def __init__(self, data: Path, embedder: OnnxEmbedder) -> None:
         texts = [f"{row['title']}.\n{row['text']}" for row in datasets.read_lines(data / "bug-reports.jsonl")]
         texts += [step for case in datasets.agent_traces(data / "agent-traces.jsonl") for step in case.steps]
         found = sorted({each.text for text in texts for each in sentences(text) if 50 < len(each.text) < 250})
@@ -39,7 +40,7 @@ class Corpus:
 
 def fill(engine: Engine, corpus: Corpus, workspace: str, thoughts: int) -> tuple[list[int], np.ndarray]:
     """Returns the ids of the notes made, and their vectors."""
-    key, vectors = engine.reviewer.models.vector_key, {}
+    key, vectors = engine.models.vector_key, {}
     with engine.store.read() as tx:
         before = tx.words.last()
     for session in corpus.sessions(thoughts):

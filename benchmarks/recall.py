@@ -19,21 +19,23 @@ from thoughtline.engine import Engine
 from thoughtline.graph.model import LOCAL, Scope
 from thoughtline.models.catalogue import EMBEDDER
 from thoughtline.models.download import fetch
-from thoughtline.models.onnx.embedder import Embedder, gist
+from thoughtline.models.onnx.embedder import OnnxEmbedder
 from thoughtline.recall.ranking import EMBEDDED_CHARS
 from thoughtline.sessions.tokens import create_token
 from thoughtline.settings import load_settings
+from thoughtline.text.sentences import passages_of
+from thoughtline.vectors import gist
 
 WORKSPACES = {"largest": 150_000, "large": 48_000, "small": 2_000}
 
 
 def _time(name: str, tools: Tools, queries: dict[str, list[str]]) -> None:
     """An embedder remembers its latest passages, so this one is new, and the server must be too."""
-    embedder = Embedder(fetch(EMBEDDER, load_settings().models))
+    embedder = OnnxEmbedder(fetch(EMBEDDER, load_settings().models))
     print(f"{name}: the first search {milliseconds(tools.call, 'recall', query='warming up'):.0f} ms", flush=True)
     for kind, texts in queries.items():
         took = [milliseconds(tools.call, "recall", query=text) for text in texts]
-        embedding = [milliseconds(embedder.embed_passages, text[:EMBEDDED_CHARS]) for text in texts]
+        embedding = [milliseconds(embedder.embed, passages_of(text[:EMBEDDED_CHARS])) for text in texts]
         print(
             f"  {kind}: p50 {percentile(took):.0f} ms, p95 {percentile(took, 95):.0f} ms, "
             f"of which embedding the query {percentile(embedding):.0f} and {percentile(embedding, 95):.0f} ms",
@@ -65,14 +67,14 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--postgres", metavar="URL")
     arguments = parser.parse_args()
-    embedder = Embedder(fetch(EMBEDDER, load_settings().models))
+    embedder = OnnxEmbedder(fetch(EMBEDDER, load_settings().models))
     corpus = Corpus(arguments.data, embedder)
     rows = datasets.read_lines(arguments.data / "bug-queries.jsonl")
     queries = {
         "a title": [row["title"] for row in rows],
         "a whole report": [f"{row['title']}\n{row['text']}" for row in rows],
     }
-    vectors = np.array([gist(embedder.embed_passages(text)) for texts in queries.values() for text in texts])
+    vectors = np.array([gist(embedder.embed(passages_of(text))) for texts in queries.values() for text in texts])
 
     with tempfile.TemporaryDirectory() as scratch:
         home = Path(scratch)

@@ -9,12 +9,14 @@ from pathlib import Path
 from evaluation import datasets
 from evaluation.datasets import Case
 from thoughtline.checks.circular.argument import argument
-from thoughtline.checks.contradiction.candidates import PAIRS_PER_THOUGHT, Candidate, candidates, question
-from thoughtline.models.onnx.embedder import Embedder
-from thoughtline.similarity.reading import ParsedSession, parts
+from thoughtline.checks.contradiction.candidates import Candidate, candidates, in_context
+from thoughtline.models.interfaces import Embedder
+from thoughtline.models.onnx.judge import OnnxJudge, word_argument, word_pair
+from thoughtline.similarity.parsed_session import ParsedSession, parts_of
 from thoughtline.similarity.statement_table import StatementRow
 from thoughtline.text import cues
 
+_PAIRS_PER_THOUGHT = 4
 # Look-alikes that state a different fact, and so are no repeat either.
 _DIFFERENT_FACTS = {"other-thing", "changed", "wanted", "time", "refuted", "corrected", "conditional", "option"}
 _DATED = re.compile(
@@ -85,7 +87,7 @@ def examples(data: Path, part: str, embedder: Embedder) -> list[Example]:
 def read(case: Case, embedder: Embedder) -> ParsedSession:
     reading = ParsedSession()
     for position, step in enumerate(case.steps):
-        reading.add(position, str(position), step, embedder.embed(parts(step)))
+        reading.add(position, str(position), step, embedder.embed(parts_of(step)))
     return reading
 
 
@@ -105,9 +107,9 @@ def _without_the_change(case: Case) -> Example | None:
 def _arguments(source: str, case: Case, embedder: Embedder) -> Iterator[Example]:
     reading, last = read(case, embedder), len(case.steps) - 1
     for position in [last] if source == "circles" else range(len(case.steps)):
-        found = argument(reading.table, position, reading.graph.strongest_cycle(position))
-        if found and found.fits_the_judge:
-            yield Example(source, *found.question, None, None, case.kind == "circular")
+        found = argument(reading.table, position, reading.graph.strongest_cycle(position), OnnxJudge.max_chars)
+        if found and sum(map(len, found.sentences)) <= OnnxJudge.max_chars:
+            yield Example(source, *word_argument(found.sentences), None, None, case.kind == "circular")
 
 
 def _conflict_pairs(source: str, case: Case, embedder: Embedder) -> Iterator[tuple[Example, bool]]:
@@ -115,7 +117,7 @@ def _conflict_pairs(source: str, case: Case, embedder: Embedder) -> Iterator[tup
     table = read(case, embedder).table
 
     def example(candidate: Candidate, conflict: bool, same: bool | None) -> Example:
-        return Example(source, *question(table, candidate), conflict, same)
+        return Example(source, *word_pair(in_context(table, candidate)), conflict, same)
 
     conflict = case.kind == "contradiction"
     for position in range(1, len(case.steps)):
@@ -127,7 +129,7 @@ def _conflict_pairs(source: str, case: Case, embedder: Embedder) -> Iterator[tup
         ]
         if named:
             yield example(named[0], conflict, False if case.tag in _DIFFERENT_FACTS else None), True
-        for each in found[:PAIRS_PER_THOUGHT]:
+        for each in found[:_PAIRS_PER_THOUGHT]:
             if each not in named and not (conflict and position == len(case.steps) - 1):
                 yield example(each, False, None), False
 

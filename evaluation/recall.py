@@ -11,7 +11,7 @@ from evaluation.client import Tools, serving
 from thoughtline import Thoughtline
 from thoughtline.models.catalogue import EMBEDDERS
 from thoughtline.models.download import fetch
-from thoughtline.models.onnx.embedder import Embedder
+from thoughtline.models.onnx.embedder import OnnxEmbedder
 from thoughtline.settings import load_settings
 
 
@@ -83,10 +83,11 @@ def _ranks(values: np.ndarray) -> np.ndarray:
 
 
 def languages(data: Path) -> None:
-    embedder = Embedder(fetch(EMBEDDERS["multilingual"], load_settings().models))
+    embedder = OnnxEmbedder(fetch(EMBEDDERS["multilingual"], load_settings().models))
     for name in ("sts-de", "sts-zh"):
         rows = datasets.read_lines(data / f"{name}.jsonl")
-        likeness = np.array([embedder.embed_query(row["a"]) @ embedder.embed_query(row["b"]) for row in rows])
+        first, second = (embedder.embed([row[side] for row in rows]) for side in "ab")
+        likeness = (first * second).sum(axis=1)
         rated = np.array([row["score"] for row in rows])
         print(f"{name}: Spearman {np.corrcoef(_ranks(likeness), _ranks(rated))[0, 1]:.3f}")
 

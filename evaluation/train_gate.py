@@ -17,14 +17,14 @@ from thoughtline.checks.contradiction.candidates import candidates
 from thoughtline.checks.contradiction.prefilter import WEIGHTS, described, passes
 from thoughtline.models.catalogue import EMBEDDER
 from thoughtline.models.download import fetch
-from thoughtline.models.onnx.embedder import Embedder
+from thoughtline.models.onnx.embedder import OnnxEmbedder
 from thoughtline.settings import load_settings
 
 THRESHOLD = -2.0
 HIDDEN = 12
 
 
-def _thoughts(case: Case, embedder: Embedder) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _thoughts(case: Case, embedder: OnnxEmbedder) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For each thought, its candidates' features, and which of them is the case's conflict."""
     table = read(case, embedder).table
     for position in range(1, len(case.steps)):
@@ -84,7 +84,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
-    embedder = Embedder(fetch(EMBEDDER, load_settings().models))
+    embedder = OnnxEmbedder(fetch(EMBEDDER, load_settings().models))
     embedder.embed_one = cache(embedder.embed_one)
     inputs, labels = [], []
     for name, found in cases(data, "train").items():

@@ -20,7 +20,7 @@ from torch.nn import functional
 from evaluation.judge_examples import Example, examples
 from thoughtline.models.catalogue import ADAPTER, EMBEDDER, JUDGE
 from thoughtline.models.download import fetch
-from thoughtline.models.onnx.embedder import Embedder
+from thoughtline.models.onnx.embedder import OnnxEmbedder
 from thoughtline.models.onnx.judge import CONTRADICTION, ENTAILMENT, encode_pair, open_vocabulary
 from thoughtline.settings import load_settings
 
@@ -147,7 +147,7 @@ def main() -> None:
     torch.manual_seed(0)
     rng, started = random.Random(0), time.monotonic()
 
-    embedder = Embedder(fetch(EMBEDDER, load_settings().models))
+    embedder = OnnxEmbedder(fetch(EMBEDDER, load_settings().models))
     weights = hf_hub_download(JUDGE.repository, "model.safetensors", revision=JUDGE.revision)
     model, tokenizer = Model(weights), open_vocabulary(fetch(JUDGE, load_settings().models))
     train = Batches(examples(arguments.data, "train", embedder), model, tokenizer)

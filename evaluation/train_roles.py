@@ -8,7 +8,7 @@ import numpy as np
 from evaluation import datasets
 from thoughtline.models.catalogue import EMBEDDERS
 from thoughtline.models.download import fetch
-from thoughtline.models.onnx.embedder import Embedder
+from thoughtline.models.onnx.embedder import OnnxEmbedder
 from thoughtline.settings import load_settings
 from thoughtline.text.roles import ROLES, WEIGHTS, features
 
@@ -32,7 +32,7 @@ def main() -> None:
     names = sorted(name for name, count in Counter(name for each in found for name in each).items() if count >= 3)
     inputs = {"wording": np.array([[name in each for name in names] for each in found], dtype=np.float32)}
     for model in EMBEDDERS.values():
-        vectors = Embedder(fetch(model, load_settings().models)).embed(texts)
+        vectors = OnnxEmbedder(fetch(model, load_settings().models)).embed(texts)
         inputs[model.name] = np.hstack([vectors, np.ones((len(texts), 1), dtype=np.float32)])
 
     set_aside = np.arange(len(rows)) % 5 == 0

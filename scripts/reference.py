@@ -1,5 +1,6 @@
-"""Write docs/reference.md and the table in docs/settings.md from the code: python -m scripts.reference"""
+"""Write the reference, the table of settings and the branch tool's list of commands: python -m scripts.reference"""
 
+import importlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -7,8 +8,10 @@ import click
 
 from thoughtline.cli.commands import cli
 from thoughtline.settings import SETTINGS, SWITCHES, Reach, Settings, choices, flag, names_within, variable
+from thoughtline.tools import definitions
 from thoughtline.tools.arguments import flat_schema
-from thoughtline.tools.definitions import DEFINITIONS
+from thoughtline.tools.commands.registry import COMMANDS
+from thoughtline.tools.definitions import COMMAND_USAGE
 
 DOCS = Path(__file__).parent.parent / "docs"
 _BEGIN, _END = "<!-- Made by python -m scripts.reference -->", "<!-- End of the table -->"
@@ -24,13 +27,25 @@ def _fields(schema: dict, prefix: str = "") -> Iterator[str]:
 
 def _tools() -> Iterator[str]:
     described = {}
-    for definition in DEFINITIONS:
+    for definition in definitions.DEFINITIONS:
         name = definition.names[0]
         yield from (f"### {name}", "", f"> {definition.description}", "")
         if (first := described.setdefault(definition.arguments, name)) != name:
             yield from (f"Its arguments are those of `{first}`.", "")
         else:
             yield from ("| Argument | Type | |", "|---|---|---|", *_fields(flat_schema(definition.arguments)), "")
+
+
+def command_usage() -> str:
+    """List the commands as the branch tool's description does."""
+    return "; ".join(f"{name}({command.usage})" if command.usage else name for name, command in COMMANDS.items()) + "."
+
+
+def _branch_commands() -> Iterator[str]:
+    yield from ("| Command | Arguments | Effect | |", "|---|---|---|---|")
+    for name, command in COMMANDS.items():
+        arguments = ", ".join(f"`{field}`" for field in flat_schema(command.arguments)["properties"])
+        yield f"| `{name}` | {arguments} | {command.effect} | {command.run.__doc__} |"
 
 
 def _usage(parameter: click.Parameter, context: click.Context) -> str:
@@ -84,6 +99,12 @@ def reference() -> str:
         "The descriptions are what the agent reads.",
         "",
         *_tools(),
+        "## Branch commands",
+        "",
+        "Their replies are on [their own page](commands.md).",
+        "",
+        *_branch_commands(),
+        "",
         "## Commands",
         "",
         "Each also takes the [settings](settings.md) that apply to it as flags.",
@@ -96,5 +117,7 @@ def reference() -> str:
 
 
 if __name__ == "__main__":
+    COMMAND_USAGE.write_text(command_usage() + "\n", encoding="utf-8")
+    importlib.reload(definitions)  # The branch tool's description holds that file.
     (DOCS / "reference.md").write_text(reference(), encoding="utf-8")
     (DOCS / "settings.md").write_text(settings_page(), encoding="utf-8")

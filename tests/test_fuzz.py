@@ -13,7 +13,7 @@ from tests.support import InProcess, investigate
 from thoughtline.errors import InputError
 from thoughtline.refinement.prompt import digest
 from thoughtline.settings import Settings
-from thoughtline.sources.recordings import read_calls
+from thoughtline.sources.registry import read_items
 from thoughtline.text.confidence import stated_confidence
 from thoughtline.text.masking import masked
 from thoughtline.text.normal_form import normal_form
@@ -175,4 +175,4 @@ def test_any_file_gives_steps_or_a_clear_error(box, content):
     path = box.engine.settings.home / "recording"
     path.write_bytes(content.encode())
     with suppress(InputError):
-        assert all(call.line >= 1 for call in read_calls(str(path)))
+        assert all(call.line >= 1 for call in read_items(str(path)))

@@ -10,7 +10,7 @@ from typing import Any, Self
 from thoughtline.errors import InputError, ThoughtlineError, join_reprs
 from thoughtline.graph.model import Caller
 from thoughtline.sessions.forget import forget_sessions
-from thoughtline.sessions.record import named_session
+from thoughtline.sessions.lookup import named_session
 from thoughtline.settings import Reach, load_settings, names_within
 from thoughtline.tools.toolbox import Toolbox
 
@@ -46,8 +46,7 @@ class Thoughtline:
         if session_id is None:
             # A caller that has sent nothing yet cannot be routed into an earlier session.
             return self._run(Caller(secrets.token_hex(8), self._caller.project), "sequential_thinking", step)
-        with self._engine.store.read() as tx:
-            named_session(tx, self._caller, session_id)
+        named_session(self._engine, self._caller, session_id)
         return self.call("sequential_thinking", sessionId=session_id, **step)
 
     def search(self, query: str, *, limit: int = 5, all_projects: bool = False) -> list[dict[str, Any]]:
@@ -66,8 +65,7 @@ class Thoughtline:
 
     def forget(self, session_id: str) -> None:
         """Erase a session for good."""
-        with self._engine.store.read() as tx:
-            session = named_session(tx, self._caller, session_id)
+        session = named_session(self._engine, self._caller, session_id)
         forget_sessions(self._engine, session.workspace, [session.id])
 
     def close(self) -> None:

@@ -1,61 +1,72 @@
-"""What a reply carries besides its answer: warnings, earlier sessions, and whatever is not yet checked."""
+"""Collects what a reply carries besides its answer: warnings, earlier sessions, and what is not yet checked."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from thoughtline.engine import Engine
+from thoughtline.context import Context
 from thoughtline.errors import ErasedError, StoreError
-from thoughtline.graph.model import Finding, Session, Thought
+from thoughtline.graph.kinds import name_thoughts
+from thoughtline.graph.model import Session, Thought
 from thoughtline.recall.automatic import recall_automatically
+from thoughtline.recall.indexer import Indexer
 from thoughtline.recall.summary_text import Summary
-from thoughtline.sessions.findings import OUTLAST_A_STEP, open_findings
-from thoughtline.store.store import Transaction
+from thoughtline.sessions.findings import QuotedFinding, quote_findings, unsettled_warnings
 from thoughtline.text.statements import MAX_STATEMENTS, statements
 
 _WARNINGS_PER_REPLY = 3
-_OPEN_NAMED = 10
-_URGENCY = ["loop", "contradiction", "circular", "stale", "reference", "repeat"]
+_NAMED = 10
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass
 class Feedback:
-    warnings: Sequence[Finding] = ()
-    still_open: Sequence[Finding] = ()
+    warnings: Sequence[QuotedFinding] = ()
+    still_open: Sequence[QuotedFinding] = ()
     """On a concluding step: what was said earlier and has not been settled."""
-    quoted: Mapping[str, Thought] = field(default_factory=dict)
-    checks: str | None = None
     recalled: Sequence[Summary] = ()
+    checks: str | None = None
 
 
 def collect(
-    engine: Engine, current: Session, thought: Thought | None, waiting: str | None, *, may_recall: bool
+    ctx: Context, indexer: Indexer, session: Session, thought: Thought | None, waiting: str | None, *, may_recall: bool
 ) -> Feedback:
-    """Take the warnings not yet said. `waiting` is what the review has yet to do."""
-    session, concluding = current.id, thought is not None and thought.concludes
-    notes = [waiting, _unchecked_text(thought) if thought else None]
-    warnings: list[Finding] = []
-    recalled: list[Summary] = []
+    """Take what is to be said. `waiting` is what the review has yet to do.
+
+    A warning is said once, so taking the warnings is the last thing that can fail.
+    """
+    feedback, failed = Feedback(), None
     try:
-        recalled = recall_automatically(engine, current, thought) if may_recall else []
-        with engine.store.read() as tx:
-            has_news = bool(tx.queues.unsaid(session))
-        if has_news:
-            with engine.store.write(durable=False) as tx:
-                warnings = _take_warnings(tx, session)
-    except ErasedError:
-        pass  # A past session went just as it was about to be recalled.
+        failed = failed_checks(ctx, session, thought)
+        unsettled = unsettled_warnings(ctx, session.id) if thought and thought.concludes else []
+        still_open = quote_findings(ctx, session.id, unsettled[-_NAMED - _WARNINGS_PER_REPLY :])
+        feedback.recalled = _recall(ctx, indexer, session, thought) if may_recall else []
+        feedback.warnings = _take_warnings(ctx, session.id)
+        feedback.still_open = [quoted for quoted in still_open if quoted not in feedback.warnings][-_NAMED:]
     except StoreError:
-        # The thought itself is committed, so the call must not look as if it had failed.
-        warnings, notes[0] = [], "pending: the store cannot be written"
-    with engine.store.read() as tx:
-        unsettled = open_findings(tx, session, OUTLAST_A_STEP) if concluding else []
-        still_open = [finding for finding in unsettled if finding.sure and finding not in warnings][-_OPEN_NAMED:]
-        quoted = quoted_thoughts(tx, session, [*warnings, *still_open])
-    return Feedback(warnings, still_open, quoted, "; ".join(filter(None, notes)) or None, recalled)
+        waiting = "pending: the store cannot be written"
+    feedback.checks = (
+        "; ".join(filter(None, [waiting, failed, _unchecked_text(thought.text if thought else "")])) or None
+    )
+    return feedback
 
 
-def _unchecked_text(thought: Thought) -> str | None:
-    said = statements(thought.text)
+def failed_checks(ctx: Context, session: Session, thought: Thought | None = None) -> str | None:
+    """Name the thoughts whose review was given up. A step that does not conclude is told only of itself."""
+    with ctx.store.read() as tx:
+        positions = tx.queues.failed_positions(session.id)
+        positions = [at for at in positions if thought is None or thought.concludes or at == thought.position]
+        failed = tx.graph.thoughts_at(session.id, positions[-_NAMED:]) if positions else []
+    return f"{name_thoughts(failed)} could not be checked: see the server's log" if failed else None
+
+
+def _recall(ctx: Context, indexer: Indexer, session: Session, thought: Thought | None) -> list[Summary]:
+    try:
+        return recall_automatically(ctx, indexer, session, thought)
+    except ErasedError:
+        return []  # A past session went just as it was about to be recalled.
+
+
+def _unchecked_text(text: str) -> str | None:
+    said = statements(text)
     if any(statement.mood == "foreign" for statement in said):
         return "text in a language other than English was not judged, and is checked only for exact repeats"
     if len(said) >= MAX_STATEMENTS:
@@ -63,12 +74,13 @@ def _unchecked_text(thought: Thought) -> str | None:
     return None
 
 
-def _take_warnings(tx: Transaction, session: str) -> list[Finding]:
-    waiting = tx.queues.unsaid(session)
-    due = sorted((each for each in waiting if each.status == "open"), key=lambda each: _URGENCY.index(each.kind))
-    tx.queues.mark_said(session, [each.id for each in waiting if each not in due[_WARNINGS_PER_REPLY:]])
-    return due[:_WARNINGS_PER_REPLY]
-
-
-def quoted_thoughts(tx: Transaction, session: str, findings: Sequence[Finding]) -> dict[str, Thought]:
-    return tx.graph.thoughts_by_id(session, (passage.thought for each in findings for passage in each.passages))
+def _take_warnings(ctx: Context, session: str) -> list[QuotedFinding]:
+    with ctx.store.read() as tx:
+        if not tx.queues.unsaid(session):
+            return []
+    with ctx.store.write(durable=False) as tx:
+        unsaid = tx.queues.unsaid(session)
+        due = [finding for finding in unsaid if finding.status == "open"]
+        due.sort(key=lambda finding: -ctx.kinds[finding.kind].urgency)
+        tx.queues.mark_said(session, [finding.id for finding in unsaid if finding not in due[_WARNINGS_PER_REPLY:]])
+        return quote_findings(ctx, session, due[:_WARNINGS_PER_REPLY])

@@ -8,7 +8,7 @@ import pytest
 from evaluation.client import serving
 from tests.support import GARDEN, LATENCY, run_command, wire
 from thoughtline.models.catalogue import EMBEDDER, JUDGE
-from thoughtline.models.onnx.embedder import Embedder
+from thoughtline.models.onnx.embedder import OnnxEmbedder
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def cache_without_embedder(tmp_path, models):
 
 
 def test_embeddings_are_unit_vectors_that_depend_on_the_text_alone(models):
-    embedder = Embedder(models / EMBEDDER.name)
+    embedder = OnnxEmbedder(models / EMBEDDER.name)
     texts = ["The database is slow.", "Queries take a long time.", "Tomatoes need sun.", "word " * 1_000 + "end"]
     vectors = embedder.embed(texts)
     assert np.allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-5)

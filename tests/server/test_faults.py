@@ -153,7 +153,7 @@ def test_idle_models_are_released_and_come_back(tmp_path, models):
     ) as toolbox:
         tools = InProcess(toolbox)
         tools.step(CONFLICT[0], 1)
-        loaded = weakref.ref(toolbox.engine.reviewer.models.judge.loaded)
+        loaded = weakref.ref(toolbox.engine.models.judge.loaded)
         deadline = time.monotonic() + 120
         while loaded() and time.monotonic() < deadline:
             time.sleep(0.1)

@@ -12,7 +12,7 @@ from openapi_spec_validator import OpenAPIV31SpecValidator
 from evaluation.client import environment
 from evaluation.web import serving_http
 from tests.support import GARDEN, LATENCY, B, InProcess, contents, error_of, investigate, run_command, run_here
-from thoughtline.models.onnx.judge import Judge, Verdict
+from thoughtline.models.onnx.judge import OnnxJudge
 from thoughtline.server.http.hosts import Hosts
 from thoughtline.sessions.tokens import create_token, revoke_token
 from thoughtline.settings import Settings, load_settings
@@ -215,9 +215,9 @@ def test_a_slow_check_does_not_hold_up_another_sessions_recording(tmp_path, stor
     def stuck(*_):
         judging.set()
         released.wait()
-        return Verdict(0, 0, 0)
+        return 0, 0, 0
 
-    monkeypatch.setattr(Judge, "compare", stuck)
+    monkeypatch.setattr(OnnxJudge, "infer", stuck)
     with (
         closing(Toolbox(Settings(home=tmp_path, store=store, models=models, checks="wait"))) as toolbox,
         ThreadPoolExecutor() as pool,

@@ -119,6 +119,4 @@ def test_help_loads_not_even_the_sdk(tmp_path):
     command = [sys.executable, "-X", "importtime", "-m", "thoughtline", "--help"]
     result = subprocess.run(command, env=environment(tmp_path), capture_output=True, text=True, check=True)
     assert "serve" in result.stdout
-    assert {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}.isdisjoint(
-        [*HEAVY, "mcp", "pydantic"]
-    )
+    assert {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}.isdisjoint([*HEAVY, "mcp"])

@@ -8,7 +8,7 @@ import pytest
 from tests.support import LATENCY, run_command, run_here
 from thoughtline import Thoughtline
 from thoughtline.errors import InputError
-from thoughtline.sources.recordings import read_calls
+from thoughtline.sources.registry import read_items
 
 STEPS = ["The pool holds 10 connections.", "Each request takes one — café.", "The pool holds 50 connections."]
 CALLS = [{"thought": text, "thoughtNumber": number} for number, text in enumerate(STEPS, 1)]
@@ -19,6 +19,11 @@ SAVED_AS = {
     "utf-16": lambda text: text.encode("utf-16"),
     "blank lines": lambda text: ("\n\n" + text.replace("\n", "\n\n") + "\n\n").encode(),
 }
+
+
+def thoughts_in(path):
+    contents = [item.content for item in read_items(str(path))]
+    return [content if isinstance(content, str) else content.arguments["thought"] for content in contents]
 
 
 def lines(values):
@@ -62,7 +67,7 @@ FORMS = {
 def test_each_form_gives_the_same_steps_however_it_was_saved(tmp_path, form):
     for save in SAVED_AS.values():
         (tmp_path / "file").write_bytes(save(FORMS[form]))
-        assert [call.arguments["thought"] for call in read_calls(str(tmp_path / "file"))] == STEPS
+        assert thoughts_in(tmp_path / "file") == STEPS
 
 
 @pytest.mark.parametrize(
@@ -81,7 +86,7 @@ def test_each_form_gives_the_same_steps_however_it_was_saved(tmp_path, form):
 def test_a_bad_file_gets_its_cause_and_line(tmp_path, content, message):
     (tmp_path / "file").write_bytes(content)
     with pytest.raises(InputError, match=message):
-        read_calls(str(tmp_path / "file"))
+        read_items(str(tmp_path / "file"))
 
 
 def test_check_names_the_lines_and_exits_by_what_it_found(tmp_path, models):
@@ -97,7 +102,7 @@ def test_check_names_the_lines_and_exits_by_what_it_found(tmp_path, models):
 
 def test_a_fence_in_steps_is_a_quotation(tmp_path):
     (tmp_path / "file").write_text('1. It gave:\n```json\n["a", "b"]\n```\n2. That is wrong.')
-    assert [call.arguments["thought"][:7] for call in read_calls(str(tmp_path / "file"))] == ["It gave", "That is"]
+    assert [thought[:7] for thought in thoughts_in(tmp_path / "file")] == ["It gave", "That is"]
 
 
 def test_check_keeps_recorded_sessions_apart(tmp_path, offline):

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import psycopg
 import pytest
+from thoughtline.sessions.record import open_session
 
 from evaluation.client import CallFailedError
 from evaluation.web import serving_http
@@ -20,7 +21,6 @@ from thoughtline import Thoughtline
 from thoughtline.errors import InputError, StoreError
 from thoughtline.graph.events import GoalSet
 from thoughtline.graph.model import Caller
-from thoughtline.sessions.record import open_session
 from thoughtline.store.search import vectors
 from thoughtline.store.store import Store
 

@@ -5,10 +5,10 @@ from contextlib import closing
 import pytest
 from sqlalchemy import select
 from sqlalchemy.exc import ResourceClosedError, StatementError
+from thoughtline.sessions.record import add_thought, open_session
 
 from thoughtline.errors import ErasedError, StoreError
 from thoughtline.graph.model import Caller, Scope
-from thoughtline.sessions.record import add_thought, open_session
 from thoughtline.store.schema import texts
 from thoughtline.store.sql import Runner, among
 from thoughtline.store.store import Store

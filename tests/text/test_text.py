@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 
 import thoughtline
 from thoughtline.checks.bloom import BloomFilter
-from thoughtline.checks.fingerprints import fingerprints_of
 from thoughtline.models.catalogue import EMBEDDER, JUDGE
-from thoughtline.models.onnx.embedder import Embedder
-from thoughtline.models.onnx.judge import Judge
+from thoughtline.models.onnx.embedder import OnnxEmbedder
+from thoughtline.models.onnx.judge import OnnxJudge
 from thoughtline.scoring.text_quality import text_quality
 from thoughtline.text import cues
 from thoughtline.text.confidence import stated_confidence
+from thoughtline.text.fingerprints import fingerprints_of
 from thoughtline.text.normal_form import normal_form
 from thoughtline.text.premises import supports
 from thoughtline.text.statements import statements
@@ -117,15 +117,15 @@ def test_the_bloom_filter_misses_nothing_and_grows_to_keep_its_error_low():
 
 
 def test_the_judge_matches_the_reference_implementation(models):
-    judge = Judge(models / JUDGE.name)
+    judge = OnnxJudge(models / JUDGE.name)
     for row in REFERENCE["judge"]:
-        verdict = astuple(judge.compare(row["earlier"], row["later"]))
+        verdict = judge.infer(row["earlier"], row["later"])
         asked = slice(2, 3) if row["earlier"] == "Is this circular?" else slice(0, 2)
         assert verdict[asked] == pytest.approx(row["verdict"][asked], abs=0.06), row
 
 
 def test_the_embedder_matches_the_reference_implementation(models):
-    embedder = Embedder(models / EMBEDDER.name)
+    embedder = OnnxEmbedder(models / EMBEDDER.name)
     for row in REFERENCE["embedder"]:
         first, second = embedder.embed(row["texts"])
         assert first @ second == pytest.approx(row["similarity"], abs=0.04), row

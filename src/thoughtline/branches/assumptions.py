@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from thoughtline.checks.dependents import dependents
+from thoughtline.checks.stale import dependents
 from thoughtline.graph.model import Thought
 from thoughtline.text import cues
 from thoughtline.text.premises import supports

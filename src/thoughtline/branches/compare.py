@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from thoughtline.branches.profiles import Profile, drift
-from thoughtline.engine import Engine
+from thoughtline.context import Context
 from thoughtline.graph.model import Branch, Link, Session, Thought
+from thoughtline.models.interfaces import ClaimPair
 from thoughtline.scoring.formulas import WINDOW
-from thoughtline.sessions import findings
+from thoughtline.sessions.findings import open_findings, quote_findings
 from thoughtline.similarity.embedded import EmbeddedStatement, blend
 from thoughtline.similarity.stored import embedded_text, embedded_thoughts, standing_statements
 from thoughtline.text.normal_form import normal_form
@@ -22,19 +23,19 @@ _CLASH, _DOUBT, _AGREEMENT = 0.5, 0.25, 0.6
 _DRIFTING = 0.5
 
 
-def profiles(engine: Engine, session: Session, *, with_pruned: bool = False) -> list[Profile]:
-    with engine.store.read() as tx:
+def profiles(ctx: Context, session: Session, *, with_pruned: bool = False) -> list[Profile]:
+    with ctx.store.read() as tx:
         branches = [
             each for each in tx.graph.branches(session.id) if each.thought_count and (with_pruned or not each.pruned)
         ]
-    return [profile(engine, session, branch) for branch in branches[-_BRANCHES_COMPARED:]]
+    return [profile(ctx, session, branch) for branch in branches[-_BRANCHES_COMPARED:]]
 
 
-def profile(engine: Engine, session: Session, branch: Branch) -> Profile:
-    with engine.store.read() as tx:
+def profile(ctx: Context, session: Session, branch: Branch) -> Profile:
+    with ctx.store.read() as tx:
         recent = tx.graph.recent_thoughts(session.id, WINDOW, branch=branch.name)
     thoughts = [thought for thought in recent if not thought.superseded] or recent
-    return Profile(branch, thoughts, blend(embedded_thoughts(engine, session, thoughts)))
+    return Profile(branch, thoughts, blend(embedded_thoughts(ctx, session, thoughts)))
 
 
 def pairs_by_similarity(found: list[Profile]) -> list[tuple[Profile, Profile, float]]:
@@ -68,17 +69,17 @@ class BranchComparison:
         return [each for each in self.meetings if each.agreement >= _AGREEMENT and each.conflict < _DOUBT]
 
 
-def compare_branches(engine: Engine, session: Session, first: Profile, second: Profile) -> BranchComparison:
+def compare_branches(ctx: Context, session: Session, first: Profile, second: Profile) -> BranchComparison:
     ours, theirs = (
         [
             said
-            for said in standing_statements(engine, session, side.thoughts)
+            for said in standing_statements(ctx, session, side.thoughts)
             if said.statement.mood in {"claim", "hypothesis", "foreign"}
         ]
         for side in (first, second)
     )
     names = {first.branch.name, second.branch.name}
-    with engine.store.read() as tx:
+    with ctx.store.read() as tx:
         links = [link for link in tx.graph.links(session.id) if {link.from_branch, link.to_branch} == names]
         noted = tx.graph.findings(session.id, kinds=["contradiction"], about=[each.id for each in first.thoughts])
     places = {(said.thought.id, said.statement.start): said for said in (*ours, *theirs)}
@@ -104,15 +105,15 @@ def compare_branches(engine: Engine, session: Session, first: Profile, second: P
         if normal_form(one.embedded.text) == normal_form(other.embedded.text)
     ]
     meetings += [ComparedClaims(one, other, 0.0, 1.0) for one, other in alike]
-    meetings += [_meet(engine, *each) for each in [each for each in near if each[1:] not in alike][:_PAIRS_JUDGED]]
+    meetings += [_meet(ctx, *each) for each in [each for each in near if each[1:] not in alike][:_PAIRS_JUDGED]]
     return BranchComparison(meetings, [link for link in links if link.kind in {"contradictory", "alternative"}])
 
 
-def _meet(engine: Engine, similarity: float, one: EmbeddedStatement, other: EmbeddedStatement) -> ComparedClaims:
+def _meet(ctx: Context, similarity: float, one: EmbeddedStatement, other: EmbeddedStatement) -> ComparedClaims:
     texts = clip(one.embedded.text, 320), clip(other.embedded.text, 320)
-    judge = engine.reviewer.models.judge.loaded
+    judge = ctx.models.judge.loaded
     if judge and "foreign" not in {one.statement.mood, other.statement.mood}:
-        verdict = judge.compare(*texts)
+        (verdict,) = judge.compare([ClaimPair(*texts)])
         return ComparedClaims(one, other, verdict.conflict, max(verdict.same, similarity - 0.1))
     first, second = map(normal_form, texts)
     other_figures = bool(first.quantities and second.quantities and first.quantities != second.quantities)
@@ -121,27 +122,25 @@ def _meet(engine: Engine, similarity: float, one: EmbeddedStatement, other: Embe
     return ComparedClaims(one, other, _CLASH if differs else _DOUBT, 0.0)
 
 
-def mergeable(engine: Engine, session: Session) -> list[tuple[Profile, Profile, float]]:
+def mergeable(ctx: Context, session: Session) -> list[tuple[Profile, Profile, float]]:
     """Alike branches with no sign of a clash between them."""
-    live = [
-        each for each in profiles(engine, session) if each.branch.state != "dead_end" and not each.branch.merged_into
-    ]
-    with engine.store.read() as tx:
-        clashing = [names for _, names in findings.between_branches(tx, session.id)]
+    live = [each for each in profiles(ctx, session) if each.branch.state != "dead_end" and not each.branch.merged_into]
+    conflicts = quote_findings(ctx, session.id, open_findings(ctx, session.id, ["contradiction"]))
+    clashing = [{thought.branch for thought in conflict.thoughts} for conflict in conflicts]
     found = []
     for first, second, similarity in pairs_by_similarity(live)[:_MERGES_WEIGHED]:
         if similarity >= _MERGEABLE and {first.branch.name, second.branch.name} not in clashing:
-            heard = compare_branches(engine, session, first, second)
+            heard = compare_branches(ctx, session, first, second)
             if not heard.objections and all(meeting.conflict < _DOUBT for meeting in heard.meetings):
                 found.append((first, second, similarity))
     return found
 
 
-def opponent(engine: Engine, session: Session, side: Profile) -> Profile | None:
+def opponent(ctx: Context, session: Session, side: Profile) -> Profile | None:
     """The branch that disagrees with this one, else the one closest to its subject."""
-    others = [each for each in profiles(engine, session) if each.branch.name != side.branch.name]
+    others = [each for each in profiles(ctx, session) if each.branch.name != side.branch.name]
     others = sorted(others, key=lambda each: -each.embedded.similarity(side.embedded))[:3]
-    debates = ((other, compare_branches(engine, session, side, other)) for other in others)
+    debates = ((other, compare_branches(ctx, session, side, other)) for other in others)
     return next((other for other, heard in debates if heard.clashes or heard.objections), next(iter(others), None))
 
 
@@ -153,17 +152,17 @@ class Drift:
     latest: Thought
 
 
-def drifting(engine: Engine, session: Session, *, with_pruned: bool) -> list[Drift]:
-    goal = [embedded_text(engine, session.goal)] if session.goal else []
+def drifting(ctx: Context, session: Session, *, with_pruned: bool) -> list[Drift]:
+    goal = [embedded_text(ctx, session.goal)] if session.goal else []
     found = []
-    for each in profiles(engine, session, with_pruned=with_pruned):
+    for each in profiles(ctx, session, with_pruned=with_pruned):
         count = each.branch.thought_count
         if count < 3:
             continue
-        with engine.store.read() as tx:
+        with ctx.store.read() as tx:
             opening = tx.graph.thoughts(session.id, branch=each.branch.name, count=min(3, count // 2))
         recent = [thought for thought in each.thoughts[-min(3, count // 2) :] if thought not in opening]
-        anchors = [*goal, *embedded_thoughts(engine, session, opening)]
-        if recent and (score := drift(anchors, embedded_thoughts(engine, session, recent))) > _DRIFTING:
+        anchors = [*goal, *embedded_thoughts(ctx, session, opening)]
+        if recent and (score := drift(anchors, embedded_thoughts(ctx, session, recent))) > _DRIFTING:
             found.append(Drift(each.branch, score, session.goal or opening[0].text, recent[-1]))
     return sorted(found, key=lambda each: -each.score)

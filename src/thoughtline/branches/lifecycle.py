@@ -1,39 +1,54 @@
 """A branch's life: set aside, finished, given up, pruned or merged. Its thoughts are kept through all of them."""
 
-from thoughtline.engine import Engine
-from thoughtline.errors import InputError, short_repr
+from contextlib import suppress
+from dataclasses import dataclass
+
+from thoughtline.context import Context
+from thoughtline.errors import InputError, StoreError, short_repr
 from thoughtline.graph.events import BranchesMerged, BranchFocused, BranchStateSet
-from thoughtline.graph.model import CONCLUDING_KINDS, Branch, BranchState, Caller, Session
-from thoughtline.scoring.assess import Assessment, assess
-from thoughtline.scoring.formulas import ScoredThought
-from thoughtline.sessions.branches import change, named_branch
-from thoughtline.store.store import Transaction
+from thoughtline.graph.model import CONCLUDING_KINDS, Branch, BranchState, Caller, Session, Thought
+from thoughtline.scoring.assess import Assessment, assess, priority_of
+from thoughtline.scoring.formulas import WINDOW, ScoredThought
+from thoughtline.sessions.branches import all_branches, change, named_branch
+from thoughtline.sessions.log import append
+from thoughtline.sessions.reading import recent_thoughts
 
 _ENOUGH_TO_JUDGE = 3
 
 
-def set_state(
-    tx: Transaction, caller: Caller, session: Session, branch: Branch, state: BranchState, reason: str | None
-) -> Session:
-    return change(tx, caller, session, BranchStateSet(name=branch.name, state=state, reason=reason))
+@dataclass(frozen=True, slots=True)
+class GrownBranch:
+    branch: Branch
+    assessment: Assessment
+    priority: float
+    thought_count: int
+    """Up to the new thought. Calls sent together are all recorded before the first is answered."""
 
 
-def follow_score(engine: Engine, session: Session, name: str, assessment: Assessment) -> None:
-    """Move a branch that has just grown to the state its score calls for. A state the agent chose stays."""
-    with engine.store.read() as tx:
-        branch = named_branch(tx, session, name)
-    if branch.state != "active" and branch.state_cause != "score":
-        return
-    state = _state_by_score(engine, branch, assessment)
-    if state != branch.state:
+def after_thought(ctx: Context, session: Session, thought: Thought) -> GrownBranch:
+    """Score the branch that a thought was added to, and move it to the state that its score calls for."""
+    assessment = assess(ctx, session, thought.branch)
+    if ctx.evaluation(session).enabled:
+        # The thought is committed; a state that cannot be stored now is worked out again with the next one.
+        with suppress(StoreError):
+            _follow_score(ctx, session, named_branch(ctx, session, thought.branch), assessment)
+    with ctx.store.read():
+        branch = named_branch(ctx, session, thought.branch)
+        since = sum(other.position > thought.position for other in recent_thoughts(ctx, session, WINDOW, branch.name))
+    return GrownBranch(branch, assessment, priority_of(ctx, session, branch, assessment), branch.thought_count - since)
+
+
+def _follow_score(ctx: Context, session: Session, branch: Branch, assessment: Assessment) -> None:
+    chosen_by_the_agent = branch.state != "active" and branch.state_cause != "score"
+    if not chosen_by_the_agent and (state := _state_by_score(ctx, branch, assessment)) != branch.state:
         reason = f"Its score was {assessment.score.overall:.2f} after {branch.thought_count} thoughts."
-        with engine.store.write() as tx:
+        with ctx.store.write() as tx:
             if tx.graph.branch(session.id, branch.name) == branch:
-                tx.log.append(session.id, BranchStateSet(name=branch.name, state=state, reason=reason, cause="score"))
+                append(ctx, session.id, BranchStateSet(name=branch.name, state=state, reason=reason, cause="score"))
 
 
-def _state_by_score(engine: Engine, branch: Branch, assessment: Assessment) -> BranchState:
-    score, limits = assessment.score, engine.defaults
+def _state_by_score(ctx: Context, branch: Branch, assessment: Assessment) -> BranchState:
+    score, limits = assessment.score, ctx.defaults
     if len(assessment.window) < _ENOUGH_TO_JUDGE:
         return "active"
     newest = assessment.window[-1]
@@ -50,30 +65,35 @@ def _says_something(scored: ScoredThought) -> bool:
     return scored.worth > 0.7
 
 
-def prune(engine: Engine, caller: Caller, session: Session, threshold: float) -> list[str]:
+def prune(ctx: Context, caller: Caller, session: Session, threshold: float) -> list[str]:
     """Give up and hide the branches that score under the threshold, and move the focus off them."""
-    with engine.store.read() as tx:
-        open_ = [
-            branch
-            for branch in tx.graph.branches(session.id)
-            if branch.thought_count
-            and (branch.state == "active" or (branch.state, branch.state_cause) == ("dead_end", "score"))
-        ]
-    scores = {branch.name: assess(engine, session, branch.name).score.overall for branch in open_}
+    open_ = [
+        branch
+        for branch in all_branches(ctx, session)
+        if branch.thought_count
+        and (branch.state == "active" or (branch.state, branch.state_cause) == ("dead_end", "score"))
+    ]
+    scores = {branch.name: assess(ctx, session, branch.name).score.overall for branch in open_}
     weak = [name for name, score in scores.items() if score < threshold]
     if not weak:
         return []
-    with engine.store.write() as tx:
+    with ctx.store.write():
         for name in weak:
             reason = f"Pruned: it scored {scores[name]:.2f}, under {threshold:g}."
-            tx.log.append(session.id, BranchStateSet(name=name, state="dead_end", reason=reason, cause="prune"))
+            append(ctx, session.id, BranchStateSet(name=name, state="dead_end", reason=reason, cause="prune"))
         best = max(scores, key=scores.__getitem__)
         refocus = [BranchFocused(name=best)] if session.active_branch in weak and best not in weak else []
-        change(tx, caller, session, *refocus)
+        change(ctx, caller, session, *refocus)
     return weak
 
 
-def merge(tx: Transaction, caller: Caller, session: Session, source: Branch, target: Branch) -> Session:
+def focus(ctx: Context, caller: Caller, session: Session, branch: Branch) -> Session:
+    """Make the branch the active one, bringing it back if it was set aside."""
+    revived = [BranchStateSet(name=branch.name, state="active")] if branch.state in {"dead_end", "suspended"} else []
+    return change(ctx, caller, session, *revived, BranchFocused(name=branch.name))
+
+
+def merge(ctx: Context, caller: Caller, session: Session, source: Branch, target: Branch) -> Session:
     if source.name == target.name:
         raise InputError(f"branchId and into are both {short_repr(source.name)}. Name two different branches.")
     for branch in (source, target):
@@ -82,4 +102,4 @@ def merge(tx: Transaction, caller: Caller, session: Session, source: Branch, tar
                 f"{short_repr(branch.name)} is already merged into {short_repr(branch.merged_into)}. Use that one."
             )
     merged = BranchesMerged(name=source.name, into=target.name)
-    return change(tx, caller, session, merged, BranchFocused(name=target.name))
+    return change(ctx, caller, session, merged, BranchFocused(name=target.name))

@@ -3,37 +3,27 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from thoughtline.engine import Engine
-from thoughtline.errors import InputError, short_repr
+from thoughtline.context import Context
 from thoughtline.graph.model import Branch, Session, Thought
 from thoughtline.scoring.assess import priority_of
 from thoughtline.similarity.lexical import SIMILARITY_FLOOR, word_similarity
 from thoughtline.similarity.neighbour_graph import NeighbourGraph
 from thoughtline.similarity.within_session import Match, similar_thoughts
-from thoughtline.store.store import Transaction
 
 _JOINED_BY_WORDS = 200
 _MATCHES_READ = 200
 _SHOWN_PER_BRANCH = 3
 
 
-def named_thought(tx: Transaction, session: Session, name: str, field: str) -> Thought:
-    if thought := tx.graph.thought(session.id, name):
-        return thought
-    latest = [f"{each.id} (step {each.number})" for each in reversed(tx.graph.recent_thoughts(session.id, 10))]
-    fix = f"The latest are {', '.join(latest)}; the history command lists all." if latest else "It has no thoughts yet."
-    raise InputError(f"{field} {short_repr(name)} is not a thought of this session. {fix}")
-
-
-def path_between(engine: Engine, session: Session, start: Thought, end: Thought) -> list[Match]:
+def path_between(ctx: Context, session: Session, start: Thought, end: Thought) -> list[Match]:
     """Each thought on the way with its similarity to the one before. Empty if nothing joins the two."""
-    with engine.store.read() as tx:
+    with ctx.store.read() as tx:
         edges = tx.derived.similarity_edges(session.id)
         placed = tx.derived.relations(session.id, [start.position, end.position])
         if not {start.position, end.position} <= placed.keys():
             edges += _edges_by_words([start, end, *tx.graph.recent_thoughts(session.id, _JOINED_BY_WORDS)])
     way = NeighbourGraph(session.thought_count, edges).path(start.position, end.position)
-    with engine.store.read() as tx:
+    with ctx.store.read() as tx:
         thoughts = {thought.position: thought for thought in tx.graph.thoughts_at(session.id, dict(way))}
     return [Match(thoughts[position], similarity) for position, similarity in way]
 
@@ -57,19 +47,19 @@ class StrongPath:
         return self.relevance * self.priority
 
 
-def strongest_paths(engine: Engine, session: Session, query: str, *, with_pruned: bool) -> list[StrongPath]:
+def strongest_paths(ctx: Context, session: Session, query: str, *, with_pruned: bool) -> list[StrongPath]:
     by_branch = defaultdict(list)
-    for match in similar_thoughts(engine, session, query, _MATCHES_READ, with_pruned=with_pruned):
+    for match in similar_thoughts(ctx, session, query, _MATCHES_READ, with_pruned=with_pruned):
         if not match.thought.superseded:
             by_branch[match.thought.branch].append(match)
-    with engine.store.read() as tx:
+    with ctx.store.read() as tx:
         branches = {branch.name: branch for branch in tx.graph.branches(session.id)}
-    count = engine.defaults.top_results_count
+    count = ctx.defaults.top_results_count
     paths = [
         StrongPath(
             branches[name],
             matches[0].similarity,
-            priority_of(engine, session, branches[name]),
+            priority_of(ctx, session, branches[name]),
             sorted((match.thought for match in matches[:_SHOWN_PER_BRANCH]), key=lambda thought: thought.position),
         )
         for name, matches in list(by_branch.items())[: 4 * count]

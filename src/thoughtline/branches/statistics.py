@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 
 from thoughtline.checks.fingerprints import FingerprintFilters
-from thoughtline.engine import Engine
+from thoughtline.context import Context
 from thoughtline.graph.model import Session
-from thoughtline.sessions import findings
 from thoughtline.sessions.branches import all_branches
+from thoughtline.sessions.findings import open_findings
 from thoughtline.similarity.neighbour_graph import NeighbourGraph
 
 
@@ -26,8 +26,8 @@ class Statistics:
     circles: int
 
 
-def statistics(engine: Engine, session: Session) -> Statistics:
-    with engine.store.read() as tx:
+def statistics(ctx: Context, session: Session) -> Statistics:
+    with ctx.store.read() as tx:
         marks = tx.derived.fingerprint_keys(session.id, after=0, before=session.thought_count + 1)
         screen = FingerprintFilters()
         screen.add(marks)
@@ -39,9 +39,9 @@ def statistics(engine: Engine, session: Session) -> Statistics:
             supports=sum(kind == "premise" for kind, _ in marks),
             thoughts_with_reasons=tx.derived.count_fingerprinted(session.id, "premise"),
             thoughts_checked=session.thought_count - len(tx.queues.unchecked_positions(session.id)),
-            circles=len(findings.open_findings(tx, session.id, ["circular"])),
-            branch_states=Counter(branch.state for branch in all_branches(tx, session)),
+            circles=len(open_findings(ctx, session.id, ["circular"])),
+            branch_states=Counter(branch.state for branch in all_branches(ctx, session)),
             events=tx.log.length(session.id),
-            mean_confidence=tx.graph.mean_confidence(session.id, engine.defaults.default_confidence),
+            mean_confidence=tx.graph.mean_confidence(session.id, ctx.defaults.default_confidence),
             graph=NeighbourGraph(session.thought_count, tx.derived.similarity_edges(session.id)),
         )

@@ -1,4 +1,16 @@
-"""Well-known MCP servers, for suggestTools when it is given no others."""
+"""Matches tools to a branch's latest thoughts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from thoughtline.context import Context
+from thoughtline.graph.model import Branch, Session
+from thoughtline.sessions.reading import recent_thoughts
+from thoughtline.similarity.embedded import EmbeddedStatement
+from thoughtline.similarity.stored import embedded_text, standing_statements
+
+_RECENT = 3
+_RELEVANT_TOOL = 0.2
 
 WELL_KNOWN_TOOLS = {
     "filesystem": "Read, search, list and edit local files and folders: source code, config files, logs.",
@@ -15,3 +27,28 @@ WELL_KNOWN_TOOLS = {
     "slack": "Read a team's chat channels, or send colleagues a message.",
     "time": "Get the current date and time, and convert between time zones.",
 }
+
+
+@dataclass(frozen=True, slots=True)
+class ToolMatch:
+    name: str
+    said: EmbeddedStatement
+    similarity: float
+
+
+def matching_tools(ctx: Context, session: Session, branch: Branch, catalogue: Mapping[str, str]) -> list[ToolMatch]:
+    recent = recent_thoughts(ctx, session, _RECENT, branch.name)
+    said = standing_statements(ctx, session, recent)
+    if not said:
+        return []
+    found = []
+    for name, description in catalogue.items():
+        tool = embedded_text(ctx, f"{name.replace('_', ' ')}: {description[:400]}")
+        # What the agent needs now counts for more than what it needed two thoughts ago.
+        weighted = [
+            (each.embedded.similarity(tool) * (1 if each.thought is recent[-1] else 0.85), each) for each in said
+        ]
+        similarity, best = max(weighted, key=lambda pair: pair[0])
+        found.append(ToolMatch(name, best, similarity))
+    ranked = sorted((each for each in found if each.similarity >= _RELEVANT_TOOL), key=lambda each: -each.similarity)
+    return ranked[: ctx.defaults.top_results_count]

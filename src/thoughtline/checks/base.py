@@ -1,40 +1,101 @@
-"""The thought under review, and which earlier thoughts and claims count for it."""
+"""What a check is, and what it is given."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from enum import IntEnum
 from functools import cached_property
 
+from thoughtline.checks.fingerprints import FilterCache, FingerprintFilters
+from thoughtline.context import Context
 from thoughtline.graph.events import ClaimWithdrawn
+from thoughtline.graph.kinds import Kind
 from thoughtline.graph.model import Finding, Passage, Session, Thought
-from thoughtline.sessions.findings import raise_findings, resolve_findings_about, standing
-from thoughtline.store.store import Store, Transaction
+from thoughtline.models.interfaces import ClaimPair, Judge, Verdict
+from thoughtline.sessions.standing import standing_passages
+from thoughtline.similarity.session_cache import SessionVectors, VectorCache
+from thoughtline.store.store import Transaction
 from thoughtline.text import cues
 from thoughtline.text.statements import statements
 
 
+class Stage(IntEnum):
+    """When a check runs, by the models it needs. The numbers are stored, so stages are only ever appended."""
+
+    WORDS = 0
+    VECTORS = 1
+    JUDGE = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    kinds: Sequence[Kind]
+    runs: Mapping[Stage, Callable[["CheckContext"], Iterable[Finding | ClaimWithdrawn]]]
+    judge_calls: int = 0
+    """The most that it may make for one thought."""
+
+
+@dataclass(slots=True)
+class BudgetedJudge:
+    """One check's share of the judge. What is asked past it goes unanswered."""
+
+    _judge: Judge
+    left: int
+
+    @property
+    def max_chars(self) -> int:
+        return self._judge.max_chars
+
+    def compare(self, pairs: Sequence[ClaimPair]) -> list[Verdict]:
+        asked = pairs[: self.left]
+        self.left -= len(asked)
+        return self._judge.compare(asked)
+
+    def circular(self, sentences: Sequence[str]) -> float:
+        if not self.left:
+            return 0.0
+        self.left -= 1
+        return self._judge.circular(sentences)
+
+
 @dataclass
 class CheckContext:
-    """Checks read through `store` and note what they find here; `commit` stores it all at once."""
+    """The thought under review, and read-only access to what came before it."""
 
-    store: Store
+    _ctx: Context
+    _filters: FilterCache
+    _vectors: VectorCache
     session: Session
     thought: Thought
-    findings: list[Finding] = field(default_factory=list)
-    withdrawn: list[Passage] = field(default_factory=list)
+    found: list[Finding] = field(default_factory=list)
+    """What this stage has found so far. It is stored when the stage ends."""
+    judge: BudgetedJudge = field(init=False)
+    """Only in the JUDGE stage."""
 
-    def commit(self, tx: Transaction) -> None:
-        session = self.session.id
-        for passage in self.withdrawn:
-            tx.log.append(session, ClaimWithdrawn(passage=passage, by=self.thought.id))
-            resolve_findings_about(tx, session, passage.thought, passage)
-        # A revision may have arrived while the checks ran.
-        quoted = tx.graph.thoughts_by_id(session, (each.thought for found in self.findings for each in found.passages))
+    def read(self) -> AbstractContextManager[Transaction]:
+        return self._ctx.store.read()
 
-        def still_stands(finding: Finding) -> bool:
-            mattering = finding.passages[1:] if finding.kind in {"stale", "repeat", "loop"} else finding.passages
-            return not any(quoted[passage.thought].superseded for passage in mattering)
+    @cached_property
+    def filters(self) -> FingerprintFilters:
+        return self._filters.before(self.session.id, self.thought.position)
 
-        raise_findings(tx, session, filter(still_stands, self.findings))
+    @cached_property
+    def vectors(self) -> SessionVectors:
+        """Not in the WORDS stage."""
+        return self._vectors.through(self.session, self.thought.position)
+
+    def thoughts_at(self, positions: Iterable[int]) -> list[Thought]:
+        with self.read() as tx:
+            return tx.graph.thoughts_at(self.session.id, positions)
+
+    def standing(self, passages: Collection[Passage]) -> dict[Passage, Thought]:
+        return standing_passages(self._ctx, self.session.id, passages)
+
+    def findings_about(self, thought: str, kinds: Collection[str]) -> list[Finding]:
+        with self.read() as tx:
+            stored = tx.graph.findings(self.session.id, kinds=kinds, about=[thought])
+        fresh = [finding for finding in self.found if any(part.thought == thought for part in finding.passages)]
+        return stored + [finding for finding in fresh if finding.kind in kinds]
 
     @cached_property
     def corrects(self) -> bool:
@@ -49,7 +110,7 @@ class CheckContext:
     @cached_property
     def _line(self) -> dict[str, int]:
         thought, session = self.thought, self.session.id
-        with self.store.read() as tx:
+        with self.read() as tx:
             fork = tx.graph.thought(session, thought.forks_from)
             line = {thought.branch: fork.position if fork and fork.branch == thought.branch else thought.position}
             branch = tx.graph.branch(session, thought.branch)
@@ -57,17 +118,8 @@ class CheckContext:
                 fork = tx.graph.thought(session, branch.forks_from)
                 line[branch.parent] = fork.position if fork else 0
                 branch = tx.graph.branch(session, branch.parent)
-            merges = {each.name: each.merged_into for each in tx.graph.branches(session) if each.merged_into}
+            merges = {side.name: side.merged_into for side in tx.graph.branches(session) if side.merged_into}
         joined = set(line)
         while more := {name for name, into in merges.items() if into in joined} - joined:
             joined |= more
         return line | dict.fromkeys(joined - line.keys(), thought.position)
-
-    def standing(self, passages: Iterable[Passage]) -> dict[Passage, Thought]:
-        with self.store.read() as tx:
-            return standing(tx, self.session.id, list(passages))
-
-    def findings_about(self, thought: str) -> list[Finding]:
-        with self.store.read() as tx:
-            stored = tx.graph.findings(self.session.id, about=[thought])
-        return stored + [each for each in self.findings if any(part.thought == thought for part in each.passages)]

@@ -1,90 +1,136 @@
-"""Repeats, and the loops that they turn into."""
+"""Finds repeats, and the loops that they turn into."""
 
-from typing import TYPE_CHECKING
+import re
+from collections.abc import Iterator, Sequence
 
-from thoughtline.checks.base import CheckContext
-from thoughtline.checks.fingerprints import wording_fingerprint
-from thoughtline.graph.model import Thought, new_finding
-from thoughtline.sessions.findings import whole
+import numpy as np
+
+from thoughtline.checks.base import Check, CheckContext, Stage
+from thoughtline.graph.kinds import Kind
+from thoughtline.graph.model import Finding, Thought, new_finding, whole
+from thoughtline.models.interfaces import ClaimPair
+from thoughtline.scales import ramp
+from thoughtline.similarity.statement_table import StatementTable
 from thoughtline.text import cues
+from thoughtline.text.fingerprints import wording_fingerprint
 from thoughtline.text.normal_form import normal_form
 from thoughtline.text.statements import statements
 
-if TYPE_CHECKING:
-    from thoughtline.models.onnx.judge import Judge
-    from thoughtline.similarity.session_cache import SessionVectors
-
+_KINDS = ("repeat", "loop")
 _LONGEST_ROUND = 8
 _CANDIDATES = 8
+_NEAR_ENOUGH = 0.25
+_SHORT_THOUGHT_CHARS = 480
+_SAME_SENTENCE = 0.72
+_MOSTLY = 0.9
+_PARTICULAR = re.compile(
+    r"(?<![\w.])\d+(?:[.,]\d+)*|\b[A-Za-z]+(?:[_/]\w+|\.[a-z]\w+|\d\w*)+|\b[a-z]+[A-Z]\w*|(?<= )[B-HJ-Z]\b"
+)
 
 
-def by_wording(subject: CheckContext) -> None:
-    thought = subject.thought
-    with subject.store.read() as tx:
-        passages = tx.derived.latest_fingerprinted(
-            subject.session.id, wording_fingerprint(thought.text).key, before=thought.position
-        )
-        alike = tx.graph.thoughts_by_id(subject.session.id, (passage.thought for passage in passages)).values()
-    if earlier := max(filter(subject.on_its_line, alike), key=lambda each: each.position, default=None):
-        _report(subject, earlier, 1.0, "wording")
+def _repeat_message(_: Finding, thoughts: Sequence[Thought]) -> str:
+    return f"Thought {thoughts[-1].number} seems to repeat thought {thoughts[0].number}; what would move this forward?"
 
 
-def by_judge(subject: CheckContext, memory: "SessionVectors", judge: "Judge") -> None:
-    from thoughtline.checks.repeats import JUDGED_CHARS, NEAR_ENOUGH, names_another_thing, needed_score, restated_share
+def _loop_message(*_: object) -> str:
+    return "You keep coming back to the same point: stop thinking and act on it, or give your answer."
 
-    thought = subject.thought
-    if not _may_repeat(subject):
+
+def _by_wording(check: CheckContext) -> Iterator[Finding]:
+    session, thought = check.session.id, check.thought
+    with check.read() as tx:
+        key = wording_fingerprint(thought.text).key
+        passages = tx.derived.latest_fingerprinted(session, key, before=thought.position)
+        alike = tx.graph.thoughts_by_id(session, (passage.thought for passage in passages)).values()
+    if eligible := [earlier for earlier in alike if _could_repeat(check, earlier)]:
+        yield from _report(check, max(eligible, key=lambda earlier: earlier.position), 1.0, "wording")
+
+
+def _by_judge(check: CheckContext) -> Iterator[Finding]:
+    thought = check.thought
+    if not _worth_judging(check):
         return
-    nearest = dict(memory.nearest(thought.position, _CANDIDATES))
-    with subject.store.read() as tx:
-        near = tx.graph.thoughts_at(
-            subject.session.id, [at for at, likeness in nearest.items() if likeness >= NEAR_ENOUGH]
-        )
-    eligible = [each for each in near if subject.on_its_line(each) and not each.superseded]
-    earlier = max(eligible, key=lambda each: nearest[each.position], default=None)
-    if earlier is None:
+    nearest = dict(check.vectors.nearest(thought.position, _CANDIDATES))
+    near = check.thoughts_at([position for position, similarity in nearest.items() if similarity >= _NEAR_ENOUGH])
+    eligible = [other for other in near if _could_repeat(check, other)]
+    earlier = max(eligible, key=lambda other: nearest[other.position], default=None)
+    if earlier is None or _plan_and_lack(earlier, thought):
         return
-    if max(len(earlier.text), len(thought.text)) > JUDGED_CHARS:
-        score = restated_share(memory.reading.table, earlier.position, thought.position)
-    else:
-        score = (
-            None if names_another_thing(earlier.text, thought.text) else judge.compare(earlier.text, thought.text).same
+    score = None
+    if max(len(earlier.text), len(thought.text)) > _SHORT_THOUGHT_CHARS:
+        score = _restated_share(check.vectors.parsed.table, earlier.position, thought.position)
+    elif not _names_another_thing(earlier.text, thought.text):
+        score = max(
+            (verdict.same for verdict in check.judge.compare([ClaimPair(earlier.text, thought.text)])), default=0
         )
-    if score and score >= needed_score(nearest[earlier.position]) and not _plan_and_lack(earlier, thought):
-        _report(subject, earlier, score, "judge")
+    if score and score >= _needed_score(nearest[earlier.position]):
+        yield from _report(check, earlier, score, "judge")
+
+
+def _could_repeat(check: CheckContext, earlier: Thought) -> bool:
+    """Tell whether saying `earlier` again would be a repeat. A revision is none, nor is what was since revised."""
+    return not check.thought.is_revision and not earlier.superseded and check.on_its_line(earlier)
+
+
+def _worth_judging(check: CheckContext) -> bool:
+    """Rule out a thought that rightly says things again in other words, like a summary or a correction."""
+    thought = check.thought
+    if thought.tool == "recursive" or check.corrects or cues.SUMMARY.search(thought.text[:300]):
+        return False
+    is_foreign = any(statement.mood == "foreign" for statement in statements(thought.text))
+    return not is_foreign and not check.findings_about(thought.id, _KINDS)
 
 
 def _plan_and_lack(first: Thought, second: Thought) -> bool:
-    """One plans a thing and the other says that it is not there yet: two steps, though each implies the other."""
+    """Tell whether one plans a thing and the other says that it is not there yet. Those are two steps."""
     said = [statement for thought in (first, second) for statement in statements(thought.text)]
-    return {(each.mood, normal_form(each.text).negative) for each in said} == {("plan", False), ("claim", True)}
+    return {(one.mood, normal_form(one.text).negative) for one in said} == {("plan", False), ("claim", True)}
 
 
-def _may_repeat(subject: CheckContext) -> bool:
-    """Summing up and correcting both say things again, and rightly."""
-    thought = subject.thought
-    if (
-        thought.is_revision
-        or thought.tool == "recursive"
-        or subject.corrects
-        or cues.SUMMARY.search(thought.text[:300])
-    ):
-        return False
-    if any(statement.mood == "foreign" for statement in statements(thought.text)):
-        return False
-    return not any(each.kind in {"repeat", "loop"} for each in subject.findings_about(thought.id))
-
-
-def _report(subject: CheckContext, earlier: Thought, score: float, method: str) -> None:
-    thought = subject.thought
-    rounds = [each for each in subject.findings_about(earlier.id) if each.kind in {"repeat", "loop"}]
+def _report(check: CheckContext, earlier: Thought, score: float, method: str) -> Iterator[Finding]:
+    thought = check.thought
+    rounds = check.findings_about(earlier.id, _KINDS)
     # Once one round is dismissed, later ones are kept as unsure, which passes the dismissal along the chain.
-    wanted = not any(each.status == "dismissed" or not each.sure for each in rounds)
-    with subject.store.read() as tx:
-        latest = tx.graph.thought(subject.session.id, rounds[-1].passages[-1].thought) if rounds else None
+    wanted = all(finding.sure and finding.status != "dismissed" for finding in rounds)
+    with check.read() as tx:
+        latest = tx.graph.thought(check.session.id, rounds[-1].passages[-1].thought) if rounds else None
     third_time = (rounds or earlier.retries) and thought.position - (latest or earlier).position <= _LONGEST_ROUND
     if third_time or not thought.concludes:
         passages = (whole(earlier), whole(thought))
-        subject.findings.append(
-            new_finding("loop" if third_time else "repeat", passages, method=method, score=score, sure=wanted)
-        )
+        yield new_finding("loop" if third_time else "repeat", passages, method=method, score=score, sure=wanted)
+
+
+def _names_another_thing(earlier: str, later: str) -> bool:
+    """Whether the later text swaps one of the earlier one's numbers, files or identifiers for another."""
+    before, after = ({found.replace(",", "") for found in _PARTICULAR.findall(text)} for text in (earlier, later))
+    same_amounts = normal_form(earlier[:2_000]).quantities == normal_form(later[:2_000]).quantities
+    swapped = {each for each in after - before if not (same_amounts and each[0].isdecimal())}
+    return bool(swapped and before - after)
+
+
+def _needed_score(similarity: float) -> float:
+    """A repeat in nearly the same words leaves the judge in no doubt. Doubt there means that something differs."""
+    return 0.4 + 0.4 * ramp(similarity, 0.72, 0.85)
+
+
+def _restated_share(table: StatementTable, earlier: int, later: int) -> float | None:
+    """For thoughts too long for the judge: how alike their sentences are, if the later adds almost none."""
+    before, after = table.rows_of(earlier), table.rows_of(later)
+    if not before or not after:
+        return None
+    matrix = table.vectors[after.start : after.stop] @ table.vectors[before.start : before.stop].T
+    lengths = np.array([len(table.rows[row].statement.text) for row in after])
+    best = matrix.max(axis=1)
+    for row, match, similarity in zip(after, matrix.argmax(axis=1).tolist(), best.tolist(), strict=True):
+        old, new = table.rows[before[match]].statement, table.rows[row].statement
+        differs = normal_form(old.text).negative != normal_form(new.text).negative or old.mood != new.mood
+        if similarity >= _SAME_SENTENCE and (differs or _names_another_thing(old.text, new.text)):
+            return None
+    if lengths[best >= _SAME_SENTENCE].sum() < _MOSTLY * lengths.sum():
+        return None
+    return min(1.0, float(np.average(best, weights=lengths)))
+
+
+REPEAT = Kind("repeat", _repeat_message, urgency=10, quote_chars=120, is_redundancy=True)
+LOOP = Kind("loop", _loop_message, urgency=60, quote_chars=80, is_redundancy=True, persistent=True)
+CHECK = Check([REPEAT, LOOP], {Stage.WORDS: _by_wording, Stage.JUDGE: _by_judge}, judge_calls=1)

@@ -11,7 +11,7 @@ from thoughtline.engine import Engine
 from thoughtline.errors import InputError, StoreError, ThoughtlineError, short_repr
 from thoughtline.graph.model import ID_PREFIX, Scope, now
 from thoughtline.sessions.forget import forget_sessions
-from thoughtline.sessions.record import title
+from thoughtline.sessions.lookup import ids_in, title
 from thoughtline.settings import Names, Settings
 from thoughtline.store.backends.sqlite import Sqlite
 
@@ -58,17 +58,15 @@ def forget(
     with closing(Engine(settings)) as engine:
         named = {name: find_session(engine, workspace, name) for name in names}
         ids = {session.id for session in named.values()}
-        with engine.store.read() as tx:
-            titles = [
-                f"{session.id} {short_repr(title(tx, session))}"
-                for name, session in named.items()
-                if len(name) < _SURE_PREFIX and session.id.startswith((name, ID_PREFIX + name))
-            ]
+        titles = [
+            f"{session.id} {short_repr(title(engine, session))}"
+            for name, session in named.items()
+            if len(name) < _SURE_PREFIX and session.id.startswith((name, ID_PREFIX + name))
+        ]
         if titles and not yes:
             _confirm(", ".join(titles))
         if in_bulk:
-            with engine.store.read() as tx:
-                ids = set(tx.listing.ids(Scope(workspace, settings.named_project), written_before=before))
+            ids = set(ids_in(engine, Scope(workspace, settings.named_project), written_before=before))
             if not ids:
                 say("No session matches. `thoughtline sessions` shows their projects and dates.")
                 return

@@ -60,7 +60,7 @@ def search(
 ) -> None:
     patient = settings if settings.checks == "off" else settings.model_copy(update={"checks": "wait"})
     with closing(Engine(patient)) as engine, progress("Indexing") as update:
-        engine.reviewer.await_embedder()
+        engine.models.await_embedder()
         engine.indexer.catch_up(progress=lambda done: update(advance=done))
         scope = Scope(workspace, project)
         found = views.search(engine, scope, " ".join(words), min(limit, 200))

@@ -11,11 +11,12 @@ from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn
 from rich.text import Text
 
-from thoughtline.engine import Engine
+from thoughtline.context import Context
 from thoughtline.errors import InputError, NotFoundError, join_reprs, short_repr
-from thoughtline.graph.model import ID_PREFIX, Session
+from thoughtline.graph.model import Session
 from thoughtline.models.catalogue import models_for
 from thoughtline.models.download import fetch
+from thoughtline.sessions import lookup
 from thoughtline.settings import Settings, is_postgres_url
 from thoughtline.text.terminal import printable
 
@@ -70,16 +71,14 @@ def require_store(settings: Settings) -> None:
         raise InputError(f"There is no store at {settings.store}. Check --store and THOUGHTLINE_STORE.")
 
 
-def find_session(engine: Engine, workspace: str, name: str) -> Session:
-    with engine.store.read() as tx:
-        if session := tx.routes.find(workspace, name):
+def find_session(ctx: Context, workspace: str, name: str) -> Session:
+    """Return the session with this id or alias, or the only one whose id begins so."""
+    matches = lookup.ids_beginning(ctx, workspace, name)
+    for candidate in [name, *matches] if len(matches) == 1 else [name]:
+        if session := lookup.find_session(ctx, workspace, candidate):
             return session
-        rest = name.removeprefix(ID_PREFIX)
-        matches = tx.listing.ids_beginning(workspace, ID_PREFIX + rest) if rest else []
-        if len(matches) == 1:
-            return tx.graph.session(matches[0])
     if matches:
         raise InputError(f"{short_repr(name)} begins several ids: {join_reprs(matches, 5)}. Give more of it.")
     raise NotFoundError(
-        f"No session in {engine.store.database.name} has the id {short_repr(name)}. `thoughtline sessions` lists them."
+        f"No session in {ctx.store.database.name} has the id {short_repr(name)}. `thoughtline sessions` lists them."
     )

@@ -4,6 +4,7 @@ import json
 import os
 from contextlib import closing
 from functools import partial
+from typing import Any
 
 import anyio
 from mcp import Client, StdioServerParameters
@@ -12,11 +13,9 @@ from mcp_types import TextContent
 from thoughtline.cli.console import plain, print_json, progress, terminal
 from thoughtline.cli.launch import launch_command
 from thoughtline.errors import ModelError, ThoughtlineError
-from thoughtline.graph.model import LOCAL
 from thoughtline.models.catalogue import Model, models_for
 from thoughtline.models.download import is_intact
 from thoughtline.settings import MEMORY_STORE, Settings
-from thoughtline.store.backends.sqlite import Sqlite
 from thoughtline.store.store import Store
 
 _PATIENCE_SECONDS = 90
@@ -46,14 +45,11 @@ def run(settings: Settings, as_json: bool) -> int:
 
 def _store(settings: Settings) -> str:
     with closing(Store(settings.store)) as store:
-        if isinstance(store.database, Sqlite):
-            store.database.verify()
-        with store.write() as tx:
-            count = sum(tx.listing.projects(LOCAL).values())
+        count = store.verify()
         return f"{store.database.name} is sound and writable, with {count:,} local sessions."
 
 
-def _model(settings: Settings, model: Model) -> str:
+def _model(settings: Settings, model: Model[Any]) -> str:
     if settings.checks == "off":
         return "Not needed while checks are off."
     if not is_intact(model, settings.models):

@@ -19,7 +19,7 @@ def create_token(settings: Settings, workspace: str) -> None:
 
 
 def list_tokens(settings: Settings, as_json: bool) -> None:
-    with closing(Store(settings.store)) as store, store.read() as tx:
+    with closing(Store(settings.store)) as store:
         rows = [
             {
                 "id": token.id,
@@ -27,7 +27,7 @@ def list_tokens(settings: Settings, as_json: bool) -> None:
                 "created": iso_time(token.created_at),
                 "revoked": iso_time(token.revoked_at) if token.revoked_at else None,
             }
-            for token in tx.tokens.all()
+            for token in tokens.list_tokens(store)
         ]
     if as_json:
         print_json({"tokens": rows})

@@ -20,8 +20,7 @@ def export(settings: Settings, name: str, form: str | None, output: Path | None,
     by_suffix = {KINDS[kind].suffix: kind for kind in KINDS}
     form = form or by_suffix.get(output.suffix.lower() if output else "", "json")
     with closing(Engine(settings)) as engine, progress("Exporting"):
-        with engine.store.read() as tx:
-            snapshot = transfer.find_export(tx, _caller(settings, workspace), name)
+        snapshot = transfer.find_export(engine, _caller(settings, workspace), name)
         if snapshot is None:
             text = document(engine, find_session(engine, workspace, name), form)
         elif form == "json":

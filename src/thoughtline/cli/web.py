@@ -10,6 +10,7 @@ from thoughtline.graph.model import LOCAL
 from thoughtline.models.onnx.runtime import keep_memory_compact
 from thoughtline.server.http.hosts import is_loopback
 from thoughtline.server.http.serve import listen, run
+from thoughtline.sessions.tokens import tokens_exist
 from thoughtline.settings import Settings
 from thoughtline.tools.toolbox import Toolbox
 
@@ -20,15 +21,13 @@ def serve(settings: Settings, host: str | None, port: int | None) -> None:
     keep_memory_compact()
     host = host or _LOOPBACK
     with closing(Toolbox(settings)) as toolbox:
-        with toolbox.engine.store.read() as tx:
-            if not is_loopback(host) and not tx.tokens.exist():
-                raise InputError(
-                    f"Listening on {host} would let anyone read and write these sessions. "
-                    "Run `thoughtline token create --workspace NAME` first."
-                )
+        if not is_loopback(host) and not tokens_exist(toolbox.engine.store):
+            raise InputError(
+                f"Listening on {host} would let anyone read and write these sessions. "
+                "Run `thoughtline token create --workspace NAME` first."
+            )
         listener = listen(host, _PORT if port is None else port)
-        if settings.checks != "off":
-            toolbox.engine.reviewer.models.start()
+        toolbox.engine.models.start()
         run(toolbox, listener, with_tools=True)
 
 

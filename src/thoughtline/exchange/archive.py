@@ -16,6 +16,7 @@ from thoughtline.graph.events import (
     SessionOpened,
     ThoughtRecorded,
 )
+from thoughtline.graph.kinds import Kinds
 from thoughtline.graph.model import ToolKind
 
 VERSION = 1
@@ -42,7 +43,7 @@ def write_archive(archive: Archive) -> dict[str, Any]:
     return {KEY: body | ({"unchecked": archive.unchecked} if archive.unchecked else {})}
 
 
-def read_archive(body: object) -> Archive:
+def read_archive(body: object, kinds: Kinds) -> Archive:
     version = body.get("version") if isinstance(body, dict) else None
     if type(version) is not int or version < 1:
         raise InputError(f"{KEY}.version is {short_repr(version)}. Send what export returned, unchanged.")
@@ -54,12 +55,12 @@ def read_archive(body: object) -> Archive:
         first = error.errors()[0]
         place = ".".join(map(str, (KEY, *first["loc"])))[:120]
         raise InputError(f"{place}: {first['msg'][:200]}. Send what export returned, unchanged.") from error
-    if problem := next(_problems(archive.events), None):
+    if problem := next(_problems(archive.events, kinds), None):
         raise InputError(f"{KEY}.events {problem}. Send what export returned, unchanged.")
     return archive
 
 
-def _problems(events: list[Event]) -> Iterator[str]:
+def _problems(events: list[Event], kinds: Kinds) -> Iterator[str]:
     """What each event's own shape cannot show. The store refuses references to what does not exist."""
     lengths = {event.id: len(event.text) for event in events if isinstance(event, ThoughtRecorded)}
     for event in events:
@@ -67,8 +68,8 @@ def _problems(events: list[Event]) -> Iterator[str]:
         for passage in (event.passage,) if isinstance(event, ClaimWithdrawn) else passages:
             if not 0 <= passage.start <= passage.end <= lengths.get(passage.thought, 0):
                 yield f"quotes text that thought {short_repr(passage.thought)} does not have"
-        if isinstance(event, FindingRaised) and event.kind in {"stale", "contradiction"} and len(passages) < 2:
-            yield f"has a {event.kind} finding with one passage"
+        if isinstance(event, FindingRaised) and len(passages) < kinds[event.kind].fewest_passages:
+            yield f"has a {event.kind} finding with too few passages"
         if isinstance(event, ThoughtRecorded) and event.number > limits.STEP_NUMBER + limits.SESSION_THOUGHTS:
             yield f"has the step number {event.number}"
         if isinstance(event, SessionOpened):

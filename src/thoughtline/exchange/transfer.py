@@ -5,45 +5,45 @@ from collections.abc import Mapping
 from typing import Any
 
 from thoughtline import limits
-from thoughtline.engine import Engine
+from thoughtline.context import Context
 from thoughtline.errors import InputError, short_repr
 from thoughtline.exchange import archive
 from thoughtline.exchange.archive import Archive
 from thoughtline.exchange.branch_thinking import read_entities, write_entities
-from thoughtline.graph.events import Event, SessionOpened, ThoughtRecorded
+from thoughtline.graph.events import SessionOpened, ThoughtRecorded
 from thoughtline.graph.model import Caller, Session
 from thoughtline.scoring.assess import priority_of
 from thoughtline.sessions.branches import all_branches
-from thoughtline.sessions.record import open_session
+from thoughtline.sessions.log import append, open_session
 from thoughtline.store.store import Transaction
-from thoughtline.text.masking import masked
 
 _EXPORT_ID = re.compile(r"(\w{1,16})\.(\d{1,9})")
 
 
-def export_archive(engine: Engine, session: Session) -> dict[str, Any]:
-    with engine.store.read() as tx:
+def export_archive(ctx: Context, session: Session) -> dict[str, Any]:
+    with ctx.store.read() as tx:
         return archive.write_archive(_snapshot(tx, session))
 
 
-def export_entities(engine: Engine, session: Session) -> dict[str, Any]:
-    with engine.store.read() as tx:
-        branches, thoughts = all_branches(tx, session), tx.graph.thoughts(session.id)
-    priorities = {branch.name: priority_of(engine, session, branch) for branch in branches}
+def export_entities(ctx: Context, session: Session) -> dict[str, Any]:
+    with ctx.store.read() as tx:
+        branches, thoughts = all_branches(ctx, session), tx.graph.thoughts(session.id)
+    priorities = {branch.name: priority_of(ctx, session, branch) for branch in branches}
     return write_entities(session, branches, thoughts, priorities)
 
 
-def export_id(engine: Engine, session: Session) -> str:
+def export_id(ctx: Context, session: Session) -> str:
     """Names the session as it is now. The log only grows, so its length pins the state."""
-    with engine.store.read() as tx:
+    with ctx.store.read() as tx:
         return f"{session.id}.{tx.log.length(session.id)}"
 
 
-def find_export(tx: Transaction, caller: Caller, name: object) -> Archive | None:
+def find_export(ctx: Context, caller: Caller, name: object) -> Archive | None:
     parts = _EXPORT_ID.fullmatch(str(name))
-    session = tx.routes.find(caller.workspace, parts[1]) if parts else None
-    if parts and session and 1 <= int(parts[2]) <= tx.log.length(session.id):
-        return _snapshot(tx, session, through=int(parts[2]))
+    with ctx.store.read() as tx:
+        session = tx.routes.find(caller.workspace, parts[1]) if parts else None
+        if parts and session and 1 <= int(parts[2]) <= tx.log.length(session.id):
+            return _snapshot(tx, session, through=int(parts[2]))
     return None
 
 
@@ -55,16 +55,16 @@ def _snapshot(tx: Transaction, session: Session, through: int | None = None) -> 
     return Archive(tool=opened.tool, at=opened.at, events=events, unchecked=unchecked)
 
 
-def import_session(engine: Engine, caller: Caller, data: Mapping[str, Any]) -> tuple[Session, bool]:
+def import_session(ctx: Context, caller: Caller, data: Mapping[str, Any]) -> tuple[Session, bool]:
     """All or nothing, from the most complete form in `data`. Also says whether that form was the lossless one."""
-    with engine.store.write() as tx:
-        whole = _read_lossless(tx, caller, data)
+    with ctx.store.write() as tx:
+        whole = _read_lossless(ctx, caller, data)
         found = whole or read_entities(data["entities"])
         count = sum(isinstance(event, ThoughtRecorded) for event in found.events)
         if count > limits.SESSION_THOUGHTS:
             raise InputError(f"The export has {count:,} thoughts; a session holds {limits.SESSION_THOUGHTS:,}.")
-        session = open_session(tx, caller, found.tool, at=found.at, routed=False)
-        tx.log.append(session.id, *(map(_masked, found.events) if engine.settings.masking else found.events))
+        session = open_session(ctx, caller, found.tool, at=found.at, routed=False)
+        append(ctx, session.id, *found.events, keep_length=True)
         tx.routes.touch(caller, "branch", session.id)
         positions = set(range(1, count + 1))
         tx.queues.add(session.id, positions.intersection(found.unchecked))
@@ -72,19 +72,12 @@ def import_session(engine: Engine, caller: Caller, data: Mapping[str, Any]) -> t
         return tx.graph.session(session.id), whole is not None
 
 
-def _masked(event: Event) -> Event:
-    def hide(value: Any) -> Any:
-        return tuple(map(hide, value)) if isinstance(value, tuple) else value and masked(value, keep_length=True)
-
-    return event.model_copy(update={name: hide(getattr(event, name)) for name in event.text_fields})
-
-
-def _read_lossless(tx: Transaction, caller: Caller, data: Mapping[str, Any]) -> Archive | None:
+def _read_lossless(ctx: Context, caller: Caller, data: Mapping[str, Any]) -> Archive | None:
     """None when there are only entities to read."""
     if archive.KEY in data:
-        return archive.read_archive(data[archive.KEY])
+        return archive.read_archive(data[archive.KEY], ctx.kinds)
     name = data.get("exportId") or data.get("export_id")
-    if found := find_export(tx, caller, name):
+    if found := find_export(ctx, caller, name):
         return found
     if "entities" in data:
         return None

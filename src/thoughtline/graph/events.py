@@ -9,7 +9,6 @@ from thoughtline import limits
 from thoughtline.graph.model import (
     MAIN,
     BranchState,
-    FindingKind,
     LinkKind,
     Passage,
     StateCause,
@@ -130,7 +129,7 @@ class LinkAdded(BaseEvent):
 class FindingRaised(BaseEvent):
     type: Literal["finding"] = "finding"
     id: Name
-    kind: FindingKind
+    kind: Annotated[Name, Field(pattern=r"^[a-z][a-z0-9_]*$")]
     passages: Annotated[tuple[Passage, ...], Field(min_length=1)]
     score: Share
     sure: bool

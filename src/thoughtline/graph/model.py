@@ -26,7 +26,6 @@ BranchState = Literal["active", "suspended", "completed", "dead_end"]
 StateCause = Literal["agent", "score", "prune"]
 LinkKind = Literal["builds_upon", "contradictory", "complementary", "alternative", "supports"]
 StopReason = Literal["confident", "max_depth", "max_iterations", "stalled"]
-FindingKind = Literal["contradiction", "repeat", "loop", "circular", "stale", "reference"]
 FingerprintKind = Literal["wording", "positive", "negative", "pair", "premise", "conclusion"]
 FindingStatus = Literal["open", "resolved", "dismissed"]
 
@@ -107,6 +106,27 @@ class Thought:
 
 
 @dataclass(frozen=True, slots=True)
+class Step:
+    """A numbered step as sequential_thinking and rat send it, before it has a session."""
+
+    tool: ToolKind
+    text: str
+    number: int | None = None
+    total: int | None = None
+    next_needed: bool = True
+    needs_more: bool = False
+    is_revision: bool = False
+    revises: int | None = None
+    branch: str = MAIN
+    forks_from: int | None = None
+    session: str | None = None
+
+    @property
+    def opens(self) -> bool:
+        return self.number == 1 and not self.is_revision and self.forks_from is None
+
+
+@dataclass(frozen=True, slots=True)
 class Link:
     """A cross-reference from a thought to a branch, which need not exist."""
 
@@ -133,7 +153,7 @@ class Passage:
 @dataclass(frozen=True, slots=True)
 class Finding:
     id: str
-    kind: FindingKind
+    kind: str
     passages: tuple[Passage, ...]
     """In the order they were said; the last is in the thought that raised the finding."""
     score: float
@@ -180,6 +200,10 @@ class Fingerprint:
     end: int
 
 
+def whole(thought: Thought) -> Passage:
+    return Passage(thought.id, 0, len(thought.text))
+
+
 def new_session_id() -> str:
     # No look-alike characters: models and people copy these by eye.
     return ID_PREFIX + "".join(secrets.choice("abcdefghjkmnpqrstuvwxyz23456789") for _ in range(11))
@@ -195,7 +219,7 @@ def thought_id(position: int, text: str) -> str:
 
 
 def new_finding(
-    kind: FindingKind,
+    kind: str,
     passages: tuple[Passage, ...],
     *,
     method: str,

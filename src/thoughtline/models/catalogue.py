@@ -1,8 +1,18 @@
-"""The models we use, each pinned to a revision and to the checksums of its files."""
+"""The registry of models, each pinned to a revision and to the checksums of its files.
+
+A model's libraries are slow to import, so they are imported only to prepare or load it.
+"""
 
 import hashlib
+import shutil
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from thoughtline.models.interfaces import Embedder, Judge
+
+Loaded = TypeVar("Loaded")
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,7 +23,7 @@ class ModelFile:
 
 
 @dataclass(frozen=True, slots=True)
-class Model:
+class Model(Generic[Loaded]):
     role: str
     name: str
     """Names the prepared folder and the vectors made with it, so it changes whenever the outputs would."""
@@ -21,6 +31,37 @@ class Model:
     revision: str
     licence: str
     files: tuple[ModelFile, ...]
+    prepare: Callable[[Path, Path, Path], None]
+    """Turns the downloaded tokenizer and weights into what `load` reads, in the folder given last."""
+    load: Callable[[Path], Loaded]
+
+
+def _prepare_embedder(tokenizer: Path, weights: Path, folder: Path) -> None:
+    shutil.copyfile(tokenizer, folder / tokenizer.name)
+    if weights.suffix == ".onnx":
+        shutil.copyfile(weights, folder / weights.name)
+    else:
+        from thoughtline.models.build.embedder import build_embedder
+
+        build_embedder(weights, folder)
+
+
+def _prepare_judge(tokenizer: Path, weights: Path, folder: Path) -> None:
+    from thoughtline.models.build.judge import build_judge
+
+    build_judge(tokenizer, weights, ADAPTER, folder)
+
+
+def _load_embedder(folder: Path) -> Embedder:
+    from thoughtline.models.onnx.embedder import OnnxEmbedder
+
+    return OnnxEmbedder(folder)
+
+
+def _load_judge(folder: Path) -> Judge:
+    from thoughtline.models.onnx.judge import OnnxJudge
+
+    return OnnxJudge(folder)
 
 
 EMBEDDER = Model(
@@ -29,6 +70,8 @@ EMBEDDER = Model(
     repository="Xenova/all-MiniLM-L6-v2",
     revision="751bff37182d3f1213fa05d7196b954e230abad9",
     licence="Apache-2.0",
+    prepare=_prepare_embedder,
+    load=_load_embedder,
     files=(
         ModelFile("tokenizer.json", 711_661, "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0"),
         ModelFile(
@@ -43,6 +86,8 @@ MULTILINGUAL_EMBEDDER = Model(
     repository="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     revision="e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     licence="Apache-2.0",
+    prepare=_prepare_embedder,
+    load=_load_embedder,
     files=(
         ModelFile("tokenizer.json", 9_081_518, "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8"),
         ModelFile("model.safetensors", 470_641_600, "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b"),
@@ -57,6 +102,8 @@ JUDGE = Model(
     repository="MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
     revision="6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
     licence="MIT",
+    prepare=_prepare_judge,
+    load=_load_judge,
     files=(
         ModelFile("tokenizer.json", 8_656_646, "05402ffae6dd382a8491b1d29bfc139bec5d332662e86a026f433ce54c25c202"),
         ModelFile("model.safetensors", 368_877_646, "06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707"),
@@ -64,8 +111,8 @@ JUDGE = Model(
 )
 
 EMBEDDERS = {"english": EMBEDDER, "multilingual": MULTILINGUAL_EMBEDDER}
-MODELS = {model.name: model for model in (*EMBEDDERS.values(), JUDGE)}
+MODELS: dict[str, Model[Any]] = {model.name: model for model in EMBEDDERS.values()} | {JUDGE.name: JUDGE}
 
 
-def models_for(language: str) -> tuple[Model, Model]:
+def models_for(language: str) -> tuple[Model[Embedder], Model[Judge]]:
     return EMBEDDERS[language], JUDGE

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from thoughtline.errors import ModelError
-from thoughtline.models.catalogue import JUDGE, MODELS, Model, ModelFile
+from thoughtline.models.catalogue import MODELS, Model, ModelFile
 
 Progress = Callable[[int], None]
 """Called with each number of bytes downloaded."""
@@ -22,7 +22,7 @@ Progress = Callable[[int], None]
 _MANIFEST = "manifest.json"
 
 
-def prepared_folder(model: Model, cache: Path) -> Path | None:
+def prepared_folder(model: Model[Any], cache: Path) -> Path | None:
     """The model's folder, if its files are there at their full sizes."""
     folder = cache / model.name
     try:
@@ -32,7 +32,7 @@ def prepared_folder(model: Model, cache: Path) -> Path | None:
     return folder if sizes_match else None
 
 
-def fetch(model: Model, cache: Path, progress: Progress = lambda _: None) -> Path:
+def fetch(model: Model[Any], cache: Path, progress: Progress = lambda _: None) -> Path:
     """Download and prepare the model unless an intact copy is there. Safe in several processes at once."""
     from filelock import FileLock
 
@@ -52,26 +52,12 @@ def fetch(model: Model, cache: Path, progress: Progress = lambda _: None) -> Pat
     return folder
 
 
-def _install(model: Model, folder: Path, progress: Progress) -> None:
+def _install(model: Model[Any], folder: Path, progress: Progress) -> None:
     downloads, staged = (folder.with_name(f"{folder.name}.{suffix}") for suffix in ("download", "staged"))
-    sources = [_download(model, file, downloads, progress) for file in model.files]
+    tokenizer, weights = (_download(model, file, downloads, progress) for file in model.files)
     shutil.rmtree(staged, ignore_errors=True)
     staged.mkdir()
-    for source in sources:
-        if model == JUDGE and source.suffix == ".json":
-            from thoughtline.models.build.vocabulary import build_vocabulary
-
-            build_vocabulary(source, staged)
-        elif source.suffix != ".safetensors":
-            shutil.copyfile(source, staged / source.name)
-        elif model == JUDGE:
-            from thoughtline.models.build.judge import build_judge
-
-            build_judge(source, staged)
-        else:
-            from thoughtline.models.build.embedder import build_embedder
-
-            build_embedder(source, staged)
+    model.prepare(tokenizer, weights, staged)
     manifest = {path.name: (path.stat().st_size, _checksum(path)) for path in staged.iterdir()}
     (staged / _MANIFEST).write_text(json.dumps(manifest), encoding="utf-8")
     shutil.rmtree(folder, ignore_errors=True)
@@ -79,7 +65,7 @@ def _install(model: Model, folder: Path, progress: Progress) -> None:
     shutil.rmtree(downloads, ignore_errors=True)
 
 
-def _download(model: Model, file: ModelFile, folder: Path, progress: Progress) -> Path:
+def _download(model: Model[Any], file: ModelFile, folder: Path, progress: Progress) -> Path:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     from huggingface_hub import hf_hub_download
@@ -110,7 +96,7 @@ def _download(model: Model, file: ModelFile, folder: Path, progress: Progress) -
     return path
 
 
-def is_intact(model: Model, cache: Path) -> bool:
+def is_intact(model: Model[Any], cache: Path) -> bool:
     folder = prepared_folder(model, cache)
     return folder is not None and all(_checksum(folder / name) == sha for name, (_, sha) in _manifest(folder).items())
 

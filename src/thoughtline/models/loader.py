@@ -7,14 +7,13 @@ import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Generic, Literal, TypeVar
+from typing import Generic, Literal
 
 from thoughtline.errors import ModelError
-from thoughtline.models.catalogue import Model
+from thoughtline.models.catalogue import Loaded, Model
 from thoughtline.models.download import prepared_folder
 from thoughtline.models.onnx.runtime import return_freed_memory
 
-Loaded = TypeVar("Loaded")
 Status = Literal["idle", "downloading", "loading", "ready", "unavailable"]
 
 _RETRY_SECONDS = 60
@@ -23,14 +22,14 @@ _log = logging.getLogger(__name__)
 
 class ModelSlot(Generic[Loaded]):
     def __init__(
-        self, model: Model, cache: Path, load: Callable[[Path], Loaded], on_change: Callable[[], None]
+        self, model: Model[Loaded], cache: Path, on_change: Callable[[], None], given: Loaded | None = None
     ) -> None:
         self.model = model
         self.status: Status = "idle"
         self.loaded: Loaded | None = None
         self.loader: threading.Thread | None = None
         self._cache = cache
-        self._load = load
+        self._given = given
         self._on_change = on_change
         self._lock = threading.Lock()
         self._failed_at = 0.0
@@ -42,7 +41,7 @@ class ModelSlot(Generic[Loaded]):
         with self._lock:
             may_retry = self.status == "unavailable" and time.monotonic() - self._failed_at > _RETRY_SECONDS
             if not self._closed and (self.status == "idle" or may_retry):
-                self.status = "loading" if prepared_folder(self.model, self._cache) else "downloading"
+                self.status = "loading" if self._given or prepared_folder(self.model, self._cache) else "downloading"
                 self.loader = threading.Thread(target=self._run, name=f"load-{self.model.role}", daemon=True)
                 self.loader.start()
 
@@ -65,7 +64,7 @@ class ModelSlot(Generic[Loaded]):
 
     def _run(self) -> None:
         try:
-            self.loaded = self._load_prepared() or self._fetch_and_load()
+            self.loaded = self._given or self._load_prepared() or self._fetch_and_load()
         except Exception as error:  # noqa: BLE001 - whatever went wrong, thoughts must still be recorded
             if not self._closed:
                 _log.warning("The %s model is unavailable. %s", self.model.role, error)
@@ -76,7 +75,7 @@ class ModelSlot(Generic[Loaded]):
     def _load_prepared(self) -> Loaded | None:
         folder = prepared_folder(self.model, self._cache)
         try:
-            return self._load(folder) if folder else None
+            return self.model.load(folder) if folder else None
         except Exception as error:  # noqa: BLE001 - onnxruntime's errors share no narrower base
             _log.warning("The %s model did not load and will be verified: %s", self.model.role, error)
             return None
@@ -95,7 +94,7 @@ class ModelSlot(Generic[Loaded]):
         if download.returncode:
             raise ModelError(complaint or "Its download was interrupted.")
         self._set("loading")
-        return self._load(self._cache / self.model.name)
+        return self.model.load(self._cache / self.model.name)
 
     def _set(self, status: Status) -> None:
         self.status = status

@@ -1,18 +1,16 @@
 """Recall that no one asked for: earlier sessions on the problem that an agent is just opening."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-from thoughtline.engine import Engine
+from thoughtline.context import Context
 from thoughtline.graph.model import Scope, Session, Thought
+from thoughtline.recall.indexer import Indexer
 from thoughtline.recall.ranking import QUERY_CHARS, Hit, search_embedded
 from thoughtline.recall.summary import summarise
 from thoughtline.recall.summary_text import Summary
 from thoughtline.scales import mean
 from thoughtline.text.words import terms
-
-if TYPE_CHECKING:
-    from thoughtline.models.onnx.embedder import Vectors
+from thoughtline.vectors import Vectors
 
 THRESHOLDS = {"english": 0.48, "multilingual": 0.5}
 
@@ -38,55 +36,55 @@ def outstanding(hits: Sequence[Hit], threshold: float) -> list[Hit]:
     return [hit for hit in ranked if strength(hit) >= needed]
 
 
-def recall_automatically(engine: Engine, session: Session, thought: Thought | None) -> list[Summary]:
+def recall_automatically(ctx: Context, indexer: Indexer, session: Session, thought: Thought | None) -> list[Summary]:
     """If a session's opening has not been embedded by the time its reply is due, a later step looks it up."""
     opening = session.thought_count <= _STILL_OPENING
     each_step = thought is not None and thought.tool == "rat"
-    if not (engine.settings.recall and engine.reviewer.models.embedder.loaded and (opening or each_step)):
+    if not (ctx.settings.recall and ctx.models.embedder.loaded and (opening or each_step)):
         return []
-    with engine.store.read() as tx:
+    with ctx.store.read() as tx:
         told = tx.queues.reminded(session.id)
         first = [each.text for each in tx.graph.thoughts_at(session.id, [1]) if each.tool != "recursive"]
     openings = {f"{part} of {session.id}": text for part, text in (("goal", session.goal), ("opening", "".join(first)))}
     due = {name: text for name, text in openings.items() if opening and text and name not in told}
     wanted = [*due.values(), *([thought.text] if thought and each_step else [])]
-    queries = {text: passages for text in wanted if (passages := _passages(engine, session, text)) is not None}
+    queries = {text: passages for text in wanted if (passages := _passages(ctx, indexer, session, text)) is not None}
     due = {name: text for name, text in due.items() if text in queries}
     if not queries:
         return []
-    if engine.settings.checks == "wait":
-        engine.indexer.catch_up()
+    if ctx.settings.checks == "wait":
+        indexer.catch_up()
     else:
         # The reply is already due, and a session that lacks its place among the vectors is still found by its words.
-        engine.indexer.catch_up_on_words()
+        indexer.catch_up_on_words()
     hits = sorted(
-        (hit for query in queries.items() for hit in _strong_hits(engine, session, *query)), key=strength, reverse=True
+        (hit for query in queries.items() for hit in _strong_hits(ctx, session, *query)), key=strength, reverse=True
     )
     close = [hit.note.session for hit in hits if strength(hit) >= _NEARLY_AS_GOOD * strength(hits[0])]
     fresh = [each for each in dict.fromkeys(close) if each not in told]
     if not (due or fresh):
         return []
-    with engine.store.write(durable=False) as tx:
+    with ctx.store.write(durable=False) as tx:
         for name in due:
             tx.queues.mark_reminded(session.id, name)
         past = [each for each in map(tx.graph.session, fresh) if each.thought_count][:_MOST]
-        return [summarise(tx, each) for each in past if tx.queues.mark_reminded(session.id, each.id)]
+        return [summarise(ctx, each) for each in past if tx.queues.mark_reminded(session.id, each.id)]
 
 
-def _passages(engine: Engine, session: Session, text: str) -> "Vectors | None":
+def _passages(ctx: Context, indexer: Indexer, session: Session, text: str) -> Vectors | None:
     """A thought's vectors come from its review, which the reply has waited for as long as it may."""
     if text != session.goal:
-        stored = engine.indexer.stored_passages(session.workspace, text)
+        stored = indexer.stored_passages(session.workspace, text)
         return None if stored is None else stored[:_PASSAGES]
     if len(text) <= QUERY_CHARS:
-        return engine.indexer.passages(session.workspace, text)
-    return engine.reviewer.models.embedder.require().embed_passages(text[:QUERY_CHARS])
+        return indexer.passages(session.workspace, text)
+    return ctx.models.embed_passages(text[:QUERY_CHARS])
 
 
-def _strong_hits(engine: Engine, session: Session, query: str, passages: "Vectors") -> list[Hit]:
+def _strong_hits(ctx: Context, session: Session, query: str, passages: Vectors) -> list[Hit]:
     """ "Let me think about this" is like many other openings, and says nothing of the problem."""
     if len(terms(query[:QUERY_CHARS])) < _FEWEST_TERMS:
         return []
     scope = Scope(session.workspace, session.project)
-    hits = search_embedded(engine, scope, query, passages, 6, without=session.id)
-    return outstanding(hits, THRESHOLDS[engine.settings.language])
+    hits = search_embedded(ctx, scope, query, passages, 6, without=session.id)
+    return outstanding(hits, THRESHOLDS[ctx.settings.language])

@@ -6,15 +6,13 @@ import threading
 import time
 from collections.abc import Callable
 from itertools import islice
-from typing import TYPE_CHECKING
 
+import numpy as np
+
+from thoughtline.context import Context
 from thoughtline.errors import StoreError, ThoughtlineError
-from thoughtline.models.pool import Models
-from thoughtline.store.store import Store
 from thoughtline.text.search_terms import search_terms
-
-if TYPE_CHECKING:
-    from thoughtline.models.onnx.embedder import Vectors
+from thoughtline.vectors import Vectors, centre, pack, unpack
 
 _GATHERING_SECONDS = 0.5
 _TEXTS_PER_STEP, _VECTORS_PER_STEP = 100, 4
@@ -31,12 +29,8 @@ def indexed_terms(text: str) -> str:
     return " ".join([term if count == 1 else " ".join([term] * min(count, _REPEATS_KEPT)) for term, count in terms])
 
 
-def placements(passages: "Vectors") -> "Vectors":
+def placements(passages: Vectors) -> Vectors:
     """A vector for each few passages, so that the end of a long text can be found too."""
-    import numpy as np
-
-    from thoughtline.models.onnx.embedder import centre
-
     starts = range(0, len(passages), _PASSAGES_PER_PLACEMENT)
     return np.array([centre(passages[start : start + _PASSAGES_PER_PLACEMENT]) for start in starts])
 
@@ -44,9 +38,10 @@ def placements(passages: "Vectors") -> "Vectors":
 class Indexer:
     """What is left to do is read from the store, so any process finishes what another began."""
 
-    def __init__(self, store: Store, models: Models) -> None:
-        self._store = store
-        self._models = models
+    def __init__(self, ctx: Context) -> None:
+        self._store = ctx.store
+        self._models = ctx.models
+        ctx.models.listeners.append(self.wake)
         self._turn = threading.Lock()
         self._awake = threading.Event()
         self._starting = threading.Lock()
@@ -80,20 +75,16 @@ class Indexer:
         """One quick step, which embeds nothing and waits for no one."""
         self._index_words()
 
-    def stored_passages(self, workspace: str, text: str) -> "Vectors | None":
-        from thoughtline.models.onnx.embedder import unpack
-
+    def stored_passages(self, workspace: str, text: str) -> Vectors | None:
         with self._store.glance() as tx:
             data = tx.derived.text_vectors(workspace, text, self._models.vector_key)
         return None if data is None else unpack(data)
 
-    def passages(self, workspace: str, text: str) -> "Vectors":
+    def passages(self, workspace: str, text: str) -> Vectors:
         """A stored text's vectors, made now if no one has made them yet."""
-        from thoughtline.models.onnx.embedder import pack, unpack
-
         if (stored := self.stored_passages(workspace, text)) is not None:
             return stored
-        data = pack(self._models.embedder.require().embed_passages(text))
+        data = pack(self._models.embed_passages(text))
         with self._store.write(durable=False) as tx:
             tx.derived.add_vectors(workspace, text, self._models.vector_key, data)
         return unpack(data)

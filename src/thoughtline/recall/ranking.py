@@ -3,17 +3,16 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
-from thoughtline.engine import Engine
+import numpy as np
+
+from thoughtline.context import Context
 from thoughtline.graph.model import Document, Scope
 from thoughtline.recall.bm25 import BM25, fused
 from thoughtline.store.search.words import EVERY_DOCUMENT
 from thoughtline.store.store import Transaction
 from thoughtline.text.search_terms import quotes, search_terms
-
-if TYPE_CHECKING:
-    from thoughtline.models.onnx.embedder import Vectors
+from thoughtline.vectors import Vectors, centre, gist, unpack
 
 QUERY_CHARS = 2_000
 EMBEDDED_CHARS = 800
@@ -44,21 +43,20 @@ class Hit:
         return fused(self.wording, similarity, verbatim=self.verbatim)
 
 
-def search(engine: Engine, scope: Scope, query: str, limit: int) -> list[Hit]:
+def search(ctx: Context, scope: Scope, query: str, limit: int) -> list[Hit]:
     """The best note of each of the best sessions."""
-    embedder = engine.reviewer.models.embedder.loaded
-    passages = embedder.embed_passages(query[:EMBEDDED_CHARS]) if embedder else None
-    return search_embedded(engine, scope, query, passages, limit)
+    passages = ctx.models.embed_passages(query[:EMBEDDED_CHARS]) if ctx.models.embedder.loaded else None
+    return search_embedded(ctx, scope, query, passages, limit)
 
 
 def search_embedded(
-    engine: Engine, scope: Scope, query: str, passages: "Vectors | None", limit: int, without: str = ""
+    ctx: Context, scope: Scope, query: str, passages: Vectors | None, limit: int, without: str = ""
 ) -> list[Hit]:
     """`without` is a session to leave out."""
-    terms, key = search_terms(query[: 2 * QUERY_CHARS]), engine.reviewer.models.vector_key
+    terms, key = search_terms(query[: 2 * QUERY_CHARS]), ctx.models.vector_key
     phrase = query.strip().strip("\"'`") if len(query) <= _PHRASE_CHARS else ""
     count, vector = _CANDIDATES + 2 * limit, None
-    with engine.store.read() as tx:
+    with ctx.store.read() as tx:
         frequencies = tx.words.frequencies(scope, [EVERY_DOCUMENT, *terms])
         size = frequencies.pop(EVERY_DOCUMENT, 0)
         wording = BM25(terms, frequencies, size)
@@ -74,8 +72,6 @@ def search_embedded(
             if phrase and frequencies:
                 candidates |= _varied(tx.words.having(scope, frequencies, 5 * count), count, without)
         if passages is not None:
-            from thoughtline.models.onnx.embedder import gist
-
             vector = gist(passages)
             candidates |= _varied(tx.vectors.nearest(scope, key, vector, 4 * count, without), count, without)
         hits = []
@@ -99,11 +95,7 @@ def _rank(hit: Hit) -> tuple[float, int]:
     return -hit.score, -hit.note.id
 
 
-def _in_session(hit: Hit, opening: list[tuple[Document, bytes | None]], query: "Vectors", wording: BM25) -> Hit:
-    import numpy as np
-
-    from thoughtline.models.onnx.embedder import centre, gist, unpack
-
+def _in_session(hit: Hit, opening: list[tuple[Document, bytes | None]], query: Vectors, wording: BM25) -> Hit:
     gists = [gist(unpack(packed)) for _, packed in opening if packed]
     terms = " ".join([hit.note.terms, *(note.terms[:4_000] for note, _ in opening)]).split()
     similarity = float(centre(np.array(gists)) @ query) if gists else 0
@@ -142,12 +134,10 @@ def _varied(ranked: Iterable[tuple[int, str]], count: int, without: str) -> set[
     return chosen
 
 
-def _similarity(query: "Vectors | None", packed: bytes | None) -> float | None:
+def _similarity(query: Vectors | None, packed: bytes | None) -> float | None:
     """To the note as a whole and to its closest passage; a passage that is close enough counts by itself."""
     if query is None or packed is None:
         return None
-    from thoughtline.models.onnx.embedder import gist, unpack
-
     passages = unpack(packed)
     closest = float((passages @ query).max())
     whole = float(gist(passages) @ query) if len(passages) > 1 else closest

@@ -1,13 +1,18 @@
 """A search that was asked for: each session found, with its lesson and the passage that matched."""
 
+import math
+from contextlib import suppress
 from dataclasses import dataclass
 
-from thoughtline.engine import Engine
+from thoughtline.context import Context
 from thoughtline.errors import ErasedError
 from thoughtline.graph.model import Scope, Thought
+from thoughtline.recall.indexer import Indexer
 from thoughtline.recall.ranking import search
-from thoughtline.recall.summary import standing_of, summarise
+from thoughtline.recall.summary import summarise
 from thoughtline.recall.summary_text import Summary
+from thoughtline.sessions.log import mask
+from thoughtline.sessions.standing import Fate, Standing
 from thoughtline.text.search_terms import excerpt
 
 _INDEXING_SECONDS = 1.0
@@ -20,26 +25,25 @@ class SearchResult:
     score: float
     thought: Thought | None
     """The one that matched, unless a goal or a reason did."""
-    standing: str
-    """What became of that thought: "revised", "dead end", or "" if it stands."""
+    fate: Fate | None
+    """What became of that thought, if it no longer stands."""
     passage: str
 
 
-def search_sessions(engine: Engine, scope: Scope, query: str, limit: int) -> tuple[list[SearchResult], str | None]:
-    """Also says what the search had to do without."""
-    missing = engine.reviewer.await_embedder()
-    if not engine.catch_up(_INDEXING_SECONDS):
+def search_sessions(
+    ctx: Context, indexer: Indexer, scope: Scope, query: str, limit: int
+) -> tuple[list[SearchResult], str | None]:
+    """Find the best sessions, and say what the search had to do without."""
+    missing, query = ctx.models.await_embedder(), mask(ctx, query)
+    if not indexer.catch_up(math.inf if ctx.settings.checks == "wait" else _INDEXING_SECONDS):
         missing = missing or "still indexing: some sessions are missing, or are found by words alone"
     found = []
-    hits = search(engine, scope, query, limit)
-    with engine.store.read() as tx:
-        for hit in hits:
-            try:
-                summary = summarise(tx, tx.graph.session(hit.note.session))
-            except ErasedError:
-                continue
-            thought, standing = standing_of(tx, hit.note) or (None, "")
-            found.append(
-                SearchResult(summary, hit.score, thought, standing, excerpt(hit.note.text, query, _PASSAGE_CHARS))
-            )
+    for hit in search(ctx, scope, query, limit):
+        with ctx.store.read() as tx, suppress(ErasedError):
+            summary, fate = summarise(ctx, tx.graph.session(hit.note.session)), None
+            thought = next(iter(tx.graph.thoughts_at(hit.note.session, [hit.note.position])), None)
+            if thought:
+                standing = Standing(ctx, hit.note.session, [thought])
+                fate = next((fate for fate in (Fate.NOT_HELD, Fate.DEAD_END) if standing.has(fate, thought)), None)
+            found.append(SearchResult(summary, hit.score, thought, fate, excerpt(hit.note.text, query, _PASSAGE_CHARS)))
     return found, missing

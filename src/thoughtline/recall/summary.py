@@ -1,45 +1,51 @@
-"""Reading a session's lesson from the store. It takes a fixed few rows, however long the session is."""
+"""Summarises a session from the store. It reads a fixed few rows, however long the session is."""
 
 from collections.abc import Iterator, Sequence
 
-from thoughtline.graph.model import CONCLUDING_KINDS, GOAL, REASON, Branch, Document, Passage, Session, Thought
-from thoughtline.recall.summary_text import Status, Summary, joined, prose, without
-from thoughtline.refinement.prompt import replay
-from thoughtline.sessions import findings
+from thoughtline.context import Context
+from thoughtline.graph.model import CONCLUDING_KINDS, Branch, Passage, Scope, Session, Thought
+from thoughtline.recall.summary_text import Status, Summary, joined, prose
+from thoughtline.sessions.lookup import latest_sessions
+from thoughtline.sessions.progress import replay
+from thoughtline.sessions.standing import Fate, Standing, last_standing, latest_versions
 from thoughtline.store.store import Transaction
 from thoughtline.text import cues
 from thoughtline.text.confidence import without_confidence
 from thoughtline.text.sentences import sentences
 from thoughtline.text.words import clip, overlap, terms
 
-_LATEST_READ, _LOOKED_BACK = 20, 500
+_LATEST_READ = 20
 _RULED_OUT = 4
 _SAME_SUBJECT = 0.25
 
 
-def summarise(tx: Transaction, session: Session) -> Summary:
-    branches = {branch.name: branch for branch in tx.graph.branches(session.id)}
-    latest = tx.graph.recent_thoughts(session.id, _LATEST_READ)
-    ending = _ending(tx, session, latest)
+def latest_summaries(ctx: Context, scope: Scope, count: int, skip: int) -> tuple[list[Summary], bool]:
+    """Summarise a page of the latest sessions, and tell whether more follow."""
+    with ctx.store.read():
+        latest = latest_sessions(ctx, scope, count + 1, skip)
+        return [summarise(ctx, session) for session in latest[:count]], len(latest) > count
+
+
+def summarise(ctx: Context, session: Session) -> Summary:
+    with ctx.store.read() as tx:
+        branches = {branch.name: branch for branch in tx.graph.branches(session.id)}
+        latest = tx.graph.recent_thoughts(session.id, _LATEST_READ)
+        ending = _ending(ctx, session, latest)
+        is_the_opening = ending is not None and ending.position == 1 and not session.goal
+        outcome = Standing(ctx, session.id, [ending]).held_text(ending) if ending and not is_the_opening else ""
+        stated = _problem(ctx, tx, session)
+        given_up = dict.fromkeys(_ruled_out(ctx, tx, session, branches, latest, ending))
     if session.stop_reason not in {None, "confident"}:
         status: Status = "stopped unsure"
     else:
         status = "concluded" if ending and _concludes(ending, branches) else "unfinished"
-    is_the_opening = ending is not None and ending.position == 1 and not session.goal
-    gone = findings.no_longer_held(tx, session.id, [ending.id] if ending else [])
-    outcome = without(ending, gone) if ending and not is_the_opening else ""
     outcome = without_confidence(outcome).strip() if session.tool == "recursive" else outcome
-    stated = problem(tx, session)
-    ruled_out = [
-        each for each in dict.fromkeys(_ruled_out(tx, session, branches, latest, ending)) if each not in stated
-    ]
-    return Summary(
-        session, stated, status, outcome, ending.position if ending and outcome else None, ruled_out[:_RULED_OUT]
-    )
+    ruled_out = [line for line in given_up if line not in stated][:_RULED_OUT]
+    return Summary(session, stated, status, outcome, ending.position if ending and outcome else None, ruled_out)
 
 
-def problem(tx: Transaction, session: Session) -> str:
-    """The goal, or the opening thought as it stands after any revisions."""
+def _problem(ctx: Context, tx: Transaction, session: Session) -> str:
+    """Return the goal, or the opening thought as it stands after any revisions."""
     opening = None if session.goal else next(iter(tx.graph.thoughts_at(session.id, [1])), None)
     if opening is None:
         return prose(session.goal or "")
@@ -47,7 +53,7 @@ def problem(tx: Transaction, session: Session) -> str:
     for revision in tx.graph.recent_revisions(session.id, 200) if opening.superseded else []:
         if revision.revises in versions:
             versions.add((opening := revision).id)
-    current = prose(without(opening, findings.no_longer_held(tx, session.id, [opening.id])))
+    current = prose(Standing(ctx, session.id, [opening]).held_text(opening))
     current = current or f'(no longer held) "{clip(prose(opening.text), 120)}"'
     said = [each.text for each in sentences(first.text[:1_000])] if first is not opening else []
     # "X is broken. The cause is Y." is often revised to just "The cause is not Y", which no longer says what is broken.
@@ -56,24 +62,15 @@ def problem(tx: Transaction, session: Session) -> str:
     return current
 
 
-def latest_versions(thoughts: Sequence[Thought]) -> list[Thought]:
-    """Of two revisions of one step on one branch, only the later stands."""
-    return sorted(
-        {(each.revises or each.id, each.branch, not each.revises): each for each in thoughts}.values(),
-        key=lambda each: each.position,
-    )
-
-
-def _ending(tx: Transaction, session: Session, latest: Sequence[Thought]) -> Thought | None:
+def _ending(ctx: Context, session: Session, latest: Sequence[Thought]) -> Thought | None:
     if session.stop_reason:
         progress = replay(latest)
         best = progress.answers[-1] if session.stop_reason == "confident" and progress.answers else progress.best
         return next((each for each in reversed(latest) if best and each.text == best.text), None)
-    after = session.thought_count - _LOOKED_BACK
-    last = tx.graph.latest_standing(session.id, after, concluding=False)
+    last = last_standing(ctx, session, concluding=False)
     if session.finished or last is None or last.revises:
         return last
-    return tx.graph.latest_standing(session.id, after, concluding=True) or last
+    return last_standing(ctx, session, concluding=True) or last
 
 
 def _concludes(thought: Thought, branches: dict[str, Branch]) -> bool:
@@ -83,7 +80,12 @@ def _concludes(thought: Thought, branches: dict[str, Branch]) -> bool:
 
 
 def _ruled_out(
-    tx: Transaction, session: Session, branches: dict[str, Branch], latest: Sequence[Thought], ending: Thought | None
+    ctx: Context,
+    tx: Transaction,
+    session: Session,
+    branches: dict[str, Branch],
+    latest: Sequence[Thought],
+    ending: Thought | None,
 ) -> Iterator[str]:
     """What the agent marked as a dead end comes first, then what it gave up in words, then what it revised."""
     told = set()
@@ -99,13 +101,11 @@ def _ruled_out(
                     each.text.endswith("?") or cues.PLAN.match(each.text) or cues.HYPOTHESIS.search(each.text)
                 ):
                     spans.setdefault((thought.position, each.start), each.end)
-    quoted = (
-        {each.position: each for each in tx.graph.thoughts_at(session.id, {at for at, _ in spans})} if spans else {}
-    )
-    gone = findings.no_longer_held(tx, session.id, [each.id for each in quoted.values()])
+    quoted = {thought.position: thought for thought in tx.graph.thoughts_at(session.id, {at for at, _ in spans})}
+    standing = Standing(ctx, session.id, quoted.values())
     for (position, start), end in spans.items():
         thought = quoted[position]
-        stands = not thought.superseded and not any(map(Passage(thought.id, start, end).overlaps, gone))
+        stands = not standing.has(Fate.NOT_HELD, thought, Passage(thought.id, start, end))
         is_outcome = ending is not None and ending.id == thought.id and len(thought.text) < 300
         if stands and thought.branch not in told and not is_outcome:
             yield _in_context(tx, session, thought, start, end)
@@ -135,14 +135,3 @@ def _in_context(tx: Transaction, session: Session, thought: Thought, start: int,
         earlier = tx.graph.recent_thoughts(session.id, 1, branch=thought.branch, before=thought.position)
         before = earlier[0].text[-600:] if earlier and not earlier[0].superseded and earlier[0].position > 1 else ""
     return " ".join([*(clip(each.text, 140) for each in sentences(before)[-1:]), sentence])
-
-
-def standing_of(tx: Transaction, note: Document) -> tuple[Thought, str] | None:
-    """The thought that a note is from, and what became of it: "revised", "dead end", or "" if it stands."""
-    if note.position in {GOAL, REASON}:
-        return None
-    (thought,) = tx.graph.thoughts_at(note.session, [note.position])
-    branch = tx.graph.branch(note.session, thought.branch)
-    if thought.superseded or findings.no_longer_held(tx, note.session, [thought.id]):
-        return thought, "revised"
-    return thought, "dead end" if branch and branch.state == "dead_end" else ""

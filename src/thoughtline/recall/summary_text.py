@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from thoughtline.graph.model import Passage, Session, Thought
+from thoughtline.graph.model import Session
 from thoughtline.text import cues
 from thoughtline.text.roles import roles
 from thoughtline.text.sentences import sentences
@@ -46,15 +46,6 @@ class Summary:
             shown[label, text] = self.ending(share) if label == _OUTCOME_LABELS[self.status] else clip(text, share)
             room -= len(shown[label, text])
         return clip(" ".join(f"{label}: {shown[label, text]}" for label, text in parts) + ending, limit)
-
-
-def without(thought: Thought, withdrawn: Sequence[Passage]) -> str:
-    """The thought's text, less the claims in it that no longer stand."""
-    kept, at = [], 0
-    for passage in sorted((each for each in withdrawn if each.thought == thought.id), key=lambda each: each.start):
-        kept.append(thought.text[at : max(at, passage.start)])
-        at = max(at, passage.end)
-    return "".join([*kept, thought.text[at:]]).strip()
 
 
 def prose(text: str) -> str:

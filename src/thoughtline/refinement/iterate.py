@@ -4,15 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from thoughtline.engine import Engine
+from thoughtline.context import Context
 from thoughtline.errors import InputError
 from thoughtline.graph.events import GoalSet, RecursionConfigured
 from thoughtline.graph.model import ANSWER, RESTATEMENT, Caller, Session, Thought
 from thoughtline.graph.options import RecursionOptions
 from thoughtline.recall.brief import session_highlights
-from thoughtline.refinement.prompt import TASK_CHARS, Progress, prompt, replay
-from thoughtline.sessions import findings
-from thoughtline.sessions.record import add_thought, as_alias, named_session, open_session, title
+from thoughtline.refinement.prompt import TASK_CHARS, prompt
+from thoughtline.sessions.findings import resolve_findings_about
+from thoughtline.sessions.log import add_thought, append, mask, open_session
+from thoughtline.sessions.lookup import as_alias, named_session, title
+from thoughtline.sessions.progress import Progress, replay
 from thoughtline.store.store import Transaction
 from thoughtline.text.confidence import bare_confidence, stated_confidence
 
@@ -30,18 +32,18 @@ class Refinement:
     responses: list[Thought]
 
 
-def start(engine: Engine, caller: Caller, task: str, config: Mapping[str, Any], name: str | None) -> Refinement:
+def start(ctx: Context, caller: Caller, task: str, config: Mapping[str, Any], name: str | None) -> Refinement:
     options = RecursionOptions(**config)
-    with engine.store.write() as tx:
+    with ctx.store.write() as tx:
         alias = as_alias(name)
-        session = open_session(tx, caller, "recursive", alias)
-        tx.log.append(session.id, GoalSet(goal=task), RecursionConfigured(options=options))
+        session = open_session(ctx, caller, "recursive", alias)
+        append(ctx, session.id, GoalSet(goal=task), RecursionConfigured(options=options))
         session = tx.graph.session(session.id)
-    return Refinement(session, alias or session.id, task, options, Progress(), [])
+    return Refinement(session, alias or session.id, session.goal or task, options, Progress(), [])
 
 
 def iterate(
-    engine: Engine,
+    ctx: Context,
     caller: Caller,
     response: str | None,
     confidence: float | None,
@@ -49,23 +51,23 @@ def iterate(
     name: str | None,
 ) -> Refinement:
     """With no response, `confidence` is for the last answer."""
-    with engine.store.write() as tx:
+    with ctx.store.write() as tx:
         session = (
-            named_session(tx, caller, name)
+            named_session(ctx, caller, name)
             if name
             else tx.routes.claim(caller.workspace, _latest_open_session(tx, caller))
         )
         stored = RecursionOptions.model_validate(session.options.get("recursion", {}))
         options = stored.model_copy(update=config)
         if options != stored:
-            tx.log.append(session.id, RecursionConfigured(options=options))
+            append(ctx, session.id, RecursionConfigured(options=options))
 
         responses = [each for each in tx.graph.recent_thoughts(session.id, _RESPONSES_READ) if each.tool == "recursive"]
         progress = replay(responses)
 
         if response is None and (confidence is None or not progress.answers):
             raise InputError('response is missing or blank. Action "iterate" needs your answer to the last prompt.')
-        response = response or f"Confidence: {confidence:f}".rstrip("0").rstrip(".")
+        response = mask(ctx, response) if response else f"Confidence: {confidence:f}".rstrip("0").rstrip(".")
         bare = bare_confidence(response) if progress.awaits_confidence else None
         confidence = next((each for each in (confidence, stated_confidence(response), bare) if each is not None), None)
         changed = bare is None and progress.changed_by(response)
@@ -73,7 +75,7 @@ def iterate(
         stop_reason = progress.stop_reason(options)
         replaced = next((each.id for each in reversed(responses) if each.kind == ANSWER), None) if changed else None
         thought = add_thought(
-            tx,
+            ctx,
             caller,
             session,
             tool="recursive",
@@ -87,16 +89,16 @@ def iterate(
             stop_reason=stop_reason,
         )
         if replaced:
-            findings.resolve_findings_about(tx, session.id, replaced)
-        task = session.goal or title(tx, session, 2_000)
+            resolve_findings_about(ctx, session.id, replaced)
+        task = session.goal or title(ctx, session, 2_000)
         return Refinement(
             tx.graph.session(session.id), name or session.id, task, options, progress, [*responses, thought]
         )
 
 
-def next_prompt(engine: Engine, state: Refinement) -> str:
+def next_prompt(ctx: Context, state: Refinement) -> str:
     answers = [each for each in state.responses if each.kind == ANSWER]
-    found = session_highlights(engine, state.session, answers, goal_from=TASK_CHARS)
+    found = session_highlights(ctx, state.session, answers, goal_from=TASK_CHARS)
     return prompt(state.task, state.progress, state.options, found)
 
 

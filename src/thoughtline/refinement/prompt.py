@@ -1,19 +1,16 @@
-"""The rules of recursive refinement: what counts as a change, when to stop, and what to ask next."""
+"""Writes the next prompt of a refinement, with what the earlier answers established."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
-from thoughtline.graph.model import ANSWER, StopReason, Thought
 from thoughtline.graph.options import RecursionOptions
 from thoughtline.recall.highlights import Highlight, select
 from thoughtline.recall.summary_text import joined, key_sentences
+from thoughtline.sessions.progress import Progress
 from thoughtline.text.confidence import without_confidence
 from thoughtline.text.roles import Role
-from thoughtline.text.words import clip, stem, word_set
+from thoughtline.text.words import clip
 
-_STALLED_AFTER = 2
 TASK_CHARS = 2_000
 _SHARE_OF_HISTORY = 0.29
 _NOTE_CHARS_PER_ANSWER, _FEWEST_NOTE_CHARS, _LABEL_CHARS = 320, 160, 60
@@ -26,83 +23,12 @@ _LABELS = {
     "issue": "Open",
     "other": "Noted",
 }
-_TOKEN = re.compile(r"\w+|[<>=+/%&|^~()-]|!(?=\S)|(?<=\w)\*+(?=\w)")
-_AROUND_A_CONFIDENCE = word_set("i m am my is it s now about say d would ( ) -")
 _ASKS = {
     "approach": "Give your approach and its main risks.",
     "weaknesses": "Find the weakest points of that answer, and give a version that mends them.",
     "edge cases": "Try that answer on edge cases and failures, and give a version that handles them.",
     "final": "Give the complete final answer, and say what is still unverified.",
 }
-
-
-@dataclass(frozen=True, slots=True)
-class Answer:
-    text: str
-    confidence: float | None
-    """The latest one given for this answer, perhaps in a later response."""
-
-
-@dataclass(frozen=True, slots=True)
-class Progress:
-    answers: tuple[Answer, ...] = ()
-    """One for each response that changed the answer."""
-    iterations: int = 0
-    idle: int = 0
-    """Responses in a row that brought neither a change nor a missing confidence."""
-
-    @property
-    def depth(self) -> int:
-        return len(self.answers)
-
-    @property
-    def best(self) -> Answer | None:
-        """The most confident answer; of equals, the latest."""
-        ranked = sorted(self.answers, key=lambda answer: -1 if answer.confidence is None else answer.confidence)
-        return ranked[-1] if ranked else None
-
-    @property
-    def awaits_confidence(self) -> bool:
-        return bool(self.answers) and self.answers[-1].confidence is None
-
-    def changed_by(self, response: str) -> bool:
-        said = _substance(response)
-        return not self.answers or (bool(said) and said != _substance(self.answers[-1].text))
-
-    def after(self, response: str, confidence: float | None, *, changed: bool) -> "Progress":
-        if changed:
-            return Progress((*self.answers, Answer(response, confidence)), self.iterations + 1)
-        if confidence is None or not self.answers:
-            return Progress(self.answers, self.iterations + 1, self.idle + 1)
-        *earlier, last = self.answers
-        idle = self.idle + (last.confidence is not None)
-        return Progress((*earlier, Answer(last.text, confidence)), self.iterations + 1, idle)
-
-    def stop_reason(self, options: RecursionOptions) -> StopReason | None:
-        confidence = self.answers[-1].confidence if self.answers else None
-        if confidence is not None and confidence >= options.min_confidence:
-            return "confident"
-        if self.depth >= options.max_depth:
-            return "max_depth"
-        if self.iterations >= options.max_iterations:
-            return "max_iterations"
-        return "stalled" if self.idle >= _STALLED_AFTER else None
-
-
-def replay(thoughts: Sequence[Thought]) -> Progress:
-    progress = Progress()
-    for each in thoughts:
-        if each.tool == "recursive":
-            progress = progress.after(each.text, each.confidence, changed=each.kind == ANSWER)
-    return progress
-
-
-def _substance(response: str) -> Sequence[str]:
-    """The response without its confidence and its punctuation. Operators stay: `<` for `<=` is a change."""
-    said = _TOKEN.findall(without_confidence(response).casefold())
-    if _AROUND_A_CONFIDENCE.issuperset(said):
-        return []
-    return [stem(token) for token in said if token != "the"]
 
 
 def prompt(task: str, progress: Progress, options: RecursionOptions, found: Sequence[Highlight] = ()) -> str:

@@ -1,41 +1,59 @@
-"""The review stage that places a thought among the earlier ones by meaning."""
+"""Works out the derived data that each review stage stores."""
 
 from collections.abc import Callable
 
 import numpy as np
 
+from thoughtline.checks.base import CheckContext, Stage
+from thoughtline.context import Context
 from thoughtline.graph.model import Relation, Session, Thought
 from thoughtline.recall.highlights import RULED_OUT_FROM, chances
 from thoughtline.similarity.embedded import EmbeddedStatement, EmbeddedText
 from thoughtline.similarity.lexical import PREDECESSORS, SIMILARITY_FLOOR, change, new_terms, word_similarity
-from thoughtline.similarity.session_cache import SessionVectors
-from thoughtline.similarity.statement_table import StatementTable
-from thoughtline.store.store import Store, Transaction
+from thoughtline.store.store import Transaction
+from thoughtline.text.fingerprints import fingerprints_of
 
 _NEIGHBOURS = 5
 
 
-def relate(store: Store, memory: SessionVectors, session: Session, thought: Thought) -> Callable[[Transaction], None]:
-    similarities = np.clip(memory.similarities(thought.position), 0, 1)
-    neighbours = memory.nearest(thought.position, _NEIGHBOURS)
+def derive(ctx: Context, check: CheckContext, stage: Stage) -> Callable[[Transaction], None]:
+    """Do the work now, and return a function that stores it."""
+    place = check.session.id, check.thought.position
+    if stage == Stage.WORDS:
+        fingerprints = fingerprints_of(check.thought.text)
+        return lambda tx: tx.derived.add_fingerprints(*place, fingerprints)
+    if stage == Stage.JUDGE:
+        return lambda _: None
+    neighbours = check.vectors.nearest(check.thought.position, _NEIGHBOURS)
+    relation, rejections = _relation(check, neighbours), _rejections(check, ctx.models.vector_key)
 
-    with store.read() as tx:
-        followed = _followed(tx, session, thought)
-        target = tx.graph.thought(session.id, thought.revises)
-        nearest = tx.graph.thoughts_at(session.id, [position for position, _ in neighbours[:2]])
+    def store(tx: Transaction) -> None:
+        tx.derived.add_relation(
+            *place, relation, [(at, value) for at, value in neighbours if value >= SIMILARITY_FLOOR]
+        )
+        tx.derived.add_rejections(*place, rejections)
+
+    return store
+
+
+def _relation(check: CheckContext, neighbours: list[tuple[int, float]]) -> Relation:
+    thought = check.thought
+    similarities = np.clip(check.vectors.similarities(thought.position), 0, 1)
+    with check.read() as tx:
+        followed = _followed(tx, check.session, thought)
+        target = tx.graph.thought(check.session.id, thought.revises)
+        nearest = check.thoughts_at([position for position, _ in neighbours[:2]])
 
     def similarity(other: Thought) -> float:
-        row = other.position - memory.first
+        row = other.position - check.vectors.first
         return round(float(similarities[row]), 4) if row >= 0 else word_similarity(thought.text, other.text)
 
-    relation = Relation(
+    return Relation(
         closeness=max(map(similarity, [*followed, *filter(None, [target])]), default=None),
         nearest=neighbours[0][1] if neighbours else 0.0,
         new_terms=new_terms(thought.text, [other.text for other in (*followed, *nearest)]),
         change=change(thought.text, target.text, similarity(target)) if target else None,
     )
-    kept = [(position, value) for position, value in neighbours if value >= SIMILARITY_FLOOR]
-    return lambda tx: tx.derived.add_relation(session.id, thought.position, relation, kept)
 
 
 def _followed(tx: Transaction, session: Session, thought: Thought) -> list[Thought]:
@@ -48,14 +66,12 @@ def _followed(tx: Transaction, session: Session, thought: Thought) -> list[Thoug
     return followed
 
 
-def ruled_out(table: StatementTable, thought: Thought, embedder: str) -> list[tuple[int, int, float]]:
-    """Where the thought gives something up, and how surely. Noted now, so that recall need not read whole sessions."""
-    found = []
-    for row in table.rows_of(thought.position):
+def _rejections(check: CheckContext, embedder: str) -> list[tuple[int, int, float]]:
+    """Find where the thought gives something up, and how surely, so that recall need not read whole sessions."""
+    table, found = check.vectors.parsed.table, []
+    for row in table.rows_of(check.thought.position):
         statement = table.rows[row].statement
-        chance = chances(
-            EmbeddedStatement(thought, statement, EmbeddedText(statement.text, table.vectors[row])), embedder
-        )["rejection"]
-        if chance >= RULED_OUT_FROM:
+        said = EmbeddedStatement(check.thought, statement, EmbeddedText(statement.text, table.vectors[row]))
+        if (chance := chances(said, embedder)["rejection"]) >= RULED_OUT_FROM:
             found.append((statement.start, statement.end, round(chance, 3)))
     return found

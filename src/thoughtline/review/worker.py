@@ -4,160 +4,160 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 
-from thoughtline.errors import ErasedError, StoreError
-from thoughtline.models.loader import ModelSlot
-from thoughtline.models.pool import Models
-from thoughtline.review.stages import STAGES, Review
-from thoughtline.settings import Settings
+from thoughtline.checks.base import Stage
+from thoughtline.context import Context
+from thoughtline.errors import ErasedError, ModelError, StoreError
+from thoughtline.review.stages import NEEDS, Review
 from thoughtline.store.queues import Job
-from thoughtline.store.store import Store
 
 _BUDGET_SECONDS = 0.18
 _CONCLUDING_SECONDS = 5.0
 _log = logging.getLogger(__name__)
 
 
-class Reviewer:
-    """The queue is in the store. The worker sleeps until a call or a model wakes it: it never polls."""
+@dataclass(eq=False)
+class _Waiter:
+    session: str
+    woken: threading.Event = field(default_factory=threading.Event)
+    trouble: str | None = None
 
-    def __init__(self, store: Store, settings: Settings, on_model_change: Callable[[], None]) -> None:
-        self._on_model_change = on_model_change
-        self._store = store
-        self._mode = settings.checks
-        self.models = Models(settings, self._model_changed)
-        self._review = Review(store, self.models)
-        self.models.on_release = self._review.drop_caches
-        self._changed = threading.Condition()
-        self._awake = threading.Event()
+
+class Reviewer:
+    """Works through the store's queue on one thread, which sleeps until a call or a model wakes it."""
+
+    def __init__(self, ctx: Context, review: Review) -> None:
+        self._ctx = ctx
+        self._review = review
+        self._lock = threading.Lock()
+        """Guards the two collections below, and is never held while the store is used."""
         self._wanted: dict[str, None] = {}
-        self._troubles: dict[str, str] = {}
-        self._sweep = False
+        self._waiters: set[_Waiter] = set()
+        self._awake = threading.Event()
+        self._sweep = threading.Event()
         self._closed = False
         self.worker: threading.Thread | None = None
+        ctx.models.listeners.append(self._model_changed)
 
     def wait(
         self, session: str, *, concluding: bool = False, needs: Sequence[str] = (), since: float | None = None
     ) -> str | None:
-        """Wait, as long as the settings allow, for the session's review. Returns what is still missing, if anything.
+        """Wait for the session's review and for the models in `needs`. Returns what is still missing, if anything.
 
-        The time counts from `since`, a reading of the monotonic clock.
+        The settings say how long, counted from `since` on the monotonic clock.
         """
-        if self._mode == "off":
+        models = self._ctx.models
+        if not models.enabled:
             return None
-        patience = math.inf if self._mode == "wait" else _CONCLUDING_SECONDS if concluding else _BUDGET_SECONDS
-        deadline = (since or time.monotonic()) + patience
-        self.models.start()
-        with self._changed:
-            self._want(session)
-            while not self._closed:
-                if trouble := self._troubles.pop(session, None):
-                    return trouble
-                with self._store.read() as tx:
+        patience = _CONCLUDING_SECONDS if concluding else _BUDGET_SECONDS
+        deadline = math.inf if self._ctx.settings.checks == "wait" else (since or time.monotonic()) + patience
+        with self._waiting(session) as waiter:
+            while not (self._closed or waiter.trouble):
+                waiter.woken.clear()
+                models.start()
+                with self._ctx.store.read() as tx:
                     stage = tx.queues.lowest_stage(session)
-                awaited = self._awaited_model(stage, needs)
-                if stage is None and awaited is None:
+                missing = models.missing(needs if stage is None else NEEDS[Stage(stage)])
+                if stage is None and missing is None:
                     return None
-                remaining = deadline - time.monotonic()
-                if remaining <= 0 or (awaited and not self._worth_waiting_for(awaited)):
-                    return (
-                        self.models.explain(awaited)
-                        if awaited
-                        else "pending: go on; any findings will come with a later reply"
-                    )
-                if awaited is None:
+                if missing is None:
                     self._want(session)
-                self._changed.wait(min(remaining, threading.TIMEOUT_MAX))
-        return "pending: the server is stopping"
-
-    def await_embedder(self) -> str | None:
-        """Wait for it to load, since a search is all about it. Returns why it is missing, if it is."""
-        if self._mode == "off":
-            return None
-        slot = self.models.embedder
-        self.models.start(["embedder"])
-        with self._changed:
-            patience = None if self._mode == "wait" else _CONCLUDING_SECONDS
-            self._changed.wait_for(lambda: self._closed or not self._worth_waiting_for(slot), patience)
-        return None if slot.status == "ready" else self.models.explain(slot)
+                remaining = deadline - time.monotonic()
+                if missing and missing.status != "ready" and (remaining <= 0 or not models.is_coming(missing)):
+                    return models.explain(missing)
+                if remaining <= 0:
+                    return "pending: go on; any findings will come with a later reply"
+                waiter.woken.wait(min(remaining, threading.TIMEOUT_MAX))
+        return waiter.trouble or "pending: the server is stopping"
 
     def close(self) -> None:
-        with self._changed:
-            self._closed = True
-            self._awake.set()
-            self._changed.notify_all()
-        self.models.close()
+        self._closed = True
+        self._awake.set()
+        self._notify()
 
-    def _awaited_model(self, stage: int | None, needs: Sequence[str]) -> ModelSlot[Any] | None:
-        """The model that holds up the next stage or, once the review is done, the caller's own command."""
-        slots = (self.models.slots[role] for role in (needs if stage is None else STAGES[stage].models))
-        return next((slot for slot in slots if slot.status != "ready"), None)
-
-    def _worth_waiting_for(self, slot: ModelSlot[Any]) -> bool:
-        return slot.status == "loading" or (slot.status == "downloading" and self._mode == "wait")
+    @contextmanager
+    def _waiting(self, session: str) -> Iterator[_Waiter]:
+        with self._lock:
+            self._waiters.add(waiter := _Waiter(session))
+            if self.worker is None:
+                self.worker = threading.Thread(target=self._work, name="reviewer", daemon=True)
+                self.worker.start()
+        try:
+            yield waiter
+        finally:
+            with self._lock:
+                self._waiters.remove(waiter)
 
     def _want(self, session: str) -> None:
-        if self.worker is None:
-            self.worker = threading.Thread(target=self._work, name="reviewer", daemon=True)
-            self.worker.start()
-        self._wanted[session] = None
+        with self._lock:
+            self._wanted[session] = None
         self._awake.set()
 
+    def _notify(self, session: str | None = None, trouble: str | None = None) -> None:
+        """Wake those who wait for this session or, without one, for any."""
+        with self._lock:
+            for waiter in self._waiters:
+                if session in {None, waiter.session}:
+                    waiter.trouble = waiter.trouble or trouble
+                    waiter.woken.set()
+
     def _model_changed(self) -> None:
-        self.models.keep()
-        self._on_model_change()
-        with self._changed:
-            # What other processes left unfinished may have been waiting for just this model.
-            self._sweep = True
-            self._awake.set()
-            self._changed.notify_all()
+        # What other processes left unfinished may have been waiting for just this model.
+        self._sweep.set()
+        self._awake.set()
+        self._notify()
 
     def _work(self) -> None:
         while self._awake.wait() and not self._closed:
+            self._awake.clear()
             try:
-                if job := self._next_job():
+                while not self._closed and (job := self._next_job()):
                     self._run(job)
+                    self._notify(job.session)
             except StoreError as error:
-                with self._changed:
-                    self._troubles |= dict.fromkeys(self._wanted, f"pending: {error.args[0].partition(' (')[0]}")
-                    self._wanted.clear()
-                    self._sweep = False
-                    self._changed.notify_all()
+                self._notify(trouble=f"pending: {str(error).partition(' (')[0]}")
+            except Exception:  # noqa: BLE001 - the next call must find the worker alive
+                _log.exception("Reviewing failed")
+                self._notify(trouble="pending: the checks hit a bug; see the server's log")
 
     def _next_job(self) -> Job | None:
-        """Sessions that callers are waiting on take turns; leftovers come after."""
-        self.models.keep()
-        with self._changed, self._store.read() as tx:
-            runnable = next((at for at, stage in enumerate(STAGES) if not self.models.ready(stage.models)), len(STAGES))
-            for session in list(self._wanted):
-                del self._wanted[session]
-                if job := tx.queues.next_job(session, runnable):
-                    self._wanted[session] = None
-                    return job
-            if self._sweep and (leftover := tx.queues.session_with_work(runnable)):
-                return tx.queues.next_job(leftover, runnable)
-            self._sweep = False
-            if not self._closed:
-                self._awake.clear()
+        """Pick a job. Sessions that callers have asked about take turns; leftovers come after."""
+        models = self._ctx.models
+        if not models.embedder.loaded:
+            self._review.vectors.clear()
+        runnable = next((stage for stage in Stage if models.missing(NEEDS[stage])), len(Stage))
+        while self._wanted:
+            with self._lock:
+                del self._wanted[session := next(iter(self._wanted))]
+            with self._ctx.store.read() as tx:
+                job = tx.queues.next_job(session, runnable)
+            if job:
+                self._want(session)
+                return job
             # Another process may have finished the work that a caller is waiting for.
-            self._changed.notify_all()
-            return None
+            self._notify(session)
+        if self._sweep.is_set():
+            self._sweep.clear()
+            with self._ctx.store.read() as tx:
+                if leftover := tx.queues.session_with_work(runnable):
+                    self._sweep.set()
+                    return tx.queues.next_job(leftover, runnable)
+        return None
 
     def _run(self, job: Job) -> None:
-        trouble = None
+        self._ctx.models.keep()
         try:
             self._review.run(job)
         except StoreError:
             raise
         except ErasedError:
             pass
-        except Exception:  # noqa: BLE001 - one text that breaks a check must not hold up the later ones
+        except Exception as error:  # noqa: BLE001 - one text that breaks a check must not hold up the later ones
+            if isinstance(error, ModelError) and self._ctx.models.missing(NEEDS[Stage(job.stage)]):
+                return  # The job waits for its model to come back.
             _log.exception("Reviewing a thought failed")
-            trouble = "a thought could not be checked: see the server's log"
-            self._review.skip(job)
-        with self._changed:
-            if trouble:
-                self._troubles[job.session] = trouble
-            self._changed.notify_all()
+            with self._ctx.store.write(durable=False) as tx:
+                tx.queues.count_failure(job)

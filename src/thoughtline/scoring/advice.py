@@ -1,10 +1,11 @@
 """What is wrong with a branch and what to do about it, naming the thoughts."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from thoughtline.graph.model import Finding, Thought
+from thoughtline.graph.kinds import name_thoughts
 from thoughtline.scoring.formulas import ScoredThought
+from thoughtline.sessions.findings import QuotedFinding
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,15 +39,12 @@ _SYMPTOMS = (
 )
 
 
-def advise(window: Sequence[ScoredThought], faults: Sequence[Finding], quoted: Mapping[str, Thought]) -> list[Advice]:
-    """`quoted` holds the thoughts that the faults point at."""
-    advice = []
-    for fault in [fault for fault in faults if fault.sure][-2:]:
-        names = name_thoughts([quoted[passage.thought] for passage in fault.passages])
-        if fault.kind == "circular":
-            advice.append(Advice(f"Circular support: {names}.", f"Find independent evidence for {names}."))
-        else:
-            advice.append(Advice(f"Conflict: {names}.", f"Settle which of {names} holds."))
+def advise(window: Sequence[ScoredThought], faults: Sequence[QuotedFinding]) -> list[Advice]:
+    advice = [
+        Advice(*(template.format(name_thoughts(fault.thoughts)) for template in fault.kind.advice))
+        for fault in faults
+        if fault.finding.sure and fault.kind.advice
+    ][-2:]
     remaining = [each for each in window if not each.thought.superseded]
     for symptom in _SYMPTOMS:
         if showing := [each.thought for each in remaining if symptom.shows(each)]:
@@ -54,8 +52,3 @@ def advise(window: Sequence[ScoredThought], faults: Sequence[Finding], quoted: M
             advice.append(Advice(f"{symptom.issue}: {names}.", symptom.suggestion.format(names)))
             remaining = [each for each in remaining if not symptom.shows(each)]
     return advice[:3]
-
-
-def name_thoughts(thoughts: Sequence[Thought]) -> str:
-    *others, last = dict.fromkeys(str(thought.number) for thought in thoughts)
-    return f"thoughts {', '.join(others)} and {last}" if others else f"thought {last}"

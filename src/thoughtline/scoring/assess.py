@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from thoughtline.engine import Engine
-from thoughtline.feedback import quoted_thoughts
+from thoughtline.context import Context
 from thoughtline.graph.model import MAIN, RIVAL, Branch, Session, Thought
 from thoughtline.scoring import rat
 from thoughtline.scoring.advice import Advice, advise
 from thoughtline.scoring.formulas import WINDOW, BranchScore, ScoredThought, band, branch_priority, echo, score_branch
+from thoughtline.sessions.findings import quote_findings
 from thoughtline.similarity.lexical import new_terms, relate_by_words
 from thoughtline.similarity.within_session import similarities
 from thoughtline.store.store import Transaction
@@ -25,9 +25,9 @@ class Assessment:
     should_pivot: bool
 
 
-def assess(engine: Engine, session: Session, branch: str | None) -> Assessment:
+def assess(ctx: Context, session: Session, branch: str | None) -> Assessment:
     """Score one branch, or with None the session's latest thoughts on every branch."""
-    with engine.store.read() as tx:
+    with ctx.store.read() as tx:
         thoughts = tx.graph.recent_thoughts(session.id, WINDOW, branch=branch)
         ids = {thought.id for thought in thoughts}
         raised = [
@@ -35,30 +35,30 @@ def assess(engine: Engine, session: Session, branch: str | None) -> Assessment:
             for finding in tx.graph.findings(session.id, about=ids)
             if finding.status == "open" and finding.passages[-1].thought in ids and finding.method != RIVAL
         ]
-        faults = [finding for finding in raised if finding.kind in {"contradiction", "circular"}]
-        quoted = quoted_thoughts(tx, session.id, faults)
+        faults = [finding for finding in raised if ctx.kinds[finding.kind].advice]
+        quoted = quote_findings(ctx, session.id, faults)
     repeats = {
-        finding.passages[-1].thought for finding in raised if finding.sure and finding.kind in {"repeat", "loop"}
+        finding.passages[-1].thought for finding in raised if finding.sure and ctx.kinds[finding.kind].is_redundancy
     }
-    window = [replace(each, repeats=each.thought.id in repeats) for each in _scored(engine, session, thoughts)]
-    options = engine.evaluation(session)
+    window = [replace(each, repeats=each.thought.id in repeats) for each in _scored(ctx, session, thoughts)]
+    options = ctx.evaluation(session)
     score = score_branch(window, faults, options)
     should_pivot = bool(window) and score.overall < options.suggest_pivot_threshold
-    return Assessment(window, score, band(score.overall, options), advise(window, faults, quoted), should_pivot)
+    return Assessment(window, score, band(score.overall, options), advise(window, quoted), should_pivot)
 
 
-def priority_of(engine: Engine, session: Session, branch: Branch, assessment: Assessment | None = None) -> float:
-    score = (assessment or assess(engine, session, branch.name)).score
-    with engine.store.read() as tx:
+def priority_of(ctx: Context, session: Session, branch: Branch, assessment: Assessment | None = None) -> float:
+    score = (assessment or assess(ctx, session, branch.name)).score
+    with ctx.store.read() as tx:
         incoming = tx.graph.links(session.id, to_branch=branch.name, latest=_LINKS_WEIGHED)
     return branch_priority(branch, score, incoming)
 
 
-def _scored(engine: Engine, session: Session, thoughts: list[Thought]) -> list[ScoredThought]:
+def _scored(ctx: Context, session: Session, thoughts: list[Thought]) -> list[ScoredThought]:
     positions = [thought.position for thought in thoughts]
-    to_goal = similarities(engine, session, session.goal, positions) if session.goal else {}
+    to_goal = similarities(ctx, session, session.goal, positions) if session.goal else {}
     scored = []
-    with engine.store.read() as tx:
+    with ctx.store.read() as tx:
         relations = tx.derived.relations(session.id, positions)
         for at, thought in enumerate(thoughts):
             relation = relations.get(thought.position)
@@ -79,17 +79,17 @@ class Rating:
     analytics: rat.Analytics
 
 
-def rate(engine: Engine, session: Session, thought: Thought) -> Rating:
+def rate(ctx: Context, session: Session, thought: Thought) -> Rating:
     """The rat tool's figures for a thought and for the chain it belongs to."""
-    chain = assess(engine, session, None)
+    chain = assess(ctx, session, None)
     own = next((each for each in chain.window if each.thought.id == thought.id), None)
-    with engine.store.read() as tx:
+    with ctx.store.read() as tx:
         revisions = tx.graph.recent_revisions(session.id, WINDOW)
         success = _branch_success_rate(tx, session, thought)
-    scored = own or _scored(engine, session, [thought])[0]
+    scored = own or _scored(ctx, session, [thought])[0]
     analytics = rat.Analytics(
         chain_effectiveness=chain.score.overall,
-        revision_impact=rat.revision_impact(_scored(engine, session, revisions)),
+        revision_impact=rat.revision_impact(_scored(ctx, session, revisions)),
         branch_success_rate=success,
         overall_quality=rat.overall_quality(chain.window, chain.score.contradiction),
     )

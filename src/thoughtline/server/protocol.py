@@ -14,8 +14,8 @@ from thoughtline.settings import Settings
 from thoughtline.tools.arguments import flat_schema
 from thoughtline.tools.definitions import select_tools
 
-Context = ServerRequestContext[Any]
-RunTool = Callable[[Context, str | None, Mapping[str, Any]], Awaitable[tuple[str, bool]]]
+RequestContext = ServerRequestContext[Any]
+RunTool = Callable[[RequestContext, str | None, Mapping[str, Any]], Awaitable[tuple[str, bool]]]
 """Gives a tool's reply, and whether it failed. The name None is recall, listed or not."""
 
 
@@ -41,10 +41,10 @@ def build_server(settings: Settings, run: RunTool) -> Server[Any]:
     prompts = PromptHandlers(select_tools(settings.tools))
     resources = ResourceHandlers(lambda context, arguments: run(context, None, arguments))
 
-    async def on_list_tools(_: Context, __: object) -> types.ListToolsResult:
+    async def on_list_tools(_: RequestContext, __: object) -> types.ListToolsResult:
         return types.ListToolsResult(tools=list_tools(settings))
 
-    async def on_call_tool(context: Context, call: types.CallToolRequestParams) -> types.CallToolResult:
+    async def on_call_tool(context: RequestContext, call: types.CallToolRequestParams) -> types.CallToolResult:
         text, failed = await run(context, call.name, call.arguments or {})
         return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
 

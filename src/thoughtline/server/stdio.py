@@ -13,7 +13,7 @@ from mcp.server.stdio import stdio_server
 from thoughtline.graph.model import Caller, Thought
 from thoughtline.models.onnx.runtime import keep_memory_compact
 from thoughtline.server.dispatch import Calls
-from thoughtline.server.protocol import Context, build_server
+from thoughtline.server.protocol import RequestContext, build_server
 from thoughtline.server.stderr import Stderr
 from thoughtline.settings import Settings
 
@@ -50,7 +50,7 @@ class StdioServer:
             colour = self._stderr.is_terminal and not os.environ.get("NO_COLOR")
             self._stderr.write(lambda: box(thought, total, refers_to, colour=colour))
 
-    async def _run_tool(self, _: Context, name: str | None, arguments: Mapping[str, Any]) -> tuple[str, bool]:
+    async def _run_tool(self, _: RequestContext, name: str | None, arguments: Mapping[str, Any]) -> tuple[str, bool]:
         result = await self._calls.run(self._caller, name, arguments)
         return result.text, result.failed
 

@@ -1,14 +1,21 @@
-"""Thoughts on named branches, as branch-thinking sends them, and moving between branches."""
+"""Records thoughts on named branches, as branch-thinking sends them, and finds their session."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
 from itertools import count
+from typing import Literal
 
+from thoughtline.context import Context
 from thoughtline.errors import InputError, join_reprs, short_repr
-from thoughtline.graph.events import BranchFocused, BranchOpened, BranchStateSet, Event, GoalSet, LinkAdded
-from thoughtline.graph.model import MAIN, Branch, Caller, LinkKind, Session, Thought, looks_like_session_id
-from thoughtline.sessions import findings
-from thoughtline.sessions.record import add_thought, as_alias, latest_session, named_session, open_session
+from thoughtline.graph.events import BranchOpened, BranchStateSet, Event, LinkAdded
+from thoughtline.graph.model import MAIN, Branch, Caller, LinkKind, Session, Thought, ToolKind, looks_like_session_id
+from thoughtline.sessions.findings import missing_reference, raise_findings
+from thoughtline.sessions.log import add_thought, append, open_session
+from thoughtline.sessions.lookup import find_session, named_session, recent_ids
 from thoughtline.store.store import Transaction
+
+SessionPolicy = Literal["optional", "required", "create", "new"]
+"""Without a session, a command answers as for an empty one, is refused, or opens one. A `new` one always opens one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,99 +37,90 @@ class BranchThought:
     references: tuple[CrossReference, ...] = ()
 
 
-def session_to_write(tx: Transaction, caller: Caller, name: str | None) -> Session:
-    found = tx.routes.find(caller.workspace, name) if name else latest_session(tx, caller, "branch")
-    if found:
+def submit(
+    ctx: Context,
+    caller: Caller,
+    name: str | None,
+    new: BranchThought | None,
+    command: Callable[[Session | None], None],
+    policy: SessionPolicy,
+    *,
+    writes: bool,
+) -> tuple[Session | None, Thought | None]:
+    """Find the session, record the thought and run the command, all or nothing.
+
+    The session returned is the thought's, as it was before the command.
+    """
+    with ctx.store.write() if new or writes else ctx.store.read() as tx:
+        session = thought = None
+        if new or policy == "create":
+            session = session_to_write(ctx, caller, name)
+        elif policy != "new":
+            session = (
+                named_session(ctx, caller, name) if name else _latest(ctx, caller, "branch") or _latest(ctx, caller)
+            )
+        if session and new:
+            thought = _record_thought(ctx, tx, caller, session, new)
+            session = tx.graph.session(session.id)
+        command(session)
+    return session, thought
+
+
+def session_to_write(ctx: Context, caller: Caller, name: str | None) -> Session:
+    if found := find_session(ctx, caller.workspace, name) if name else _latest(ctx, caller, "branch"):
         return found
     # Once the caller has a session only newSession opens another, so an unknown name is a mistake.
-    if name and (looks_like_session_id(name) or tx.routes.recent(caller, 1, "branch")):
-        return named_session(tx, caller, name)
-    return open_session(tx, caller, "branch", name)
+    if name and (looks_like_session_id(name) or recent_ids(ctx, caller, 1, "branch")):
+        return named_session(ctx, caller, name)
+    return open_session(ctx, caller, "branch", name)
 
 
-def new_session(tx: Transaction, caller: Caller, name: str | None) -> tuple[Session, str | None]:
-    """The new session, and its alias if the caller gave it one."""
-    alias = as_alias(name)
-    return open_session(tx, caller, "branch", alias), alias
+def _latest(ctx: Context, caller: Caller, tool: ToolKind | None = None) -> Session | None:
+    with ctx.store.read() as tx:
+        return next((tx.routes.claim(caller.workspace, latest) for latest in recent_ids(ctx, caller, 1, tool)), None)
 
 
-def change(tx: Transaction, caller: Caller, session: Session, *events: Event) -> Session:
+def change(ctx: Context, caller: Caller, session: Session, *events: Event) -> Session:
     """Apply events, and make the session the one that the caller's later commands go to."""
-    tx.log.append(session.id, *events)
-    tx.routes.touch(caller, "branch", session.id)
-    return tx.graph.session(session.id)
+    with ctx.store.write() as tx:
+        append(ctx, session.id, *events)
+        tx.routes.touch(caller, "branch", session.id)
+        return tx.graph.session(session.id)
 
 
-def set_goal(tx: Transaction, caller: Caller, session: Session, goal: str) -> Session:
-    return change(tx, caller, session, GoalSet(goal=goal))
+def all_branches(ctx: Context, session: Session) -> list[Branch]:
+    """List the branches. A session that is not stored yet has an empty main branch, like any new one."""
+    with ctx.store.read() as tx:
+        return tx.graph.branches(session.id) or [Branch(MAIN)]
 
 
-def all_branches(tx: Transaction, session: Session) -> list[Branch]:
-    """A session that is not stored yet has an empty main branch, like any new one."""
-    return tx.graph.branches(session.id) or [Branch(MAIN)]
-
-
-def session_to_read(tx: Transaction, caller: Caller, name: str | None) -> Session | None:
-    if name:
-        return named_session(tx, caller, name)
-    return latest_session(tx, caller, "branch") or latest_session(tx, caller)
-
-
-def record_thought(tx: Transaction, caller: Caller, session: Session, new: BranchThought) -> Thought:
-    names = {branch.name for branch in tx.graph.branches(session.id)}
-    name = new.branch or (unused_name(names, "branch") if new.parent else session.active_branch or MAIN)
-    missing = []
-    if name not in names:
-        parent = new.parent if new.parent in names else None
-        if new.parent and not parent:
-            missing.append(("parentBranchId", new.parent))
-        open_branch(tx, session, name, parent)
-    thought = add_thought(
-        tx,
-        caller,
-        session,
-        tool="branch",
-        text=new.text,
-        number=session.thought_count + 1,
-        branch=name,
-        kind=new.kind,
-        confidence=new.confidence,
-        key_points=new.key_points,
-    )
-    if named_branch(tx, session, name).pruned:
-        # A new thought must not be hidden.
-        tx.log.append(session.id, BranchStateSet(name=name, state="active"))
-    for each in new.references:
-        link = LinkAdded(
-            thought=thought.id, to_branch=each.to_branch, kind=each.kind, reason=each.reason, strength=each.strength
-        )
-        tx.log.append(session.id, link)
-        if each.to_branch not in {*names, name}:
-            missing.append(("crossRefs", each.to_branch))
-    findings.raise_findings(tx, session.id, (findings.missing_reference(thought, *each) for each in missing))
-    return thought
-
-
-def open_branch(tx: Transaction, session: Session, name: str, parent: str | None) -> None:
-    start = tx.graph.recent_thoughts(session.id, 1, branch=parent) if parent else []
-    tx.log.append(session.id, BranchOpened(name=name, parent=parent, forks_from=start[0].id if start else None))
-
-
-def unused_name(taken: set[str], stem: str) -> str:
-    return next(name for number in count(1) if (name := f"{stem}-{number}") not in taken)
-
-
-def named_branch(tx: Transaction, session: Session, name: str | None, field: str = "branchId") -> Branch:
-    """The branch of that name, or the active one."""
+def named_branch(ctx: Context, session: Session, name: str | None, field: str = "branchId") -> Branch:
+    """Return the branch of that name, or the active one."""
     name = name or session.active_branch or MAIN
-    if branch := tx.graph.branch(session.id, name) or (Branch(MAIN) if name == MAIN else None):
-        return branch
-    names = [branch.name for branch in all_branches(tx, session)]
+    with ctx.store.read() as tx:
+        if found := tx.graph.branch(session.id, name) or (Branch(MAIN) if name == MAIN else None):
+            return found
+    names = [branch.name for branch in all_branches(ctx, session)]
     raise InputError(f"{field} {short_repr(name)} is not a branch of this session. Use one of {join_reprs(names)}.")
 
 
-def focus_branch(tx: Transaction, caller: Caller, session: Session, name: str) -> Session:
-    """Make the branch the active one, bringing it back if it was set aside."""
-    if named_branch(tx, session, name).state in {"dead_end", "suspended"}:
-        tx.log.append(session.id, BranchStateSet(name=name, state="active"))
-    return change(tx, caller, session, BranchFocused(name=name))
+def _record_thought(ctx: Context, tx: Transaction, caller: Caller, session: Session, new: BranchThought) -> Thought:
+    known = {branch.name: branch for branch in tx.graph.branches(session.id)}
+    unused = next(name for number in count(1) if (name := f"branch-{number}") not in known)
+    name = new.branch or (unused if new.parent else session.active_branch or MAIN)
+    missing = []
+    if name not in known:
+        parent = new.parent if new.parent in known else None
+        if new.parent and not parent:
+            missing.append(("parentBranchId", new.parent))
+        start = tx.graph.recent_thoughts(session.id, 1, branch=parent) if parent else []
+        append(ctx, session.id, BranchOpened(name=name, parent=parent, forks_from=start[0].id if start else None))
+    fields = {"kind": new.kind, "confidence": new.confidence, "key_points": new.key_points, "branch": name}
+    thought = add_thought(ctx, caller, session, new.text, tool="branch", number=session.thought_count + 1, **fields)
+    if name in known and known[name].pruned:
+        # A new thought must not be hidden.
+        append(ctx, session.id, BranchStateSet(name=name, state="active"))
+    append(ctx, session.id, *(LinkAdded(thought=thought.id, **asdict(link)) for link in new.references))
+    missing += [("crossRefs", link.to_branch) for link in new.references if link.to_branch not in {*known, name}]
+    raise_findings(ctx, session.id, [missing_reference(thought, field, asked) for field, asked in missing])
+    return thought

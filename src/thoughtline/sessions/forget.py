@@ -2,17 +2,17 @@
 
 from collections.abc import Collection
 
-from thoughtline.engine import Engine
+from thoughtline.context import Context
 from thoughtline.errors import StoreError
 
 
-def forget_sessions(engine: Engine, workspace: str, sessions: Collection[str]) -> None:
-    """With no sessions it still rewrites the files, which finishes an earlier attempt."""
+def forget_sessions(ctx: Context, workspace: str, sessions: Collection[str]) -> None:
+    """Erase the sessions and rewrite the files. With no sessions, that finishes an earlier attempt."""
     if sessions:
-        with engine.store.write() as tx:
+        with ctx.store.write() as tx:
             tx.erase(workspace, sessions)
     try:
-        engine.store.database.scrub()
+        ctx.store.database.scrub()
     except StoreError as error:
         raise StoreError(
             f"The sessions are deleted, but traces of them remain in the files. {error} "

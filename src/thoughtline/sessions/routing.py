@@ -1,41 +1,127 @@
-"""Telling apart chains that interleave through one caller without session ids."""
+"""Decides which session a numbered step belongs to."""
 
-import math
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
 
-from thoughtline.text.words import terms
+from thoughtline.context import Context
+from thoughtline.errors import ErasedError
+from thoughtline.graph.model import MAIN, Caller, Session, Step, Thought, looks_like_session_id, now
+from thoughtline.sessions.log import open_session
+from thoughtline.sessions.lookup import named_session
+from thoughtline.sessions.parallel_chains import Contender, choose
+from thoughtline.store.routes import Route
+from thoughtline.store.store import Transaction
+from thoughtline.text.words import same_wording
 
-
-@dataclass(frozen=True, slots=True)
-class Contender:
-    """A session that expects the step's number."""
-
-    texts: Sequence[str]
-    total: int
-    finished: bool
-    turns_idle: int
-    """How many steps the caller has sent elsewhere since this session's last."""
-    chains_ended_since: int
+_ROUTES_CONSIDERED = 32
+_RETRY_TURNS = 3
+_PARALLEL_MILLISECONDS = 10 * 60_000
 
 
-_CLEAR_LEAD = 1.0
+def route_step(ctx: Context, caller: Caller, step: Step) -> tuple[Session, bool]:
+    """Find or open the step's session, and tell whether it is a guess between parallel chains."""
+    with ctx.store.write() as tx:
+        if step.session:
+            return _by_name(ctx, tx, caller, step, step.session), False
+        if step.number is not None and not step.opens and (found := _by_number(tx, caller, step)):
+            route, guessed = found
+            return tx.routes.claim(caller.workspace, route.session), guessed
+        # The latest session is claimed only if it is written to: a new problem must not wait for its writers.
+        with suppress(ErasedError):
+            for route in tx.routes.recent(caller, 1, step.tool):
+                if _goes_on(tx, tx.graph.session(route.session), step):
+                    return tx.routes.claim(caller.workspace, route.session), False
+        return open_session(ctx, caller, step.tool), False
 
 
-def choose(text: str, total: int | None, contenders: Sequence[Contender]) -> tuple[int, bool]:
-    """The index of the likeliest session, and whether it clearly leads. Evidence adds up like log odds."""
-    own = terms(text)
-    used = [frozenset().union(*map(terms, contender.texts)) for contender in contenders]
-    shared = [own & each for each in used]
-    holders = Counter(term for found in shared for term in found)
-    scores = []
-    for contender, found, size in zip(contenders, shared, map(len, used), strict=True):
-        # Only terms that tell the sessions apart count, and a wordy session shares many by chance.
-        telling = sum(1 / holders[term] for term in found if holders[term] < len(contenders))
-        likeness = 30 * telling / math.sqrt((len(own) + 5) * (size + 5))
-        idleness = 0.25 * min(contender.turns_idle, 3) + 1.5 * math.log(max(1, contender.turns_idle / 3))
-        same_total = 1.5 * (total == contender.total)
-        scores.append(likeness + same_total - idleness - 2 * contender.finished - contender.chains_ended_since)
-    best, runner_up = sorted(range(len(scores)), key=lambda index: -scores[index])[:2]
-    return best, scores[best] - scores[runner_up] >= _CLEAR_LEAD
+def _by_name(ctx: Context, tx: Transaction, caller: Caller, step: Step, name: str) -> Session:
+    found = tx.routes.find(caller.workspace, name)
+    if found and (found.id == name or not step.opens or _reopens(tx, found, step)):
+        return found
+    opens = step.opens or (
+        step.number is None and all(route.finished for route in tx.routes.recent(caller, 1, step.tool))
+    )
+    if opens and not looks_like_session_id(name):
+        return open_session(ctx, caller, step.tool, alias=name)
+    return named_session(ctx, caller, name)
+
+
+def retried_thought(tx: Transaction, session: str, last_number: int, step: Step) -> Thought | None:
+    if step.number not in {None, last_number}:
+        return None
+    last = next(iter(tx.graph.recent_thoughts(session, 1)), None)
+    return last if last and (last.text, last.branch) == (step.text, step.branch) else None
+
+
+def _reopens(tx: Transaction, session: Session, step: Step) -> bool:
+    """Whether a step 1 is a retry, or only says again what this unfinished session opened with."""
+    if session.finished:
+        return retried_thought(tx, session.id, session.last_number, step) is not None
+    openings = tx.graph.thoughts_at(session.id, [1, session.thought_count])
+    return not openings or any(each.number == 1 and same_wording(each.text, step.text) for each in openings)
+
+
+def _starts_a_branch(tx: Transaction, session: Session, step: Step) -> bool:
+    """A branch may count from 1 again. An agent that names a branch on every step has no main line to leave."""
+    return step.branch != MAIN and not session.finished and bool(tx.graph.recent_thoughts(session.id, 1, branch=MAIN))
+
+
+def _goes_on(tx: Transaction, latest: Session, step: Step) -> bool:
+    if step.opens:
+        return _reopens(tx, latest, step) or _starts_a_branch(tx, latest, step)
+    if step.number is None and latest.finished and not step.is_revision:
+        return retried_thought(tx, latest.id, latest.last_number, step) is not None
+    return True
+
+
+def _by_number(tx: Transaction, caller: Caller, step: Step) -> tuple[Route, bool] | None:
+    recent = tx.routes.recent(caller, _ROUTES_CONSIDERED)
+    own = [route for route in recent if route.tool == step.tool]
+    expecting = [
+        route for route in recent if route.tool in {"sequential", "rat"} and route.last_number + 1 == step.number
+    ]
+    expecting = [route for route in expecting if route.tool == step.tool] or expecting
+    for route in own:
+        if (
+            route.last_number == step.number
+            and _may_be_retried(route, own[0], expecting)
+            and retried_thought(tx, route.session, route.last_number, step)
+        ):
+            return route, False
+    if own and _continues_out_of_order(own[0], step, expecting):
+        expecting = [own[0], *expecting]
+    return _choose(tx, step, expecting, recent) if expecting else None
+
+
+def _may_be_retried(route: Route, latest: Route, expecting: list[Route]) -> bool:
+    """A retry comes soon. The same words much later are another chain's step, if one is waiting for it."""
+    if not any(other.turn > route.turn for other in expecting):
+        return route is latest or _is_live(route)
+    return not route.finished and latest.turn - route.turn <= _RETRY_TURNS
+
+
+def _continues_out_of_order(latest: Route, step: Step, expecting: list[Route]) -> bool:
+    """Branches and revisions often reuse a number, which an abandoned older session may happen to expect."""
+    steps_back = bool(step.forks_from or step.is_revision or step.branch != MAIN)
+    return steps_back and latest not in expecting and not latest.finished
+
+
+def _is_live(route: Route) -> bool:
+    return now() - route.updated_at < _PARALLEL_MILLISECONDS
+
+
+def _choose(tx: Transaction, step: Step, expecting: list[Route], recent: list[Route]) -> tuple[Route, bool]:
+    live = [route for route in expecting if _is_live(route)]
+    if len(live) < 2:
+        return expecting[0], False
+    contenders = [
+        Contender(
+            texts=[thought.text[:4_000] for thought in tx.graph.recent_thoughts(route.session, 4)],
+            total=route.total,
+            finished=route.finished,
+            turns_idle=recent[0].turn - route.turn,
+            chains_ended_since=sum(other.finished and other.created_at > route.updated_at for other in recent),
+        )
+        for route in live
+    ]
+    best, clear = choose(step.text, step.total, contenders)
+    return live[best], not clear

@@ -32,7 +32,8 @@ def create_token(store: Store, workspace: str) -> tuple[Token, str]:
     with store.write() as tx:
         is_first = not tx.tokens.exist()
         tx.tokens.add(token, _digest(secret))
-    time.sleep(TRUSTED_SECONDS * is_first)
+    if is_first:
+        time.sleep(TRUSTED_SECONDS)
     return token, secret
 
 
@@ -53,3 +54,13 @@ def admit(store: Store, secret: str | None) -> Token | None:
         if token := tx.tokens.find(_digest(secret)) if secret else None:
             return None if token.revoked_at else token
         return None if tx.tokens.exist() else ANONYMOUS
+
+
+def list_tokens(store: Store) -> list[Token]:
+    with store.read() as tx:
+        return tx.tokens.all()
+
+
+def tokens_exist(store: Store) -> bool:
+    with store.glance() as tx:
+        return tx.tokens.exist()

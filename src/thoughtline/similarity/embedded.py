@@ -3,21 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+
+import numpy as np
 
 from thoughtline.graph.model import Thought
 from thoughtline.similarity.lexical import term_similarity
 from thoughtline.text.statements import Statement
 from thoughtline.text.words import clip, terms
-
-if TYPE_CHECKING:
-    from thoughtline.models.onnx.embedder import Vectors
+from thoughtline.vectors import Vectors, centre
 
 
 @dataclass(frozen=True, eq=False)
 class EmbeddedText:
     text: str
-    vector: "Vectors | None" = None
+    vector: Vectors | None = None
 
     @cached_property
     def _terms(self) -> frozenset[str]:
@@ -35,8 +34,7 @@ def blend(points: Sequence[EmbeddedText]) -> EmbeddedText:
     vectors = [point.vector for point in points if point.vector is not None]
     if not vectors or len(vectors) < len(points):
         return EmbeddedText(text)
-    total = sum(vectors[1:], vectors[0])
-    return EmbeddedText(text, total / max(float(total @ total) ** 0.5, 1e-9))
+    return EmbeddedText(text, centre(np.array(vectors)))
 
 
 @dataclass(frozen=True, slots=True, eq=False)

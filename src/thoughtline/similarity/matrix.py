@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from thoughtline.models.onnx.embedder import DIMENSIONS, Vectors
+from thoughtline.vectors import DIMENSIONS, Vectors
 
 
 class GrowingRows:

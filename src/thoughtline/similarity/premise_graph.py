@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from thoughtline.graph.model import Passage
-from thoughtline.models.onnx.embedder import Vectors
 from thoughtline.similarity.matrix import GrowingRows
+from thoughtline.vectors import Vectors
 
 CAPACITY = 4_000
 WEAKEST_MATCH = 0.2

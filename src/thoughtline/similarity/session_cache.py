@@ -1,18 +1,18 @@
 """A bounded cache of the vectors that reviewing needs. Only the reviewer's thread touches it."""
 
-from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from cachetools import LRUCache
 
+from thoughtline.context import Context
 from thoughtline.errors import ErasedError
 from thoughtline.graph.model import Session, Thought
-from thoughtline.models.onnx.embedder import Vectors, centre, pack, passages_of, unpack
-from thoughtline.models.pool import Models
-from thoughtline.similarity import reading, statement_table
+from thoughtline.similarity import statement_table
 from thoughtline.similarity.matrix import GrowingRows
-from thoughtline.similarity.reading import ParsedSession
-from thoughtline.store.store import Store
+from thoughtline.similarity.parsed_session import VERSION, ParsedSession, parts_of
+from thoughtline.text.sentences import passages_of
+from thoughtline.vectors import Vectors, centre, pack, unpack
 
 REACH = 4_000
 """How many thoughts back a comparison by meaning looks, at the least."""
@@ -22,7 +22,7 @@ _BATCH = 200
 
 
 def parts_key(vector_key: str) -> str:
-    return f"{vector_key}/parts-{reading.VERSION}"
+    return f"{vector_key}/parts-{VERSION}"
 
 
 class SessionVectors:
@@ -31,13 +31,13 @@ class SessionVectors:
     def __init__(self, first: int) -> None:
         self.first = first
         self.last = first - 1
-        self.reading = ParsedSession()
+        self.parsed = ParsedSession()
         self._centres = GrowingRows()
 
     def reaches(self, position: int) -> bool:
         """False when a backlog has left the position far behind what is held, or far ahead of it."""
-        entries = self.reading.table.rows
-        dropped = position < self.last and len(entries) >= statement_table.CAPACITY and entries[0].position >= position
+        rows = self.parsed.table.rows
+        dropped = position < self.last and len(rows) >= statement_table.CAPACITY and rows[0].position >= position
         return self.first <= max(1, position - REACH // 2) and position - REACH <= self.last + 1 and not dropped
 
     def similarities(self, position: int) -> Vectors:
@@ -57,37 +57,38 @@ class SessionVectors:
             self._centres.drop_first(REACH // 4)
             self.first += REACH // 4
         self._centres.extend(centre(passages)[np.newaxis])
-        self.reading.add(thought.position, thought.id, thought.text, parts)
+        self.parsed.add(thought.position, thought.id, thought.text, parts)
         self.last = thought.position
 
 
 class VectorCache:
-    def __init__(self, store: Store, models: Models) -> None:
-        self._store = store
-        self._models = models
-        self._kept: OrderedDict[str, SessionVectors] = OrderedDict()
+    def __init__(self, ctx: Context) -> None:
+        self._store = ctx.store
+        self._models = ctx.models
+        self._kept: LRUCache[str, SessionVectors] = LRUCache(_SESSIONS_KEPT)
+
+    def clear(self) -> None:
+        self._kept.clear()
 
     def through(self, session: Session, position: int) -> SessionVectors:
-        """The session's memory, read from the store or embedded as far as `position`."""
+        """Return the session's vectors, read from the store or embedded as far as `position`."""
         first = max(1, position - REACH)
-        memory = self._kept.pop(session.id, None)
-        if memory is None or not memory.reaches(position):
-            memory = SessionVectors(first)
-        while memory.last < position:
+        held = self._kept.pop(session.id, None)
+        if held is None or not held.reaches(position):
+            held = SessionVectors(first)
+        while held.last < position:
             with self._store.read() as tx:
-                thoughts = tx.graph.thoughts_at(session.id, range(memory.last + 1, position + 1)[:_BATCH])
+                thoughts = tx.graph.thoughts_at(session.id, range(held.last + 1, position + 1)[:_BATCH])
             if not thoughts:
                 raise ErasedError(session.id)
             for thought, vectors in zip(thoughts, self._vectors(session, thoughts), strict=True):
-                memory.add(thought, *vectors)
-        self._kept[session.id] = memory
-        if len(self._kept) > _SESSIONS_KEPT:
-            self._kept.popitem(last=False)
-        return memory
+                held.add(thought, *vectors)
+        self._kept[session.id] = held
+        return held
 
     def _vectors(self, session: Session, thoughts: Sequence[Thought]) -> Iterator[list[Vectors]]:
         """For each thought, those of its passages and those of its parts."""
-        splitters = {self._models.vector_key: passages_of, parts_key(self._models.vector_key): reading.parts}
+        splitters = {self._models.vector_key: passages_of, parts_key(self._models.vector_key): parts_of}
         with self._store.read() as tx:
             positions = [thought.position for thought in thoughts]
             stored = {key: tx.derived.session_vectors(session.id, key, positions) for key in splitters}

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from thoughtline.graph.model import Passage
-from thoughtline.models.onnx.embedder import Vectors
 from thoughtline.similarity.matrix import GrowingRows
 from thoughtline.text.statements import Statement
+from thoughtline.vectors import Vectors
 
 CAPACITY = 20_000
 _POSITION = attrgetter("position")

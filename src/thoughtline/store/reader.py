@@ -11,7 +11,6 @@ from thoughtline.graph.model import (
     RESTATEMENT,
     Branch,
     Finding,
-    FindingKind,
     Link,
     Passage,
     Session,
@@ -185,7 +184,7 @@ class GraphReader(Queries):
         return next(map(as_finding, self._sql.rows(_FINDING, session=session, id=finding)), None)
 
     def findings(
-        self, session: str, *, kinds: Collection[FindingKind] = (), about: Collection[str] | None = None
+        self, session: str, *, kinds: Collection[str] = (), about: Collection[str] | None = None
     ) -> list[Finding]:
         """Findings of any status, oldest first; with `about`, those that quote one of these thoughts."""
         query = _OF_KINDS if about is None else _FINDINGS_ABOUT

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from sqlalchemy import Connection
 
 from thoughtline.errors import StoreError
+from thoughtline.graph.model import LOCAL
 from thoughtline.settings import is_postgres_url
 from thoughtline.store.backends.base import Database
 from thoughtline.store.backends.sqlite import Sqlite
@@ -81,6 +82,13 @@ class Store:
     def write(self, *, durable: bool = True) -> AbstractContextManager[Transaction]:
         """Read and write. `durable=False` skips the disk flush, for work that is redone if a power cut undoes it."""
         return self._transaction(write=True, durable=durable)
+
+    def verify(self) -> int:
+        """Raise unless the store is sound and writable. Returns the number of local sessions."""
+        if isinstance(self.database, Sqlite):
+            self.database.verify()
+        with self.write() as tx:
+            return sum(tx.listing.projects(LOCAL).values())
 
     def close(self) -> None:
         self.database.close()

@@ -10,12 +10,12 @@ from collections.abc import Mapping
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import Any, Literal, get_args
+
+import numpy as np
 
 from thoughtline.text.words import stem, words
-
-if TYPE_CHECKING:
-    from thoughtline.models.onnx.embedder import Vectors
+from thoughtline.vectors import Vectors
 
 Role = Literal["constraint", "decision", "rejection", "issue", "other"]
 ROLES: tuple[Role, ...] = get_args(Role)
@@ -31,13 +31,13 @@ def features(sentence: str) -> set[str]:
     return {"", *said, *(stem(word) + "*" for word in said), *pairs, *endings, *"?" * sentence.endswith("?")}
 
 
-def roles(sentence: str, vector: "Vectors | None" = None, embedder: str = "") -> Mapping[Role, float]:
-    """The chance of each role. Without a vector, by wording alone."""
+def roles(sentence: str, vector: Vectors | None = None, embedder: str = "") -> Mapping[Role, float]:
+    """Return the chance of each role. Without a vector, or weights for its embedder, by wording alone."""
     wording = _weights()["wording"]
     logits = [
         sum(column) for column in zip(*(wording[each] for each in features(sentence) if each in wording), strict=True)
     ]
-    if vector is not None:
+    if vector is not None and embedder in _weights():
         matrix, bias = _vector_head(embedder)
         logits = [0.7 * (own + other) for own, other in zip(logits, (matrix @ vector + bias).tolist(), strict=True)]
     odds = [math.exp(logit - max(logits)) for logit in logits]
@@ -50,8 +50,6 @@ def _weights() -> dict[str, Any]:
 
 
 @cache
-def _vector_head(embedder: str) -> tuple["Vectors", "Vectors"]:
-    import numpy as np
-
+def _vector_head(embedder: str) -> tuple[Vectors, Vectors]:
     head = np.array(_weights()[embedder], dtype=np.float32)
     return head[:, :-1], head[:, -1]

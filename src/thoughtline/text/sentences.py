@@ -8,6 +8,7 @@ from typing import Literal
 BlockKind = Literal["prose", "item", "heading", "quotation", "code"]
 
 _LONGEST = 600
+_PASSAGE_CHARS = 400
 _LINE = re.compile(r"[^\r\n]+")
 _FENCE = re.compile(r"\s*+(?:(?:[-*+>]|\d{1,3}[.)])\s++)?(`{3,}+|~{3,}+)(?!.*(?:```|~~~))")
 _MARKER = re.compile(
@@ -41,6 +42,18 @@ def sentences(text: str) -> list[Sentence]:
         if found and role in {"prose", "heading"}:
             lead_in = found[-1].text if role == "heading" or found[-1].text.endswith(":") else ""
     return found
+
+
+def passages_of(text: str) -> list[str]:
+    """Group the sentences a few at a time, so that the end of a long text counts as much as its start."""
+    passages = [""]
+    for sentence in sentences(text):
+        if passages[-1] and len(passages[-1]) + len(sentence.text) > _PASSAGE_CHARS:
+            passages.append("")
+        passages[-1] += sentence.text + " "
+    if len(passages) > 1 and len(passages[-1]) < _PASSAGE_CHARS // 8:
+        passages[-2:] = ["".join(passages[-2:])]
+    return [passage.rstrip() for passage in passages]
 
 
 def _blocks(text: str) -> Iterator[tuple[int, int, BlockKind]]:

@@ -6,13 +6,11 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 
 from pydantic import (
-    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
     Field,
     ValidationError,
-    ValidationInfo,
     model_validator,
 )
 from pydantic.alias_generators import to_camel
@@ -45,13 +43,7 @@ def _keyword(value: object) -> object:
     return value.strip().lower().replace("-", "_").replace(" ", "_") if isinstance(value, str) else value
 
 
-def _masked(text: str, info: ValidationInfo) -> str:
-    from thoughtline.text.masking import masked
-
-    return masked(text) if info.context and info.context["masking"] else text
-
-
-Text = Annotated[str, Field(max_length=limits.THOUGHT_CHARS), AfterValidator(_masked)]
+Text = Annotated[str, Field(max_length=limits.THOUGHT_CHARS)]
 Name = Annotated[str, Field(max_length=limits.NAME_CHARS), BeforeValidator(_name)]
 Whole = Annotated[int, Field(ge=0, le=limits.STEP_NUMBER), BeforeValidator(_number)]
 Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_share)]
@@ -68,9 +60,9 @@ class Arguments(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, defer_build=True, frozen=True)
 
     @classmethod
-    def parse(cls, raw: Mapping[str, Any], place: str = "", *, masking: bool) -> Self:
+    def parse(cls, raw: Mapping[str, Any], place: str = "") -> Self:
         try:
-            return cls.model_validate(raw, context={"masking": masking})
+            return cls.model_validate(raw)
         except ValidationError as error:
             raise explain(error, place, flat_schema(cls)) from error
 

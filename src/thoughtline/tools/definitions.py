@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, field_validator, model_validator
@@ -10,6 +11,9 @@ from thoughtline import limits
 from thoughtline.errors import InputError, join_reprs, short_repr
 from thoughtline.graph.model import LinkKind, ToolKind
 from thoughtline.tools.arguments import AnyCase, Arguments, IsNumber, Name, Share, Text, Whole, is_blank, spelling_free
+
+COMMAND_USAGE = Path(__file__).with_name("commands") / "usage.txt"
+"""Written from the command registry by scripts/reference.py, so that the handshake need not import the commands."""
 
 _SESSION_ID = "From the last reply. Omit for a new problem."
 
@@ -60,7 +64,7 @@ class CrossRef(Arguments):
     strength: Share = Field(description="0-1.")
 
 
-class Command(Arguments):
+class CommandCall(Arguments):
     model_config = ConfigDict(extra="allow")
 
     type: Name
@@ -78,7 +82,7 @@ class BranchArguments(Arguments):
     confidence: Share | None = Field(None, description="0-1.")
     key_points: list[Text] = Field([], max_length=limits.ITEMS_PER_THOUGHT)
     cross_refs: list[CrossRef] = Field([], max_length=limits.ITEMS_PER_THOUGHT)
-    command: Command | None = None
+    command: CommandCall | None = None
     session_id: Name | None = Field(None, description="From the last reply.")
 
     @model_validator(mode="before")
@@ -158,13 +162,7 @@ DEFINITIONS = (
         "Branch thinking",
         "Explore rival hypotheses or designs on named, scored branches. Pick it to compare alternatives. Send content "
         "to add a thought, or command to run one on any tool's session; send sessionId back each time. command.type "
-        "(arguments go in command.data; most take branchId): newSession; setGoal(goal); list; focus; history; "
-        "setState(state: active|suspended|completed|dead_end, reason); merge(into); prune(threshold); evaluate; "
-        "statistics; findContradictions; detectCircular; dismiss(id of a warning); findSimilar(query, limit); "
-        "jumpToRelated(thoughtId); semanticPath(fromThoughtId, toThoughtId); findStrongestPaths(query); "
-        "compareProfiles; suggestMerges; detectDrift; detectKnowledgeGaps; generateCounterfactuals; "
-        "synthesizeDialectical(branch1Id, branch2Id); suggestTools(tools: [{name, description}]); toggleAutoEval; "
-        "configAutoEval(thresholds, weights); export; import(what export returned).",
+        "(arguments go in command.data; most take branchId): " + COMMAND_USAGE.read_text("utf-8").strip(),
         BranchArguments,
     ),
     Definition(
@@ -177,20 +175,16 @@ DEFINITIONS = (
         RecallArguments,
     ),
 )
-_BY_NAME = {name: definition for definition in DEFINITIONS for name in definition.names}
-
-
-def find_definition(name: str) -> Definition | None:
-    return _BY_NAME.get(name)
+BY_NAME = {name: definition for definition in DEFINITIONS for name in definition.names}
 
 
 def select_tools(names: Sequence[str]) -> dict[str, Definition]:
     """The tools to list, each under the name it was asked for by; all of them if none is named."""
-    known = {spelling_free(name): definition.names[0] for name, definition in _BY_NAME.items()}
+    known = {spelling_free(name): definition.names[0] for name, definition in BY_NAME.items()}
     chosen = {}
     for asked in names or [definition.names[0] for definition in DEFINITIONS]:
-        name = asked if asked in _BY_NAME else known.get(spelling_free(asked))
+        name = asked if asked in BY_NAME else known.get(spelling_free(asked))
         if name is None:
-            raise InputError(f"The tools setting names {short_repr(asked)}. The tools are {join_reprs(_BY_NAME)}.")
-        chosen[name] = _BY_NAME[name]
+            raise InputError(f"The tools setting names {short_repr(asked)}. The tools are {join_reprs(BY_NAME)}.")
+        chosen[name] = BY_NAME[name]
     return chosen

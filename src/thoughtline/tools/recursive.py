@@ -2,9 +2,10 @@
 
 from thoughtline.errors import InputError
 from thoughtline.refinement.iterate import Refinement, iterate, next_prompt, start
-from thoughtline.refinement.prompt import digest
+from thoughtline.refinement.prompt import digest, prompt
+from thoughtline.tools.call import Call, Pending
 from thoughtline.tools.definitions import RecursiveArguments
-from thoughtline.tools.replies.base import Call, Finish, Reply, with_feedback
+from thoughtline.tools.replies.base import Reply
 
 _DIGEST_CHARS = 100
 _DIGESTS = 20
@@ -17,7 +18,7 @@ _WHY_STOPPED = {
 }
 
 
-def begin(call: Call, arguments: RecursiveArguments) -> Finish:
+def begin(call: Call, arguments: RecursiveArguments) -> Pending:
     config = arguments.config.model_dump(exclude_none=True) if arguments.config else {}
     name = arguments.session_id
     if arguments.action == "start":
@@ -28,19 +29,18 @@ def begin(call: Call, arguments: RecursiveArguments) -> Finish:
         state = iterate(call.engine, call.caller, arguments.response, arguments.confidence, config, name)
         call.show(state.responses[-1], state.options.max_iterations, None)
 
-    def finish() -> Reply:
-        heard = call.feedback(state.session, state.responses[-1] if state.responses else None)
-        reply = {"sessionId": state.name} | (_final(state) if state.session.stop_reason else _next_round(call, state))
-        reply = with_feedback(reply, heard)
+    thought = state.responses[-1] if state.responses else None
+    if state.session.stop_reason:
+        final = {"sessionId": state.name} | _final(state)
         # The solution is sent whole however long it is, so it goes last: a client that cuts the reply loses only that.
-        return dict(sorted(reply.items(), key=lambda item: item[0] == "finalSolution"))
+        return Pending(lambda: final, state.session, thought, receipt=final, last_keys=["finalSolution"])
+    plain = _next_round(state, prompt(state.task, state.progress, state.options))
+    return Pending(lambda: _next_round(state, next_prompt(call.engine, state)), state.session, thought, receipt=plain)
 
-    return finish
 
-
-def _next_round(call: Call, state: Refinement) -> Reply:
+def _next_round(state: Refinement, question: str) -> Reply:
     progress = state.progress
-    reply = {"prompt": next_prompt(call.engine, state), "depth": progress.depth}
+    reply = {"sessionId": state.name, "prompt": question, "depth": progress.depth}
     if not progress.iterations:
         return reply | {"isComplete": False, "instruction": _GO_ON}
     confidence = progress.answers[-1].confidence if progress.answers else None

@@ -1,21 +1,16 @@
 """sequential_thinking: numbered steps."""
 
-from thoughtline.graph.model import MAIN, ToolKind
-from thoughtline.sessions.steps import RecordedStep, Step, record_step
+from thoughtline.graph.model import MAIN, Step, ToolKind
+from thoughtline.sessions.steps import record_step
+from thoughtline.tools.call import Call, Pending
 from thoughtline.tools.definitions import StepArguments
-from thoughtline.tools.replies.base import Call, Finish, Reply, with_feedback
 from thoughtline.tools.replies.paging import fill_page
 
 _BRANCH_NAME_BYTES = 2_000
 _ASK_FOR_ID = "Parallel chains fit this step, so its session is a guess. Send your own sessionId with each step."
 
 
-def begin(call: Call, arguments: StepArguments) -> Finish:
-    recorded = record(call, arguments, "sequential")
-    return lambda: reply(call, arguments, recorded)
-
-
-def record(call: Call, arguments: StepArguments, tool: ToolKind) -> RecordedStep:
+def begin(call: Call, arguments: StepArguments, tool: ToolKind = "sequential") -> Pending:
     # A strict client may fill in revisesThought on every step; isRevision false then says it means nothing.
     is_revision = bool(arguments.revises_thought) if arguments.is_revision is None else arguments.is_revision
     step = Step(
@@ -32,12 +27,8 @@ def record(call: Call, arguments: StepArguments, tool: ToolKind) -> RecordedStep
         session=arguments.session_id,
     )
     recorded = record_step(call.engine, call.caller, step)
-    call.show(recorded.thought, recorded.session.total, step.revises or step.forks_from)
-    return recorded
-
-
-def reply(call: Call, arguments: StepArguments, recorded: RecordedStep) -> Reply:
     session, thought = recorded.session, recorded.thought
+    call.show(thought, session.total, step.revises or step.forks_from)
     answer = {
         "thoughtNumber": thought.number,
         "totalThoughts": session.total,
@@ -48,4 +39,4 @@ def reply(call: Call, arguments: StepArguments, recorded: RecordedStep) -> Reply
     }
     if thought.session_guessed and not arguments.session_id:
         answer["note"] = _ASK_FOR_ID
-    return with_feedback(answer, call.feedback(session, thought))
+    return Pending(lambda: answer, session, thought, receipt=answer)

@@ -8,22 +8,26 @@ from dataclasses import dataclass
 from typing import Any
 
 from thoughtline.engine import Engine
-from thoughtline.errors import InputError, ThoughtlineError, join_reprs, short_repr
+from thoughtline.errors import ErasedError, InputError, StoreError, ThoughtlineError, join_reprs, short_repr
+from thoughtline.feedback import collect
 from thoughtline.graph.model import Caller
 from thoughtline.settings import Settings
 from thoughtline.tools import branch, rat, recall, recursive, sequential
 from thoughtline.tools.arguments import check_size
-from thoughtline.tools.definitions import find_definition, select_tools
-from thoughtline.tools.replies.base import Call, Finish, Show
+from thoughtline.tools.call import Call, Pending, Show
+from thoughtline.tools.definitions import BY_NAME, select_tools
+from thoughtline.tools.replies.base import Reply
 from thoughtline.tools.replies.paging import encode
+from thoughtline.tools.replies.warnings import feedback_keys
 
-_HANDLERS: dict[str, Callable[[Call, Any], Finish]] = {
+_HANDLERS: dict[str, Callable[[Call, Any], Pending]] = {
     "sequential": sequential.begin,
     "rat": rat.begin,
     "recursive": recursive.begin,
     "branch": branch.begin,
     "recall": recall.begin,
 }
+_STORED = "pending: this call is stored, so do not send it again; the rest of its reply could not be read"
 _log = logging.getLogger(__name__)
 
 
@@ -34,9 +38,12 @@ class Result:
 
 
 class Toolbox:
-    def __init__(self, settings: Settings, show: Show = lambda *_: None) -> None:
+    def __init__(
+        self, settings: Settings, show: Show = lambda *_: None, open_engine: Callable[[Settings], Engine] = Engine
+    ) -> None:
         self._settings = settings
         self._show = show
+        self._open_engine = open_engine
         self._listed = select_tools(settings.tools)
         self._engine: Engine | None = None
         self._opening = threading.Lock()
@@ -45,7 +52,7 @@ class Toolbox:
     def engine(self) -> Engine:
         """A store that cannot be opened fails this call only: it may be mended before the next."""
         with self._opening:
-            self._engine = self._engine or Engine(self._settings)
+            self._engine = self._engine or self._open_engine(self._settings)
             return self._engine
 
     def begin(
@@ -57,30 +64,65 @@ class Toolbox:
         """
         arrived = time.monotonic()
         try:
-            definition = find_definition("recall" if name is None else name)
-            if definition is None or (name and definition not in self._listed.values()):
+            if name is not None and BY_NAME.get(name) not in self._listed.values():
                 raise InputError(f"There is no tool {short_repr(name)} here. Use {join_reprs(self._listed)}.")
-            check_size(raw)
-            arguments = definition.arguments.parse(raw, masking=self._settings.masking)
-            finish = _HANDLERS[definition.kind](
-                Call(self.engine, caller, self._show, arrived, cancelled or threading.Event()), arguments
-            )
-            self.engine.indexer.wake()
+            call = Call(self.engine, caller, self._show, arrived, cancelled or threading.Event())
+            pending = record_call(call, name or "recall", raw)
         except Exception as error:  # noqa: BLE001 - every failure becomes a reply
             failure = _failure(error)
             return lambda: failure
 
         def result() -> Result:
             try:
-                return Result(encode(finish()))
+                return Result(encode(finish_call(call, pending)))
             except Exception as error:  # noqa: BLE001
                 return _failure(error)
 
+        if pending.writes_late:
+            finished = result()
+            return lambda: finished
         return result
 
     def close(self) -> None:
         if self._engine:
             self._engine.close()
+
+
+def record_call(call: Call, name: str, raw: Mapping[str, Any]) -> Pending:
+    """Parse the arguments of a known tool, and commit what the call writes."""
+    definition = BY_NAME[name]
+    check_size(raw)
+    pending = _HANDLERS[definition.kind](call, definition.arguments.parse(raw))
+    call.engine.indexer.wake()
+    return pending
+
+
+def finish_call(call: Call, pending: Pending) -> Reply:
+    """Wait for the review as long as the settings allow, and build the reply."""
+    try:
+        reply = _with_feedback(call, pending)
+    except Exception as error:
+        if pending.receipt is None or isinstance(error, ErasedError):
+            raise
+        _log.error("A call was stored, but its reply failed", exc_info=not isinstance(error, StoreError))
+        return pending.receipt | {"checks": _STORED}
+    return dict(sorted(reply.items(), key=lambda item: item[0] in pending.last_keys))
+
+
+def _with_feedback(call: Call, pending: Pending) -> Reply:
+    engine, session, thought = call.engine, pending.session, pending.thought
+    if session is None or not engine.models.enabled:
+        return pending.answer()
+    needs = [*pending.needs, "embedder"] if session.goal else pending.needs
+    concluding = thought is not None and thought.concludes
+    waiting = engine.reviewer.wait(session.id, concluding=concluding, needs=needs, since=call.arrived)
+    answer = pending.answer()
+    # Each warning is said once, so it must not go into a reply that no one will read.
+    if call.cancelled.is_set():
+        return answer
+    return answer | feedback_keys(
+        collect(engine, engine.indexer, session, thought, waiting, may_recall=pending.may_recall)
+    )
 
 
 def _failure(error: Exception) -> Result:

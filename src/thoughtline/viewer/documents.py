@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from thoughtline.engine import Engine
+from thoughtline.context import Context
 from thoughtline.exchange import transfer
 from thoughtline.graph.model import Session
 from thoughtline.viewer.decision_record import decision_record
@@ -29,8 +29,8 @@ KINDS = {
 }
 
 
-def document(engine: Engine, session: Session, kind: str) -> str:
+def document(ctx: Context, session: Session, kind: str) -> str:
     if write := KINDS[kind].write:
-        return write(whole_session(engine, session, rendered=kind == "html"))
+        return write(whole_session(ctx, session, rendered=kind == "html"))
     # ASCII, so that no thought can drive the terminal that this is printed on.
-    return json.dumps(transfer.export_archive(engine, session), indent=1) + "\n"
+    return json.dumps(transfer.export_archive(ctx, session), indent=1) + "\n"

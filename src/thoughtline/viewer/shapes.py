@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
-from thoughtline.graph.model import BranchState, FindingKind, FindingStatus, LinkKind, ToolKind
+from thoughtline.graph.model import BranchState, FindingStatus, LinkKind, ToolKind
 from thoughtline.recall.summary_text import Status
 
 
@@ -110,7 +110,7 @@ class PassageView(Step):
 
 class FindingView(Shape):
     id: str
-    kind: FindingKind
+    kind: str
     status: FindingStatus
     sure: bool = Field(description="Whether the agent was warned of it.")
     score: float

@@ -12,7 +12,6 @@ from thoughtline.text.premises import reasons_given, supports
 
 _RELATED = 0.2
 _SAID_AGAIN = 0.4
-_ARGUMENT_CHARS = 520
 _SENTENCES = 6
 _SHORT_THOUGHT = 5
 _CLEAR_CYCLE = 0.6
@@ -38,15 +37,11 @@ class Argument:
         return self.rows[max(0, giving[0] - leans_back) : end]
 
     @property
-    def fits_the_judge(self) -> bool:
-        return sum(len(entry.statement.text) for entry in self.rows) <= _ARGUMENT_CHARS
-
-    @property
-    def question(self) -> tuple[str, str]:
-        return "Is this circular?", " ".join(entry.statement.text for entry in self.rows)
+    def sentences(self) -> list[str]:
+        return [row.statement.text for row in self.rows]
 
 
-def argument(table: StatementTable, position: int, cycle: Cycle | None) -> Argument | None:
+def argument(table: StatementTable, position: int, cycle: Cycle | None, max_chars: int) -> Argument | None:
     """The cycle's sentences and their nearest relatives.
 
     People give reasons in more ways than a parser knows, so without a cycle it starts from a reason that goes back to
@@ -58,7 +53,7 @@ def argument(table: StatementTable, position: int, cycle: Cycle | None) -> Argum
     chosen = _rows_in(table, cycle) if cycle else _returning_reason(table, own)
     if not chosen or max(chosen) not in own:
         return None
-    room = _ARGUMENT_CHARS - sum(len(table.rows[row].statement.text) for row in chosen)
+    room = max_chars - sum(len(table.rows[row].statement.text) for row in chosen)
     vectors, passed = table.vectors[: own.stop], set(chosen)
     closeness = (vectors @ vectors[sorted(chosen)].T).max(axis=1)
     while len(chosen) < _SENTENCES and len(passed) < 3 * _SENTENCES:

@@ -1,41 +1,40 @@
-"""Claims, and branches, that end up resting on themselves."""
+"""Finds claims, and branches, that end up resting on themselves."""
 
 from collections import defaultdict, deque
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
 
-from thoughtline.checks.base import CheckContext
-from thoughtline.graph.model import Link, Passage, new_finding
-from thoughtline.sessions.findings import whole
+from thoughtline.checks.base import Check, CheckContext, Stage
+from thoughtline.checks.circular.argument import argument
+from thoughtline.graph.kinds import Kind, name_thoughts
+from thoughtline.graph.model import Finding, Link, Thought, new_finding, whole
 from thoughtline.text import cues
 
-if TYPE_CHECKING:
-    from thoughtline.models.onnx.judge import Judge
-    from thoughtline.similarity.reading import ParsedSession
-
-WARN_FROM = 0.6
-
+_WARN_FROM = 0.6
 _LONG_CYCLE = 5
 _FIRM_MATCH = 0.75
 _LINK_SCORE = 0.9
 
 
-def by_links(subject: CheckContext) -> None:
-    """Whether a builds_upon link of this thought closes a ring of branches."""
-    with subject.store.read() as tx:
-        own = tx.graph.links(subject.session.id, thought=subject.thought.id)
-        if not any(link.kind == "builds_upon" for link in own):
-            return
-        links = [link for link in tx.graph.links(subject.session.id) if link.kind == "builds_upon"]
-        own = [link for link in links if link.thought == subject.thought.id]
-        earlier = links[: links.index(own[0])]
-        drawn = {(link.from_branch, link.to_branch) for link in earlier}
-        for link in own:
-            if (link.from_branch, link.to_branch) not in drawn and (
-                way := _way(earlier, link.to_branch, link.from_branch)
-            ):
-                found = tx.graph.thoughts_by_id(subject.session.id, (each.thought for each in (*way, link))).values()
-                passages = tuple(map(whole, sorted(found, key=lambda thought: thought.position)))
-                subject.findings.append(new_finding("circular", passages, method="links", score=_LINK_SCORE))
+def _message(finding: Finding, thoughts: Sequence[Thought]) -> str:
+    if finding.method == "links":
+        return f"These branches build upon each other in a ring ({name_thoughts(thoughts)}); which stands alone?"
+    return f"A claim seems to rest on itself ({name_thoughts(thoughts)}); what independent evidence is there?"
+
+
+def _by_links(check: CheckContext) -> Iterator[Finding]:
+    """Yield a finding for each builds_upon link of this thought that closes a ring of branches."""
+    session = check.session.id
+    with check.read() as tx:
+        own = [link for link in tx.graph.links(session, thought=check.thought.id) if link.kind == "builds_upon"]
+        links = [link for link in tx.graph.links(session) if link.kind == "builds_upon"] if own else []
+    earlier = links[: links.index(own[0])] if own else []
+    drawn = {(link.from_branch, link.to_branch) for link in earlier}
+    for link in own:
+        if (link.from_branch, link.to_branch) not in drawn and (way := _way(earlier, link.to_branch, link.from_branch)):
+            with check.read() as tx:
+                ring = tx.graph.thoughts_by_id(session, (step.thought for step in (*way, link))).values()
+            passages = tuple(map(whole, sorted(ring, key=lambda thought: thought.position)))
+            yield new_finding("circular", passages, method="links", score=_LINK_SCORE)
 
 
 def _way(links: list[Link], start: str, goal: str) -> list[Link]:
@@ -53,34 +52,44 @@ def _way(links: list[Link], start: str, goal: str) -> list[Link]:
     return ways.get(goal, [])
 
 
-def by_judge(subject: CheckContext, reading: "ParsedSession", judge: "Judge") -> None:
-    from thoughtline.checks.circular.argument import argument
-
-    cycle = reading.graph.strongest_cycle(subject.thought.position)
-    found = argument(reading.table, subject.thought.position, cycle)
-    if found is None or subject.corrects:
+def _by_judge(check: CheckContext) -> Iterator[Finding]:
+    parsed, position = check.vectors.parsed, check.thought.position
+    cycle = parsed.graph.strongest_cycle(position)
+    found = argument(parsed.table, position, cycle, check.judge.max_chars)
+    if found is None or check.corrects:
         return
-    standing = subject.standing(entry.passage for entry in found.rows)
+    standing = check.standing([row.passage for row in found.rows])
     # An argument made twice has all the words of a circle, so earlier thoughts count only if a cycle leads to them.
-    reaches_back = cycle is not None and cycle.edges[0].position < subject.thought.position
+    reaches_back = cycle is not None and cycle.edges[0].position < position
     found = found.among(
         {
             passage
             for passage, thought in standing.items()
-            if subject.on_its_line(thought) and (reaches_back or thought.id == subject.thought.id)
+            if check.on_its_line(thought) and (reaches_back or thought.position == position)
         }
     )
     if found is None:
         return
-    passages: tuple[Passage, ...] = tuple(entry.passage for entry in found.reasoned)
-    if cycle and cycle.strength >= _FIRM_MATCH and (len(cycle.edges) >= _LONG_CYCLE or not found.fits_the_judge):
-        # More than the judge can follow, so the joints have to speak for themselves.
-        describes_feedback = any(cues.FEEDBACK.search(entry.statement.text) for entry in found.rows)
-        score, method = 0.0 if describes_feedback else min(1.0, max(cycle.strength, WARN_FROM)), "graph"
+    fits = sum(map(len, found.sentences)) <= check.judge.max_chars
+    if cycle and cycle.strength >= _FIRM_MATCH and (len(cycle.edges) >= _LONG_CYCLE or not fits):
+        # More than the judge can follow, so the matches have to speak for themselves.
+        describes_feedback = any(map(cues.FEEDBACK.search, found.sentences))
+        score, method = 0.0 if describes_feedback else min(1.0, cycle.strength), "graph"
     else:
-        score, method = judge.compare(*found.question).circular if found.fits_the_judge else 0.0, "judge"
-    told = [each for each in subject.findings_about(passages[0].thought) if each.kind == "circular"]
-    if score >= WARN_FROM and not any(passages[0] in each.passages and each.status != "resolved" for each in told):
-        # A circle comes back to its first point, which is not to be reported as a repeat as well.
-        subject.findings[:] = [each for each in subject.findings if each.kind not in {"repeat", "loop"}]
-        subject.findings.append(new_finding("circular", passages, method=method, score=score))
+        score, method = check.judge.circular(found.sentences) if fits else 0.0, "judge"
+    passages = tuple(row.passage for row in found.reasoned)
+    told = check.findings_about(passages[0].thought, ["circular"])
+    if score >= _WARN_FROM and not any(passages[0] in known.passages and known.status != "resolved" for known in told):
+        yield new_finding("circular", passages, method=method, score=score)
+
+
+CIRCULAR = Kind(
+    "circular",
+    _message,
+    urgency=40,
+    outlasts_step=True,
+    advice=("Circular support: {}.", "Find independent evidence for {}."),
+    # A circle comes back to its first point, which is not to be reported as a repeat as well.
+    supersedes=frozenset({"repeat", "loop"}),
+)
+CHECK = Check([CIRCULAR], {Stage.WORDS: _by_links, Stage.JUDGE: _by_judge}, judge_calls=1)

@@ -1,17 +1,16 @@
 """Choosing the few pairs of claims worth the judge's time, and wording the question it is asked."""
 
-import math
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
+from thoughtline.models.interfaces import ClaimPair
 from thoughtline.similarity.statement_table import StatementRow, StatementTable
 from thoughtline.text import cues
 from thoughtline.text.normal_form import normal_form
 from thoughtline.text.statements import Statement
 from thoughtline.text.words import clip, terms
-
-PAIRS_PER_THOUGHT = 4
 
 _SAME_SUBJECT = 0.15
 _MATCHES_PER_CLAIM = 3
@@ -28,11 +27,6 @@ class Candidate:
     rows: tuple[int, int]
     similarity: float
     priority: float
-
-    def weigh(self, conflict: float) -> float:
-        """The judge assumes a common subject, so its odds count for less the less alike the claims are."""
-        odds = conflict * math.exp(4 * (min(self.similarity, 0.75) - 0.6))
-        return odds / (odds + 1 - conflict)
 
 
 def candidates(table: StatementTable, position: int) -> list[Candidate]:
@@ -88,14 +82,20 @@ def _priority(earlier: StatementRow, later: StatementRow, similarity: float) -> 
     return min(similarity, _SAME_FACT) + 0.1 * differs + 0.05 * shares_a_term - 0.12 * fragments - 0.15 * is_plan
 
 
-def question(table: StatementTable, candidate: Candidate) -> tuple[str, str]:
-    """The two claims as the judge was trained to read them, each after its context in brackets.
-
-    The later one also carries the sentence in between that best tells whether the fact was changed or withdrawn.
-    """
+def in_context(table: StatementTable, candidate: Candidate) -> ClaimPair:
+    """Put the two claims to the judge with what stands around and between them."""
     earlier, later = candidate.earlier.statement, candidate.later.statement
-    between = _bridge(table, candidate)
-    return _in_context([earlier.context], earlier.text), _in_context([between, later.context], later.text)
+    claims = clip(earlier.text, _CLAIM_CHARS), clip(later.text, _CLAIM_CHARS)
+    return ClaimPair(*claims, earlier.context, later.context, _bridge(table, candidate), candidate.similarity)
+
+
+def bare(candidate: Candidate, similarity: float | None = None) -> ClaimPair:
+    """Put the two claims without their context, which would rightly tell that this disagreement is no mistake."""
+    earlier, later = candidate.earlier.statement.standalone, candidate.later.statement.standalone
+    cue = cues.CORRECTION.search(later)
+    after_cue = re.split(r"[:;,—]|\. ", later[cue.end() :], maxsplit=1)[-1] if cue else ""
+    later = after_cue if after_cue.strip(" .") else later
+    return ClaimPair(clip(earlier, _CLAIM_CHARS), clip(later, _CLAIM_CHARS), similarity=similarity)
 
 
 def _bridge(table: StatementTable, candidate: Candidate) -> str:
@@ -113,8 +113,3 @@ def _bridge(table: StatementTable, candidate: Candidate) -> str:
 
     best = max(np.argsort(-relevance, kind="stable")[:12].tolist(), key=weight)
     return clip(table.rows[first + 1 + best].statement.text, _BRIDGE_CHARS)
-
-
-def _in_context(context: list[str], claim: str) -> str:
-    aside = " ".join(filter(None, context))
-    return (f"[{aside}] " if aside else "") + clip(claim, _CLAIM_CHARS)

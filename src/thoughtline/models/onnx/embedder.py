@@ -12,19 +12,15 @@ from tokenizers import Tokenizer
 
 from thoughtline.models.onnx.runtime import THREADS, begin, open_session
 from thoughtline.models.onnx.word_table import WordTable
-from thoughtline.text.sentences import sentences
+from thoughtline.vectors import DIMENSIONS, Vectors, centre
 
-Vectors = NDArray[np.float32]
-"""One unit-length row per text."""
-
-DIMENSIONS = 384
 GRAPH_FILE, WORDS_FILE = "embedder.onnx", "words.npy"
-_PASSAGE_CHARS = 400
 _MAX_TOKENS = 256
 
 
-class Embedder:
+class OnnxEmbedder:
     def __init__(self, folder: Path) -> None:
+        self.id = folder.name
         self._tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
         # A graph that we built takes word vectors, from a table that stays on disk.
         self._words = WordTable(folder / WORDS_FILE) if (folder / WORDS_FILE).exists() else None
@@ -35,7 +31,6 @@ class Embedder:
         threads = ThreadPoolExecutor(THREADS, "embed")
         # The reviewer and the indexer often want the same passage at the same moment.
         self._begin = lru_cache(maxsize=256)(lambda text: begin(threads, self.embed_one, text))
-        self.embed_query = lru_cache(maxsize=256)(lambda text: centre(self.embed_passages(text)))
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         # One at a time: the model quantizes its activations per batch, so batch-mates would change a vector.
@@ -43,9 +38,6 @@ class Embedder:
             return self.embed_one(texts[0])[np.newaxis]  # A query must not queue behind a long thought.
         begun = {text: self._begin(text) for text in sorted(set(texts), key=len, reverse=True)}
         return np.array([begun[text].result() for text in texts], dtype=np.float32).reshape(-1, DIMENSIONS)
-
-    def embed_passages(self, text: str) -> Vectors:
-        return self.embed(passages_of(text))
 
     def embed_one(self, text: str) -> Vectors:
         # The published tokenizer pads and truncates to 128 tokens unless told not to.
@@ -60,43 +52,3 @@ class Embedder:
         if self._words is None:
             return {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         return {"words": self._words.rows(ids[0].tolist()), "positions": np.arange(ids.size, dtype=np.int64)}
-
-
-def passages_of(text: str) -> list[str]:
-    """A few sentences each, so that the end of a long text counts as much as its start."""
-    passages = [""]
-    for sentence in sentences(text):
-        if passages[-1] and len(passages[-1]) + len(sentence.text) > _PASSAGE_CHARS:
-            passages.append("")
-        passages[-1] += sentence.text + " "
-    if len(passages) > 1 and len(passages[-1]) < _PASSAGE_CHARS // 8:
-        passages[-2:] = ["".join(passages[-2:])]
-    return [passage.rstrip() for passage in passages]
-
-
-def centre(rows: Vectors) -> Vectors:
-    """The unit vector that stands for all the rows."""
-    mean: Vectors = rows.mean(axis=0)
-    return mean / max(float(np.linalg.norm(mean)), 1e-9)
-
-
-def gist(passages: Vectors) -> Vectors:
-    """The unit vector for a text that says first what it is about, as problems and reports do."""
-    return centre(passages / np.arange(1, len(passages) + 1, dtype=np.float32)[:, np.newaxis])
-
-
-def closest_passages(query: Vectors, packed: Sequence[bytes]) -> list[float]:
-    """For each text's packed passages, the similarity of the one nearest the query."""
-    if not packed:
-        return []
-    starts = np.cumsum([0, *(len(data) // (2 * DIMENSIONS) for data in packed[:-1])])
-    best = np.maximum.reduceat(unpack(b"".join(packed)) @ query, starts)
-    return [round(similarity, 4) for similarity in np.clip(best, 0, 1).tolist()]
-
-
-def pack(rows: Vectors) -> bytes:
-    return rows.astype("<f2").tobytes()
-
-
-def unpack(data: bytes) -> Vectors:
-    return np.frombuffer(data, dtype="<f2").astype(np.float32).reshape(-1, DIMENSIONS)

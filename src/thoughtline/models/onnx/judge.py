@@ -1,14 +1,14 @@
 """The judge: an inference model, adapted to tell conflicts, repeats and circles in reasoning."""
 
-import threading
+import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from sentencepiece import SentencePieceProcessor
 
+from thoughtline.models.interfaces import ClaimPair, Verdict
 from thoughtline.models.onnx.runtime import THREADS, begin, open_session
 from thoughtline.models.onnx.word_table import WordTable
 
@@ -20,12 +20,23 @@ _OPENING, _SEPARATOR = 1, 2
 MAX_TOKENS = 128
 
 
-@dataclass(frozen=True, slots=True)
-class Verdict:
-    conflict: float
-    same: float
-    circular: float
-    """Meaningful only for the question that analysis.circles words."""
+def word_pair(pair: ClaimPair) -> tuple[str, str]:
+    """Word two claims as the adapter was trained to read them: each after its context in brackets."""
+    contexts = pair.earlier_context, " ".join(filter(None, [pair.bridge, pair.later_context]))
+    first, second = (f"[{context}] " if context else "" for context in contexts)
+    return first + pair.earlier, second + pair.later
+
+
+def word_argument(sentences: Sequence[str]) -> tuple[str, str]:
+    return "Is this circular?", " ".join(sentences)
+
+
+def _calibrated(conflict: float, similarity: float | None) -> float:
+    """Lower the odds of a conflict the less alike the claims are, since the model assumes a common subject."""
+    if similarity is None:
+        return conflict
+    odds = conflict * math.exp(4 * (min(similarity, 0.75) - 0.6))
+    return odds / (odds + 1 - conflict)
 
 
 def open_vocabulary(folder: Path) -> SentencePieceProcessor:
@@ -40,21 +51,29 @@ def encode_pair(vocabulary: SentencePieceProcessor, earlier: str, later: str) ->
     return [_OPENING, *first[-kept[0] :], _SEPARATOR, *second[-kept[1] :], _SEPARATOR]
 
 
-class Judge:
+class OnnxJudge:
+    max_chars = 520
+
     def __init__(self, folder: Path) -> None:
         self._vocabulary = open_vocabulary(folder)
         self._words = WordTable(folder / WORDS_FILE)
         self._session = open_session(folder / GRAPH_FILE, threads=THREADS)
         self._threads = ThreadPoolExecutor(3, "judge")
-        self._counting = threading.Lock()
-        self.calls = 0
 
-    def compare_each(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict]:
-        """Side by side, since one comparison leaves cores idle between its large multiplications."""
-        begun = [begin(self._threads, self.compare, *pair) for pair in pairs]
-        return [each.result() for each in begun]
+    def compare(self, pairs: Sequence[ClaimPair]) -> list[Verdict]:
+        # Side by side, since one comparison leaves cores idle between its large multiplications.
+        begun = [begin(self._threads, self._compare, pair) for pair in pairs]
+        return [future.result() for future in begun]
 
-    def compare(self, earlier: str, later: str) -> Verdict:
+    def circular(self, sentences: Sequence[str]) -> float:
+        return self.infer(*word_argument(sentences))[2]
+
+    def _compare(self, pair: ClaimPair) -> Verdict:
+        conflict, same, _ = self.infer(*word_pair(pair))
+        return Verdict(_calibrated(conflict, pair.similarity), same)
+
+    def infer(self, earlier: str, later: str) -> tuple[float, float, float]:
+        """Return the model's raw outputs: contradiction, entailment and circularity."""
         ids = encode_pair(self._vocabulary, earlier, later)
         order = np.arange(len(ids), dtype=np.int64)
         feed = {
@@ -64,6 +83,4 @@ class Judge:
             "end_position": np.array([MAX_TOKENS + len(ids) - 1], dtype=np.int64),
         }
         relation, circular = self._session.run(None, feed)
-        with self._counting:
-            self.calls += 1
-        return Verdict(float(relation[0, CONTRADICTION]), float(relation[0, ENTAILMENT]), float(circular[0, 0]))
+        return float(relation[0, CONTRADICTION]), float(relation[0, ENTAILMENT]), float(circular[0, 0])

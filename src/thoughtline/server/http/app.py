@@ -15,6 +15,7 @@ from thoughtline.errors import NotFoundError, StoreError, ThoughtlineError
 from thoughtline.server.http.guard import Guard, problem, store_problem
 from thoughtline.server.http.hosts import Hosts
 from thoughtline.server.http.rest import problems, router
+from thoughtline.sessions.tokens import tokens_exist
 from thoughtline.tools.toolbox import Toolbox
 from thoughtline.viewer.page import ASSETS
 from thoughtline.viewer.shapes import Shape
@@ -61,8 +62,7 @@ def build_app(toolbox: Toolbox, bound: str, is_stopping: Callable[[], bool], *, 
     @app.get("/health", responses=problems(403, 503))
     def health() -> Health:
         """Whether this replica can reach its store."""
-        with engine.store.glance() as tx:
-            tx.tokens.exist()
+        tokens_exist(engine.store)
         return Health(status="ok", version=__version__)
 
     @app.get("/", include_in_schema=False)

@@ -15,6 +15,7 @@ from thoughtline.errors import NotFoundError, StoreError, short_repr
 from thoughtline.graph.model import Scope, Session
 from thoughtline.server.http.guard import Visitor
 from thoughtline.sessions import findings
+from thoughtline.sessions.lookup import find_session, versions
 from thoughtline.sessions.tokens import admit
 from thoughtline.viewer import shapes, views
 from thoughtline.viewer.documents import KINDS, document
@@ -66,9 +67,8 @@ Offset = Annotated[int, Query(ge=0, le=limits.STEP_NUMBER)]
 
 
 def _find(engine: Engine, who: Visitor, name: str) -> Session:
-    with engine.store.read() as tx:
-        if session := tx.routes.find(who.caller.workspace, name):
-            return session
+    if session := find_session(engine, who.caller.workspace, name):
+        return session
     raise NotFoundError(f"There is no session {short_repr(name)}. /api/sessions lists them.")
 
 
@@ -135,8 +135,7 @@ def list_findings(
 
 @router.post("/sessions/{session}/findings/{finding}/dismiss")
 def dismiss_finding(engine: TheEngine, session: TheSession, finding: str) -> shapes.FindingView:
-    with engine.store.write() as tx:
-        return views.finding_views(tx, session, [findings.dismiss(tx, session.id, finding)])[0]
+    return views.finding_views(engine, session, [findings.dismiss_finding(engine, session.id, finding)])[0]
 
 
 @router.get(
@@ -164,8 +163,8 @@ def watch(request: Request, engine: TheEngine, who: Who, session: str = "") -> R
         token = admit(engine.store, who.secret)
         if token is None or token.id != who.token:
             return None
-        with engine.store.read() as tx:
-            return json.dumps({"sessions": tx.listing.version(who.caller.workspace), "session": tx.log.length(watched)})
+        of_list, of_session = versions(engine, who.caller.workspace, watched)
+        return json.dumps({"sessions": of_list, "session": of_session})
 
     async def changes() -> AsyncIterator[str]:
         said, quiet = None, 0

@@ -10,8 +10,8 @@ from starlette.types import Receive, Scope, Send
 
 from thoughtline.server.dispatch import Calls
 from thoughtline.server.http.rest import guarded_router
-from thoughtline.server.protocol import Context, build_server, list_tools
-from thoughtline.tools.definitions import find_definition
+from thoughtline.server.protocol import RequestContext, build_server, list_tools
+from thoughtline.tools.definitions import BY_NAME
 from thoughtline.tools.toolbox import Toolbox
 from thoughtline.viewer.shapes import Shape
 
@@ -76,7 +76,9 @@ class Tools:
 
         return router
 
-    async def _for_mcp(self, context: Context, name: str | None, arguments: Mapping[str, Any]) -> tuple[str, bool]:
+    async def _for_mcp(
+        self, context: RequestContext, name: str | None, arguments: Mapping[str, Any]
+    ) -> tuple[str, bool]:
         assert context.request is not None
         return await self._run(context.request.scope, name, arguments)
 
@@ -84,5 +86,5 @@ class Tools:
         self, scope: MutableMapping[str, Any], name: str | None, arguments: Mapping[str, Any]
     ) -> tuple[str, bool]:
         result = await self._calls.run(scope["visitor"].caller, name, arguments)
-        scope.setdefault("logged", {}).update(tool=name if find_definition(name or "") else None, failed=result.failed)
+        scope.setdefault("logged", {}).update(tool=name if name in BY_NAME else None, failed=result.failed)
         return result.text, result.failed

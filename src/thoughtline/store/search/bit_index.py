@@ -6,7 +6,7 @@ each search. Counting differing bits narrows the field, and the query's own weig
 
 import threading
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -17,9 +17,7 @@ from thoughtline.graph.model import Scope
 from thoughtline.store.schema import notes, placements
 from thoughtline.store.search.words import scoped
 from thoughtline.store.sql import Queries, among
-
-if TYPE_CHECKING:
-    from thoughtline.models.onnx.embedder import Vectors
+from thoughtline.vectors import Vectors
 
 _SCOPES_KEPT = 4
 _SHORTLIST = 2_000
@@ -34,7 +32,7 @@ _ADDED = text(
 )
 
 
-def signature(vector: "Vectors") -> bytes:
+def signature(vector: Vectors) -> bytes:
     return np.packbits(vector > 0).tobytes()
 
 
@@ -53,7 +51,7 @@ class _BitIndex:
         added = np.frombuffer(b"".join(packed), dtype=np.uint64).reshape(-1, _WORDS).T
         self.bits = np.ascontiguousarray(np.concatenate([self.bits, added], axis=1))
 
-    def nearest(self, query: "Vectors", count: int, without: str, through: int) -> list[int]:
+    def nearest(self, query: Vectors, count: int, without: str, through: int) -> list[int]:
         # A transaction with a later snapshot may have added vectors that the caller's cannot see.
         rows = np.flatnonzero((self.sessions != hash(without)) & (self.ids <= through))
         if len(rows) > _SHORTLIST:
@@ -74,7 +72,7 @@ _cache_turn = threading.Lock()
 class BitSearch(Queries):
     """Searches a scope's bit index, after bringing it up to date."""
 
-    def nearest(self, scope: Scope, embedder: str, query: "Vectors", count: int, without: str) -> list[tuple[int, str]]:
+    def nearest(self, scope: Scope, embedder: str, query: Vectors, count: int, without: str) -> list[tuple[int, str]]:
         through = self._sql.execute(_LAST).scalar() or 0
         with _cache_turn:
             cache = _caches.setdefault(self._sql.engine, LRUCache(_SCOPES_KEPT))

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from sqlalchemy import Double, bindparam, cast, exists, select, text
 
@@ -11,9 +10,7 @@ from thoughtline.store.columns import HalfVector
 from thoughtline.store.schema import notes, placements, texts
 from thoughtline.store.search.words import EVERY_DOCUMENT, WordIndex
 from thoughtline.store.sql import COUNT, Queries, among
-
-if TYPE_CHECKING:
-    from thoughtline.models.onnx.embedder import Vectors
+from thoughtline.vectors import Vectors
 
 _SCANNED_EXACTLY = 20_000
 """A scope of up to this many documents is scanned: a graph built over all workspaces serves a small one badly."""
@@ -48,7 +45,7 @@ class VectorIndex(Queries):
         rows = self._sql.rows(_UNEMBEDDED, embedder=embedder, after=after, through=through, count=count)
         return [Unembedded(**row) for row in rows]
 
-    def add(self, embedder: str, embedded: Sequence[tuple[Unembedded, "Vectors"]]) -> None:
+    def add(self, embedder: str, embedded: Sequence[tuple[Unembedded, Vectors]]) -> None:
         # It imports numpy, which a server without models does without.
         from thoughtline.store.search.bit_index import signature
 
@@ -60,7 +57,7 @@ class VectorIndex(Queries):
                 for part, data in enumerate(map(encode, vectors)):
                     self._sql.insert_new(placements, note=document.id, embedder=embedder, part=part, vector=data, **row)
 
-    def nearest(self, scope: Scope, embedder: str, query: "Vectors", count: int, without: str) -> list[tuple[int, str]]:
+    def nearest(self, scope: Scope, embedder: str, query: Vectors, count: int, without: str) -> list[tuple[int, str]]:
         """Documents with their sessions, roughly the nearest first, and none from the session `without`."""
         if self._sql.dialect == "sqlite":
             from thoughtline.store.search.bit_index import BitSearch
@@ -79,5 +76,5 @@ class VectorIndex(Queries):
         return self._sql.tuples(found, embedder=embedder, without=without, vector=_literal(query))
 
 
-def _literal(vector: "Vectors") -> str:
+def _literal(vector: Vectors) -> str:
     return "[" + ",".join(f"{value:.5f}" for value in vector.tolist()) + "]"

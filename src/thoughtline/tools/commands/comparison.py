@@ -17,25 +17,27 @@ from thoughtline.branches.compare import (
 from thoughtline.branches.profiles import Profile, shared_concepts
 from thoughtline.branches.questions import open_prompted_branch
 from thoughtline.errors import InputError, short_repr
+from thoughtline.graph.model import Branch
 from thoughtline.scales import mean
 from thoughtline.sessions.branches import named_branch
 from thoughtline.similarity.embedded import EmbeddedStatement
 from thoughtline.text.words import clip
 from thoughtline.tools.arguments import Arguments, Name
-from thoughtline.tools.commands import paging
-from thoughtline.tools.commands.request import Request
-from thoughtline.tools.replies.base import Finish, Reply, rounded
+from thoughtline.tools.commands.base import Listing, Request
+from thoughtline.tools.replies.base import Reply, rounded
 
 _SHOWN = 3
 
 
 class _Sides(Arguments):
+    branch_id: Name | None = None
     branch1_id: Name | None = None
     branch2_id: Name | None = None
 
 
-def compare_profiles(request: Request) -> Finish:
-    engine, (skip, _), with_pruned = request.engine, paging.cursor(request), request.wants_all()
+def compare_profiles(request: Request, args: Listing) -> Reply:
+    """Give the similarity and the shared concepts of each pair of branches."""
+    ctx = request.ctx
 
     def describe(pair: tuple[Profile, Profile, float]) -> Reply:
         first, second, similarity = pair
@@ -43,29 +45,28 @@ def compare_profiles(request: Request) -> Finish:
             "branch1": first.branch.name,
             "branch2": second.branch.name,
             "similarity": rounded(similarity),
-            "sharedConcepts": shared_concepts(first, second, engine.defaults.min_word_length),
+            "sharedConcepts": shared_concepts(first, second, ctx.defaults.min_word_length),
         }
 
-    def finish() -> Reply:
-        pairs = pairs_by_similarity(profiles(engine, request.session, with_pruned=with_pruned))
-        likenesses = defaultdict(list)
-        for first, second, similarity in pairs:
-            likenesses[first.branch.name].append(similarity)
-            likenesses[second.branch.name].append(similarity)
-        return paging.page("branchComparisons", pairs, skip, describe) | {
-            "mostSimilarPairs": [
-                {"branches": [first.branch.name, second.branch.name], "similarity": rounded(similarity)}
-                for first, second, similarity in pairs[: engine.defaults.top_results_count]
-            ],
-            "mostDistinctBranches": sorted(likenesses, key=lambda name: mean(likenesses[name]))[:_SHOWN],
-        }
-
-    return finish
+    pairs = pairs_by_similarity(profiles(ctx, request.session, with_pruned=args.all))
+    similarities = defaultdict(list)
+    for first, second, similarity in pairs:
+        similarities[first.branch.name].append(similarity)
+        similarities[second.branch.name].append(similarity)
+    return args.page("branchComparisons", pairs, describe) | {
+        "mostSimilarPairs": [
+            {"branches": [first.branch.name, second.branch.name], "similarity": rounded(similarity)}
+            for first, second, similarity in pairs[: ctx.defaults.top_results_count]
+        ],
+        "mostDistinctBranches": sorted(similarities, key=lambda name: mean(similarities[name]))[:_SHOWN],
+    }
 
 
-def suggest_merges(request: Request) -> Finish:
+def suggest_merges(request: Request, _: Arguments) -> Reply:
+    """Name branches that are alike and do not clash."""
+
     def describe(first: Profile, second: Profile, similarity: float) -> Reply:
-        concepts = shared_concepts(first, second, request.engine.defaults.min_word_length)[:4]
+        concepts = shared_concepts(first, second, request.ctx.defaults.min_word_length)[:4]
         both = f"Both are about {', '.join(concepts)}" if concepts else "Both are about the same thing in other words"
         count = first.branch.thought_count + second.branch.thought_count
         return {
@@ -75,11 +76,11 @@ def suggest_merges(request: Request) -> Finish:
             "potentialBenefit": f"Later thoughts would be checked against all {count} of theirs.",
         }
 
-    return lambda: {"suggestions": [describe(*pair) for pair in mergeable(request.engine, request.session)]}
+    return {"suggestions": [describe(*pair) for pair in mergeable(request.ctx, request.session)]}
 
 
-def detect_drift(request: Request) -> Finish:
-    (skip, _), with_pruned = paging.cursor(request), request.wants_all()
+def detect_drift(request: Request, args: Listing) -> Reply:
+    """Name branches that have moved away from their opening and from the goal."""
 
     def describe(found: Drift) -> Reply:
         number, latest = found.latest.number, clip(found.latest.text, 120)
@@ -90,10 +91,9 @@ def detect_drift(request: Request) -> Finish:
             "recommendation": f"Does thought {number} still serve that, or does it need a branch of its own?",
         }
 
-    return lambda: paging.page(
+    return args.page(
         "driftingBranches",
-        drifting(request.engine, request.session, with_pruned=with_pruned),
-        skip,
+        drifting(request.ctx, request.session, with_pruned=args.all),
         describe,
     )
 
@@ -102,41 +102,43 @@ def _cited(said: EmbeddedStatement) -> Reply:
     return {"branchId": said.thought.branch, "id": said.thought.id, "number": said.thought.number, "quote": said.quote}
 
 
-def meeting(found: ComparedClaims) -> Reply:
+def compared_claims(found: ComparedClaims) -> Reply:
     return {
         "thoughts": [_cited(found.first), _cited(found.second)],
         "score": rounded(max(found.conflict, found.agreement)),
     }
 
 
-def synthesize_dialectical(request: Request) -> Finish:
-    engine, session, asked = request.engine, request.session, request.parse(_Sides)
-    one = named_branch(request.tx, session, asked.branch1_id or request.branch_name(), "branch1Id")
-    other = named_branch(request.tx, session, asked.branch2_id, "branch2Id") if asked.branch2_id else None
+def sides_of(request: Request, args: _Sides) -> tuple[Branch, Branch | None]:
+    ctx, session = request.ctx, request.session
+    one = named_branch(ctx, session, args.branch1_id or args.branch_id or request.arguments.branch_id, "branch1Id")
+    other = named_branch(ctx, session, args.branch2_id, "branch2Id") if args.branch2_id else None
     if other and other.name == one.name:
         raise InputError(f"branch1Id and branch2Id are both {short_repr(one.name)}. Name two different branches.")
+    return one, other
 
-    def finish() -> Reply:
-        first = profile(engine, session, one)
-        second = profile(engine, session, other) if other else opponent(engine, session, first)
-        if not (first.thoughts and second and second.thoughts):
-            return {"synthesis": None, "message": "This takes two branches that both have thoughts."}
-        heard = compare_branches(engine, session, first, second)
-        thesis, antithesis = _positions(heard, first, second)
-        text = _synthesis(heard, first.branch.name, thesis, second.branch.name, antithesis)
-        stem = f"synthesis-{first.branch.name[:30]}-{second.branch.name[:30]}"
-        synthesis = {
-            "thesis": thesis,
-            "antithesis": antithesis,
-            "synthesis": text,
-            "generated": True,
-            "newBranchId": open_prompted_branch(engine, session, stem, None, text),
-            "agreements": [meeting(each) for each in heard.agreements[:_SHOWN]],
-            "clashes": [meeting(each) for each in heard.clashes[:_SHOWN]],
-        }
-        return {"synthesis": synthesis, "message": "Answer its question with a thought on newBranchId."}
 
-    return finish
+def synthesize_dialectical(request: Request, args: _Sides) -> Reply:
+    """Set two branches against each other, and open a branch with the question between them."""
+    ctx, session, (one, other) = request.ctx, request.session, sides_of(request, args)
+    first = profile(ctx, session, one)
+    second = profile(ctx, session, other) if other else opponent(ctx, session, first)
+    if not (first.thoughts and second and second.thoughts):
+        return {"synthesis": None, "message": "This takes two branches that both have thoughts."}
+    heard = compare_branches(ctx, session, first, second)
+    thesis, antithesis = _positions(heard, first, second)
+    text = _synthesis(heard, first.branch.name, thesis, second.branch.name, antithesis)
+    stem = f"synthesis-{first.branch.name[:30]}-{second.branch.name[:30]}"
+    synthesis = {
+        "thesis": thesis,
+        "antithesis": antithesis,
+        "synthesis": text,
+        "generated": True,
+        "newBranchId": open_prompted_branch(ctx, session, stem, None, text),
+        "agreements": [compared_claims(each) for each in heard.agreements[:_SHOWN]],
+        "clashes": [compared_claims(each) for each in heard.clashes[:_SHOWN]],
+    }
+    return {"synthesis": synthesis, "message": "Answer its question with a thought on newBranchId."}
 
 
 def _positions(heard: BranchComparison, first: Profile, second: Profile) -> tuple[str, str]:

@@ -11,8 +11,8 @@ from thoughtline.graph.options import EvaluationOptions, merged
 from thoughtline.scoring.assess import Assessment, assess
 from thoughtline.sessions.branches import change, session_to_write
 from thoughtline.tools.arguments import Arguments, Share, explain, is_blank
-from thoughtline.tools.commands.request import Request
-from thoughtline.tools.replies.base import Finish, Reply, drop_empty, rounded
+from thoughtline.tools.commands.base import OnBranch, Request
+from thoughtline.tools.replies.base import Reply, drop_empty, rounded
 from thoughtline.tools.replies.paging import encode
 
 _PIVOT = "This branch scores under the pivot threshold: try another approach on a new branch."
@@ -42,19 +42,15 @@ def evaluation(assessment: Assessment) -> Reply:
     )
 
 
-def evaluate(request: Request) -> Finish:
-    branch = request.branch()
-
-    def finish() -> Reply:
-        assessment = assess(request.engine, request.session, branch.name)
-        verdict = f"{assessment.band.capitalize()} ({assessment.score.overall:.2f}), judged by form rather than truth."
-        return {
-            "branchId": branch.name,
-            "evaluation": evaluation(assessment),
-            "interpretation": verdict if assessment.window else "This branch has no thoughts to score yet.",
-        }
-
-    return finish
+def evaluate(request: Request, args: OnBranch) -> Reply:
+    """Score how well a branch is reasoned."""
+    assessment = assess(request.ctx, request.session, request.branch.name)
+    verdict = f"{assessment.band.capitalize()} ({assessment.score.overall:.2f}), judged by form rather than truth."
+    return {
+        "branchId": request.branch.name,
+        "evaluation": evaluation(assessment),
+        "interpretation": verdict if assessment.window else "This branch has no thoughts to score yet.",
+    }
 
 
 class _Bands(Arguments):
@@ -87,32 +83,34 @@ def _config(options: EvaluationOptions) -> Reply:
 
 def _configure(request: Request, changes: Mapping[str, Any]) -> EvaluationOptions:
     try:
-        options = merged(request.engine.evaluation(request.session), changes)
+        options = merged(request.ctx.evaluation(request.session), changes)
     except ValidationError as error:
         raise explain(error, "command") from error
     if not request.has_session:
-        request.switch_to(session_to_write(request.tx, request.call.caller, None))
-    request.session = change(request.tx, request.call.caller, request.session, EvaluationConfigured(options=options))
+        request.switch_to(session_to_write(request.ctx, request.caller, None))
+    request.session = change(request.ctx, request.caller, request.session, EvaluationConfigured(options=options))
     return options
 
 
-def toggle_auto_eval(request: Request) -> Finish:
-    options = _configure(request, {"enabled": not request.engine.evaluation(request.session).enabled})
+def toggle_auto_eval(request: Request, _: Arguments) -> Reply:
+    """Turn on or off the evaluation that comes with each added thought."""
+    options = _configure(request, {"enabled": not request.ctx.evaluation(request.session).enabled})
     message = f"Adding a thought {'now' if options.enabled else 'no longer'} returns an evaluation in this session."
-    return lambda: {"status": "success", "message": message, "config": _config(options)}
+    return {"status": "success", "message": message, "config": _config(options)}
 
 
-def config_auto_eval(request: Request) -> Finish:
-    changes = request.parse(_Changes).model_dump(by_alias=True, exclude_none=True)
+def config_auto_eval(request: Request, args: _Changes) -> Reply:
+    """Set the session's thresholds and weights or, with no arguments, show them."""
+    changes = args.model_dump(by_alias=True, exclude_none=True)
     changes = {key: value for key, value in changes.items() if value != {}}
     if "threshold" in changes:
         changes.setdefault("suggestPivotThreshold", changes.pop("threshold"))
     if not changes:
         if any(not is_blank(value) for value in request.data.values()):
-            settings = encode(_config(request.engine.evaluation(request.session)))
+            settings = encode(_config(request.ctx.evaluation(request.session)))
             raise InputError(
                 f"command.data is {short_repr(request.data)}, which changes nothing. The settings are {settings}."
             )
-        return lambda: {"status": "success", "currentConfig": _config(request.engine.evaluation(request.session))}
+        return {"status": "success", "currentConfig": _config(request.ctx.evaluation(request.session))}
     options = _configure(request, changes)
-    return lambda: {"status": "success", "message": "Saved with this session.", "config": _config(options)}
+    return {"status": "success", "message": "Saved with this session.", "config": _config(options)}

@@ -1,16 +1,14 @@
 """Commands that list findings and dismiss them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from thoughtline.errors import InputError
-from thoughtline.feedback import quoted_thoughts
-from thoughtline.graph.model import RIVAL, Finding, FindingKind, Thought
-from thoughtline.sessions import findings
+from thoughtline.graph.model import RIVAL, Finding
+from thoughtline.sessions.findings import QuotedFinding, dismiss_finding, open_findings, quote_findings
 from thoughtline.tools.arguments import Arguments, Name
-from thoughtline.tools.commands import paging
-from thoughtline.tools.commands.request import Request
-from thoughtline.tools.replies.base import Finish, Reply, drop_empty
-from thoughtline.tools.replies.warnings import message, quotes
+from thoughtline.tools.commands.base import Paged, Request
+from thoughtline.tools.replies.base import Reply
+from thoughtline.tools.replies.warnings import quotes
 
 
 class _Which(Arguments):
@@ -19,66 +17,43 @@ class _Which(Arguments):
 
 
 def _listing(
-    request: Request, kind: FindingKind, key: str, describe: Callable[[Finding, Mapping[str, Thought]], Reply]
-) -> Callable[[], tuple[Reply, int]]:
-    skip, _ = paging.cursor(request)
+    request: Request, args: Paged, kind: str, key: str, describe: Callable[[QuotedFinding], Reply]
+) -> tuple[Reply, int]:
+    def entry(finding: Finding) -> Reply:
+        (quoted,) = quote_findings(request.ctx, request.session.id, [finding])
+        common = {"reason": quoted.message, "score": finding.score, "thoughts": quotes(quoted)}
+        return {"id": finding.id} | describe(quoted) | common
 
-    def read() -> tuple[Reply, int]:
-        with request.engine.store.read() as tx:
-            found = findings.open_findings(tx, request.session.id, [kind])
-            found.sort(key=lambda finding: (not finding.sure, -finding.score))
-
-            def entry(finding: Finding) -> Reply:
-                quoted = quoted_thoughts(tx, request.session.id, [finding])
-                common = {
-                    "reason": message(finding, quoted),
-                    "score": finding.score,
-                    "thoughts": quotes(finding, quoted),
-                }
-                return {"id": finding.id} | describe(finding, quoted) | common
-
-            return paging.page(key, found, skip, entry), len(found)
-
-    return read
+    found = open_findings(request.ctx, request.session.id, [kind])
+    found.sort(key=lambda finding: (not finding.sure, -finding.score))
+    return args.page(key, found, entry), len(found)
 
 
-def find_contradictions(request: Request) -> Finish:
-    def describe(finding: Finding, quoted: Mapping[str, Thought]) -> Reply:
-        first, last = (quoted[finding.passages[at].thought].branch for at in (0, -1))
-        return {"branch1": first, "branch2": last, "sure": finding.sure} | drop_empty(
-            {"rival": finding.method == RIVAL or None}
-        )
+def find_contradictions(request: Request, args: Paged) -> Reply:
+    """List the open contradictions, those too unsure for a warning included."""
 
-    read = _listing(request, "contradiction", "contradictions", describe)
+    def describe(quoted: QuotedFinding) -> Reply:
+        sides = {"branch1": quoted.thoughts[0].branch, "branch2": quoted.thoughts[-1].branch}
+        return sides | {"sure": quoted.finding.sure} | ({"rival": True} if quoted.finding.method == RIVAL else {})
 
-    def finish() -> Reply:
-        page, count = read()
-        return page | {"count": count}
-
-    return finish
+    page, count = _listing(request, args, "contradiction", "contradictions", describe)
+    return page | {"count": count}
 
 
-def detect_circular(request: Request) -> Finish:
-    def describe(finding: Finding, quoted: Mapping[str, Thought]) -> Reply:
-        path = list(dict.fromkeys(passage.thought for passage in finding.passages))
-        return {"path": path, "branch": quoted[path[-1]].branch}
+def detect_circular(request: Request, args: Paged) -> Reply:
+    """List the open circular arguments."""
 
-    read = _listing(request, "circular", "circularPaths", describe)
+    def describe(quoted: QuotedFinding) -> Reply:
+        path = {thought.id: thought.branch for thought in quoted.thoughts}
+        return {"path": list(path), "branch": quoted.thoughts[-1].branch}
 
-    def finish() -> Reply:
-        page, count = read()
-        return page | {"hasCircularReasoning": count > 0}
-
-    return finish
+    page, count = _listing(request, args, "circular", "circularPaths", describe)
+    return page | {"hasCircularReasoning": count > 0}
 
 
-def dismiss(request: Request) -> Finish:
-    which = request.parse(_Which)
-    if (name := which.id or which.finding_id) is None:
+def dismiss(request: Request, args: _Which) -> Reply:
+    """Close a finding that is wrong."""
+    if (name := args.id or args.finding_id) is None:
         raise InputError("command.data.id is missing or blank. Send the id of a warning.")
-    findings.dismiss(request.tx, request.session.id, name)
-    return lambda: {
-        "status": "success",
-        "message": "Dismissed; it no longer counts and will not come back.",
-        "id": name,
-    }
+    dismiss_finding(request.ctx, request.session.id, name)
+    return {"status": "success", "message": "Dismissed; it no longer counts and will not come back.", "id": name}

@@ -5,17 +5,18 @@ from typing import Annotated
 from thoughtline.branches import lifecycle
 from thoughtline.branches.compare import compare_branches, profile
 from thoughtline.errors import short_repr
+from thoughtline.graph.events import BranchStateSet
 from thoughtline.graph.model import BranchState
-from thoughtline.sessions.branches import named_branch
+from thoughtline.sessions.branches import change, named_branch
 from thoughtline.tools.arguments import AnyCase, Arguments, Name, Share, Text
-from thoughtline.tools.commands.comparison import meeting
-from thoughtline.tools.commands.request import Request
-from thoughtline.tools.replies.base import Finish, Reply, drop_empty
+from thoughtline.tools.commands.base import OnBranch, Request
+from thoughtline.tools.commands.comparison import compared_claims
+from thoughtline.tools.replies.base import Reply
 
 _NAMES_LISTED = 60
 
 
-class _State(Arguments):
+class _State(OnBranch):
     state: Annotated[BranchState, AnyCase]
     reason: Text | None = None
 
@@ -24,39 +25,39 @@ class _Threshold(Arguments):
     threshold: Share | None = None
 
 
-class _Target(Arguments):
+class _Target(OnBranch):
     into: Name
 
 
-def set_state(request: Request) -> Finish:
-    branch, asked = request.branch(), request.parse(_State)
-    lifecycle.set_state(request.tx, request.call.caller, request.open_session(), branch, asked.state, asked.reason)
-    message = f"{short_repr(branch.name)} is now {asked.state}."
-    return lambda: {"status": "success", "message": message, "branchId": branch.name, "branchState": asked.state}
+def set_state(request: Request, args: _State) -> Reply:
+    """Mark a branch as active, suspended, completed or a dead end."""
+    name = request.branch.name
+    change(
+        request.ctx, request.caller, request.session, BranchStateSet(name=name, state=args.state, reason=args.reason)
+    )
+    message = f"{short_repr(name)} is now {args.state}."
+    return {"status": "success", "message": message, "branchId": name, "branchState": args.state}
 
 
-def prune(request: Request) -> Finish:
-    given = request.parse(_Threshold).threshold
-    threshold = request.engine.defaults.prune_threshold if given is None else given
-
-    def finish() -> Reply:
-        pruned = lifecycle.prune(request.engine, request.call.caller, request.session, threshold)
-        return {"prunedCount": len(pruned), "pruned": pruned[:_NAMES_LISTED]}
-
-    return finish
+def prune(request: Request, args: _Threshold) -> Reply:
+    """Give up and hide the branches that score under a threshold."""
+    threshold = request.ctx.defaults.prune_threshold if args.threshold is None else args.threshold
+    pruned = lifecycle.prune(request.ctx, request.caller, request.session, threshold)
+    return {"prunedCount": len(pruned), "pruned": pruned[:_NAMES_LISTED]}
 
 
-def merge(request: Request) -> Finish:
-    engine, source = request.engine, request.branch()
-    target = named_branch(request.tx, request.session, request.parse(_Target).into, "into")
-    session = lifecycle.merge(request.tx, request.call.caller, request.open_session(), source, target)
+def merge(request: Request, args: _Target) -> Reply:
+    """Join a branch into another, and name the claims on which they still clash."""
+    target = named_branch(request.ctx, request.session, args.into, "into")
+    lifecycle.merge(request.ctx, request.caller, request.session, request.branch, target)
+    source, into = short_repr(request.branch.name), short_repr(target.name)
+    message = f"{source} is merged: new thoughts on {into} are checked against it too."
+    return {"status": "success", "message": message, "activeBranch": target.name}
 
-    def finish() -> Reply:
-        sides = (profile(engine, session, branch) for branch in (source, target))
-        clashes = [meeting(each) for each in compare_branches(engine, session, *sides).clashes[:3]]
-        message = f"{short_repr(source.name)} is merged: new thoughts on {short_repr(target.name)} are checked against it too."
-        if clashes:
-            message += " The two still clash; which claim holds?"
-        return {"status": "success", "message": message, "activeBranch": target.name} | drop_empty({"clashes": clashes})
 
-    return finish
+def remaining_clashes(request: Request, args: _Target) -> Reply:
+    ctx, session = request.ctx, request.session
+    sides = (profile(ctx, session, branch) for branch in (request.branch, named_branch(ctx, session, args.into)))
+    clashes = [compared_claims(clash) for clash in compare_branches(ctx, session, *sides).clashes[:3]]
+    message = f"{request.written['message']} The two still clash; which claim holds?"
+    return {"message": message, "clashes": clashes} if clashes else {}

@@ -1,20 +1,24 @@
 """Commands that find thoughts by meaning."""
 
-from thoughtline.branches.navigate import StrongPath, named_thought, path_between, strongest_paths
+from thoughtline.branches.navigate import StrongPath, path_between, strongest_paths
 from thoughtline.graph.model import DEFAULT_KIND, Thought, iso_time
 from thoughtline.scales import mean
+from thoughtline.sessions.branches import all_branches
+from thoughtline.sessions.reading import named_thought, read_links
 from thoughtline.similarity.within_session import Match, similar_thoughts
-from thoughtline.tools.arguments import Arguments, Name, Text, Whole
-from thoughtline.tools.commands import paging
-from thoughtline.tools.commands.branches import cross_reference, preview
-from thoughtline.tools.commands.request import Request
-from thoughtline.tools.replies.base import Finish, Reply, drop_empty, rounded
+from thoughtline.tools.arguments import Name, Text, Whole
+from thoughtline.tools.commands.base import Listing, Paged, Request
+from thoughtline.tools.commands.branches import cross_reference
+from thoughtline.tools.replies.base import Reply, drop_empty, preview, rounded
 
 _MOST_RESULTS = 500
 
 
-class _Query(Arguments):
+class _Query(Listing):
     query: Text
+
+
+class _Search(_Query):
     limit: Whole = 0
 
 
@@ -28,31 +32,27 @@ def _found(match: Match, length: int = 200) -> Reply:
     } | drop_empty({"superseded": thought.superseded or None})
 
 
-def find_similar(request: Request) -> Finish:
-    asked, (skip, _) = request.parse(_Query), paging.cursor(request)
-    with_pruned = request.wants_all()
-
-    def finish() -> Reply:
-        limit = min(asked.limit or 10, _MOST_RESULTS)
-        matches = similar_thoughts(request.engine, request.session, asked.query, limit, with_pruned=with_pruned)
-        results = paging.page(
-            "results", matches, skip, lambda each: _found(each) | {"type": each.thought.kind or DEFAULT_KIND}
-        )
-        return results | {"totalFound": len(matches)}
-
-    return finish
+def find_similar(request: Request, args: _Search) -> Reply:
+    """Find the session's thoughts that are closest to a query."""
+    limit = min(args.limit or 10, _MOST_RESULTS)
+    matches = similar_thoughts(request.ctx, request.session, args.query, limit, with_pruned=args.all)
+    results = args.page("results", matches, lambda each: _found(each) | {"type": each.thought.kind or DEFAULT_KIND})
+    return results | {"totalFound": len(matches)}
 
 
-class _From(Arguments):
+class _From(Listing):
     thought_id: Name
     limit: Whole = 0
 
 
-def jump_to_related(request: Request) -> Finish:
-    engine, session, asked = request.engine, request.session, request.parse(_From)
-    start = named_thought(request.tx, session, asked.thought_id, "thoughtId")
-    parents = {branch.name: branch.parent for branch in request.tx.graph.branches(session.id)}
-    (skip, _), with_pruned = paging.cursor(request), request.wants_all()
+def start_of(request: Request, args: _From) -> Thought:
+    return named_thought(request.ctx, request.session, args.thought_id, "thoughtId")
+
+
+def jump_to_related(request: Request, args: _From) -> Reply:
+    """Find the thoughts that are closest to a given one."""
+    ctx, session, start = request.ctx, request.session, start_of(request, args)
+    parents = {branch.name: branch.parent for branch in all_branches(ctx, session)}
 
     def describe(match: Match) -> Reply:
         branch = match.thought.branch
@@ -65,46 +65,40 @@ def jump_to_related(request: Request) -> Finish:
             "relationship": next((kind for kind, is_so in kinds.items() if is_so), "cross") + "-branch"
         }
 
-    def finish() -> Reply:
-        limit = min(asked.limit or engine.defaults.top_results_count, _MOST_RESULTS)
-        matches = similar_thoughts(engine, session, start.text[:4_000], limit + 1, with_pruned=with_pruned)
-        related = [match for match in matches if match.thought.id != start.id][:limit]
-        return paging.page("related", related, skip, describe) | {
-            "message": f"{len(related)} nearest to thought {start.number}."
-        }
-
-    return finish
+    limit = min(args.limit or ctx.defaults.top_results_count, _MOST_RESULTS)
+    matches = similar_thoughts(ctx, session, start.text[:4_000], limit + 1, with_pruned=args.all)
+    related = [match for match in matches if match.thought.id != start.id][:limit]
+    return args.page("related", related, describe) | {"message": f"{len(related)} nearest to thought {start.number}."}
 
 
-class _Ends(Arguments):
+class _Ends(Paged):
     from_thought_id: Name
     to_thought_id: Name
 
 
-def semantic_path(request: Request) -> Finish:
-    session, asked, (skip, _) = request.session, request.parse(_Ends), paging.cursor(request)
-    start = named_thought(request.tx, session, asked.from_thought_id, "fromThoughtId")
-    end = named_thought(request.tx, session, asked.to_thought_id, "toThoughtId")
-
-    def finish() -> Reply:
-        way = path_between(request.engine, session, start, end)
-        return paging.page("path", way, skip, lambda step: _found(step, 100)) | {
-            "totalDistance": rounded(sum(1 - step.similarity for step in way)),
-            "message": "Each similarity is to the step before."
-            if way
-            else f"No run of similar thoughts joins thoughts {start.number} and {end.number}. What connects them?",
-        }
-
-    return finish
+def ends_of(request: Request, args: _Ends) -> list[Thought]:
+    names = {"fromThoughtId": args.from_thought_id, "toThoughtId": args.to_thought_id}
+    return [named_thought(request.ctx, request.session, name, field) for field, name in names.items()]
 
 
-def find_strongest_paths(request: Request) -> Finish:
-    engine, session, asked = request.engine, request.session, request.parse(_Query)
-    (skip, _), with_pruned = paging.cursor(request), request.wants_all()
+def semantic_path(request: Request, args: _Ends) -> Reply:
+    """Find a run of similar thoughts that leads from one to another."""
+    start, end = ends_of(request, args)
+    way = path_between(request.ctx, request.session, start, end)
+    return args.page("path", way, lambda step: _found(step, 100)) | {
+        "totalDistance": rounded(sum(1 - step.similarity for step in way)),
+        "message": "Each similarity is to the step before."
+        if way
+        else f"No run of similar thoughts joins thoughts {start.number} and {end.number}. What connects them?",
+    }
+
+
+def find_strongest_paths(request: Request, args: _Query) -> Reply:
+    """Rank the branches by their priority and their closeness to a query."""
+    ctx, session = request.ctx, request.session
 
     def describe(path: StrongPath) -> Reply:
-        with engine.store.read() as tx:
-            links = [link for link in tx.graph.links(session.id) if link.from_branch == path.branch.name]
+        links = [link for link in read_links(ctx, session) if link.from_branch == path.branch.name]
         return {
             "id": path.branch.name,
             "state": path.branch.state,
@@ -130,6 +124,4 @@ def find_strongest_paths(request: Request) -> Finish:
             },
         }
 
-    return lambda: paging.page(
-        "paths", strongest_paths(engine, session, asked.query, with_pruned=with_pruned), skip, describe
-    )
+    return args.page("paths", strongest_paths(ctx, session, args.query, with_pruned=args.all), describe)

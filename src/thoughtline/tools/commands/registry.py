@@ -1,8 +1,4 @@
-"""Every command, by name."""
-
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal
+"""Every command of branch-thinking. After a change here, run `python -m scripts.reference`."""
 
 from thoughtline.errors import InputError, short_repr
 from thoughtline.tools.arguments import spelling_free
@@ -13,64 +9,59 @@ from thoughtline.tools.commands import (
     findings,
     lifecycle,
     navigation,
-    probing,
+    questions,
     session,
     statistics,
     transfer,
 )
-from thoughtline.tools.commands.request import Request
-from thoughtline.tools.replies.base import Finish
-
-
-@dataclass(frozen=True, slots=True)
-class CommandEntry:
-    run: Callable[[Request], Finish]
-    access: Literal["reads", "changes", "writes", "opens"] = "reads"
-    """`changes` alters the session that reading would find; `writes` opens one if the caller has none."""
-    needs: tuple[str, ...] = ()
-    """Models that it gives a better answer with."""
-    recalls: bool = False
-    """It may state a problem, and so bring up earlier sessions."""
-
+from thoughtline.tools.commands.base import Command
 
 _EMBEDDER, _BOTH = ("embedder",), ("embedder", "judge")
+_STATES = "state: active|suspended|completed|dead_end, reason"
 
-COMMANDS = {
-    "newSession": CommandEntry(session.new_session, "opens", recalls=True),
-    "setGoal": CommandEntry(session.set_goal, "writes", recalls=True),
-    "list": CommandEntry(branches.list_branches),
-    "focus": CommandEntry(branches.focus, "changes"),
-    "history": CommandEntry(branches.history),
-    "setState": CommandEntry(lifecycle.set_state, "changes"),
-    "merge": CommandEntry(lifecycle.merge, "changes", _BOTH),
-    "prune": CommandEntry(lifecycle.prune),
-    "evaluate": CommandEntry(evaluation.evaluate),
-    "toggleAutoEval": CommandEntry(evaluation.toggle_auto_eval, "changes"),
-    "configAutoEval": CommandEntry(evaluation.config_auto_eval, "changes"),
-    "statistics": CommandEntry(statistics.statistics),
-    "findContradictions": CommandEntry(findings.find_contradictions),
-    "detectCircular": CommandEntry(findings.detect_circular),
-    "dismiss": CommandEntry(findings.dismiss, "changes"),
-    "findSimilar": CommandEntry(navigation.find_similar, needs=_EMBEDDER),
-    "jumpToRelated": CommandEntry(navigation.jump_to_related, needs=_EMBEDDER),
-    "semanticPath": CommandEntry(navigation.semantic_path),
-    "findStrongestPaths": CommandEntry(navigation.find_strongest_paths, needs=_EMBEDDER),
-    "compareProfiles": CommandEntry(comparison.compare_profiles),
-    "suggestMerges": CommandEntry(comparison.suggest_merges, needs=_BOTH),
-    "detectDrift": CommandEntry(comparison.detect_drift),
-    "synthesizeDialectical": CommandEntry(comparison.synthesize_dialectical, needs=_BOTH),
-    "detectKnowledgeGaps": CommandEntry(probing.detect_knowledge_gaps),
-    "generateCounterfactuals": CommandEntry(probing.generate_counterfactuals),
-    "suggestTools": CommandEntry(probing.suggest_tools, needs=_EMBEDDER),
-    "export": CommandEntry(transfer.export),
-    "import": CommandEntry(transfer.import_, "opens"),
-}
-_BY_SPELLING = {spelling_free(name): entry for name, entry in COMMANDS.items()}
+_REGISTERED = [
+    Command("newSession", session.new_session, effect="writes", session="new", recalls=True),
+    Command("setGoal", session.set_goal, "goal", "writes", "create", recalls=True),
+    Command("list", branches.list_branches),
+    Command("focus", branches.focus, effect="writes", session="required", check=branches.names_a_branch),
+    Command("history", branches.history),
+    Command("setState", lifecycle.set_state, _STATES, "writes", "required"),
+    Command("merge", lifecycle.merge, "into", "writes", "required", _BOTH, then=lifecycle.remaining_clashes),
+    Command("prune", lifecycle.prune, "threshold", "writes after review"),
+    Command("evaluate", evaluation.evaluate),
+    Command("toggleAutoEval", evaluation.toggle_auto_eval, effect="writes"),
+    Command("configAutoEval", evaluation.config_auto_eval, "thresholds, weights", "writes"),
+    Command("statistics", statistics.show_statistics),
+    Command("findContradictions", findings.find_contradictions),
+    Command("detectCircular", findings.detect_circular),
+    Command("dismiss", findings.dismiss, "id of a warning", "writes"),
+    Command("findSimilar", navigation.find_similar, "query, limit", needs=_EMBEDDER),
+    Command("jumpToRelated", navigation.jump_to_related, "thoughtId", needs=_EMBEDDER, check=navigation.start_of),
+    Command("semanticPath", navigation.semantic_path, "fromThoughtId, toThoughtId", check=navigation.ends_of),
+    Command("findStrongestPaths", navigation.find_strongest_paths, "query", needs=_EMBEDDER),
+    Command("compareProfiles", comparison.compare_profiles),
+    Command("suggestMerges", comparison.suggest_merges, needs=_BOTH),
+    Command("detectDrift", comparison.detect_drift),
+    Command(
+        "synthesizeDialectical",
+        comparison.synthesize_dialectical,
+        "branch1Id, branch2Id",
+        "writes after review",
+        needs=_BOTH,
+        check=comparison.sides_of,
+    ),
+    Command("detectKnowledgeGaps", questions.detect_knowledge_gaps),
+    Command("generateCounterfactuals", questions.generate_counterfactuals, effect="writes after review"),
+    Command("suggestTools", questions.suggest_tools, "tools: [{name, description}]", needs=_EMBEDDER),
+    Command("export", transfer.export),
+    Command("import", transfer.import_, "what export returned", "writes", "new"),
+]
+COMMANDS = {command.name: command for command in _REGISTERED}
+_BY_SPELLING = {spelling_free(command.name): command for command in _REGISTERED}
 
 
-def find_command(name: str) -> CommandEntry:
-    if entry := _BY_SPELLING.get(spelling_free(name)):
-        return entry
-    raise InputError(
-        f"command.type is {short_repr(name)}. Use one of availableCommands.", availableCommands=list(COMMANDS)
-    )
+def find_command(name: str) -> Command:
+    if command := _BY_SPELLING.get(spelling_free(name)):
+        return command
+    message = f"command.type is {short_repr(name)}. Use one of availableCommands."
+    raise InputError(message, availableCommands=list(COMMANDS))

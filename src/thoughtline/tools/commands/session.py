@@ -1,10 +1,13 @@
 """Commands on the session as a whole."""
 
-from thoughtline.sessions import branches as branching
+from thoughtline.graph.events import GoalSet
+from thoughtline.sessions.branches import change
+from thoughtline.sessions.log import open_session
+from thoughtline.sessions.lookup import as_alias
 from thoughtline.text.words import clip
 from thoughtline.tools.arguments import Arguments, Text
-from thoughtline.tools.commands.request import Request
-from thoughtline.tools.replies.base import Finish
+from thoughtline.tools.commands.base import Request
+from thoughtline.tools.replies.base import Reply
 
 _GOAL_CHARS = 2_000
 
@@ -17,17 +20,19 @@ class _Goal(Arguments):
     goal: Text
 
 
-def new_session(request: Request) -> Finish:
-    goal = request.parse(_MaybeGoal).goal
+def new_session(request: Request, args: _MaybeGoal) -> Reply:
+    """Open a new session."""
     # Sent with a thought, the id was for that thought's session.
-    name = None if request.arguments.content else request.arguments.session_id
-    session, alias = branching.new_session(request.tx, request.call.caller, name)
-    request.switch_to(branching.set_goal(request.tx, request.call.caller, session, goal) if goal else session, alias)
-    return lambda: {"status": "success", "message": "Opened a new session; earlier ones are kept."}
+    alias = None if request.arguments.content else as_alias(request.arguments.session_id)
+    request.switch_to(open_session(request.ctx, request.caller, "branch", alias), alias)
+    if args.goal:
+        request.session = change(request.ctx, request.caller, request.session, GoalSet(goal=args.goal))
+    return {"status": "success", "message": "Opened a new session; earlier ones are kept."}
 
 
-def set_goal(request: Request) -> Finish:
-    goal = request.parse(_Goal).goal
-    request.session = branching.set_goal(request.tx, request.call.caller, request.session, goal)
+def set_goal(request: Request, args: _Goal) -> Reply:
+    """Set the goal that branches are scored against."""
+    request.session = change(request.ctx, request.caller, request.session, GoalSet(goal=args.goal))
+    goal = request.session.goal or ""
     shown = goal if len(goal) <= _GOAL_CHARS else clip(goal, _GOAL_CHARS)
-    return lambda: {"status": "success", "message": "Branches are now scored against this goal.", "goal": shown}
+    return {"status": "success", "message": "Branches are now scored against this goal.", "goal": shown}

@@ -2,46 +2,42 @@
 
 from typing import get_args
 
-from thoughtline.branches.statistics import Statistics
-from thoughtline.branches.statistics import statistics as count
+from thoughtline.branches.statistics import Statistics, statistics
 from thoughtline.checks.bloom import BloomFilter
 from thoughtline.graph.model import BranchState
 from thoughtline.similarity.lexical import SIMILARITY_FLOOR
 from thoughtline.similarity.neighbour_graph import NeighbourGraph
-from thoughtline.tools.commands.request import Request
-from thoughtline.tools.replies.base import Finish, Reply, rounded
+from thoughtline.tools.arguments import Arguments
+from thoughtline.tools.commands.base import Request
+from thoughtline.tools.replies.base import Reply, rounded
 
 _BYTES_PER_EDGE = 16
 
 
-def statistics(request: Request) -> Finish:
+def show_statistics(request: Request, _: Arguments) -> Reply:
+    """Count the session's thoughts, branches and derived data."""
     session = request.session
-
-    def finish() -> Reply:
-        counted = count(request.engine, session)
-        branches, clusters = counted.branch_states.total(), counted.graph.clusters()
-        return {
-            "totalBranches": branches,
-            "totalThoughts": session.thought_count,
-            "totalEvents": counted.events,
-            # The original reports "exploring", though no branch is ever in that state.
-            "branchStates": {state: counted.branch_states[state] for state in (*get_args(BranchState), "exploring")},
-            "avgThoughtsPerBranch": rounded(session.thought_count / branches),
-            "avgConfidence": rounded(counted.mean_confidence),
-            "activeBranchId": session.active_branch,
-            "phase4Stats": {
-                "contradictionFilter": {
-                    "pairs" if kind == "pair" else kind: _filter(bloom)
-                    for kind, bloom in counted.screen.filters.items()
-                },
-                "similarityMatrix": _matrix(counted.graph),
-                "circularReasoning": _reasons(counted, session.thought_count),
-                "thoughtClusters": len(clusters),
-                "largestCluster": len(clusters[0]) if clusters else 0,
+    counted = statistics(request.ctx, session)
+    branches, clusters = counted.branch_states.total(), counted.graph.clusters()
+    return {
+        "totalBranches": branches,
+        "totalThoughts": session.thought_count,
+        "totalEvents": counted.events,
+        # The original reports "exploring", though no branch is ever in that state.
+        "branchStates": {state: counted.branch_states[state] for state in (*get_args(BranchState), "exploring")},
+        "avgThoughtsPerBranch": rounded(session.thought_count / branches),
+        "avgConfidence": rounded(counted.mean_confidence),
+        "activeBranchId": session.active_branch,
+        "phase4Stats": {
+            "contradictionFilter": {
+                "pairs" if kind == "pair" else kind: _filter(bloom) for kind, bloom in counted.screen.filters.items()
             },
-        }
-
-    return finish
+            "similarityMatrix": _matrix(counted.graph),
+            "circularReasoning": _reasons(counted, session.thought_count),
+            "thoughtClusters": len(clusters),
+            "largestCluster": len(clusters[0]) if clusters else 0,
+        },
+    }
 
 
 def _filter(bloom: BloomFilter) -> Reply:

@@ -8,7 +8,6 @@ from thoughtline.recall.summary_text import key_sentences
 from thoughtline.text.words import clip
 from thoughtline.tools.replies.base import Reply, drop_empty
 from thoughtline.tools.replies.paging import encode
-from thoughtline.tools.replies.warnings import message
 
 _KEYS = {
     "constraint": "constraints",
@@ -54,8 +53,8 @@ def _lines(brief: Brief, limit: int) -> Iterator[tuple[float, str, float, str]]:
     if summary.outcome:
         label = "" if summary.status == "concluded" else "Last step: "
         yield 2, "conclusions", count + 1, label + summary.ending(max(150, limit // 12))
-    for at, finding in enumerate(reversed(brief.findings)):
-        yield 0.6 / (at + 1), "open", count + 1, f"{finding.kind} {finding.id}: {message(finding, brief.quoted)}"
+    for at, quoted in enumerate(reversed(brief.findings)):
+        yield 0.6 / (at + 1), "open", count + 1, f"{quoted.finding.kind} {quoted.finding.id}: {quoted.message}"
     for at, line in enumerate(reversed(brief.given_up)):
         yield 0.8 / (at + 1), "rejected", -at, clip(line, max(200, limit // 10))
     sides = [branch for branch in brief.branches if branch.name != MAIN]

@@ -1,17 +1,17 @@
 """Everything the checks by meaning know of a session's text, kept up to date one thought at a time."""
 
 from thoughtline.graph.model import Passage
-from thoughtline.models.onnx.embedder import Vectors
 from thoughtline.similarity.premise_graph import Edge, PremiseGraph
 from thoughtline.similarity.statement_table import StatementTable
 from thoughtline.text.premises import closing_point, supports
 from thoughtline.text.statements import statements
+from thoughtline.vectors import Vectors
 
 VERSION = 1
-"""Stored vectors are keyed by this. Raise it when `parts` would give anything else for the same text."""
+"""Stored vectors are keyed by this. Raise it when `parts_of` would give anything else for the same text."""
 
 
-def parts(text: str) -> list[str]:
+def parts_of(text: str) -> list[str]:
     """What to embed: each statement, then each support's two clauses, then the point the text ends on."""
     said = statements(text)
     clauses = [clause for support in supports(text) for clause in (support.premise, support.conclusion)]
@@ -25,7 +25,7 @@ class ParsedSession:
         self._last_point: Vectors | None = None
 
     def add(self, position: int, thought: str, text: str, vectors: Vectors) -> None:
-        """`vectors` are those of the text's `parts`."""
+        """`vectors` are those of the text's `parts_of`."""
         said = statements(text)
         self.table.add(position, thought, said, vectors[: len(said)])
         clauses = vectors[len(said) : -1]

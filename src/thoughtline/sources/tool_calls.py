@@ -1,15 +1,15 @@
-"""Finding the reasoning in a file that was recorded elsewhere: tool calls in JSON, or steps in text."""
+"""Reads calls of our tools from JSON, in the shapes that clients log them in."""
 
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 from thoughtline import limits
 from thoughtline.errors import InputError, short_repr
 from thoughtline.exchange.archive import KEY
 from thoughtline.sources import files
+from thoughtline.sources.base import Item, Source, ToolCall
 from thoughtline.tools.arguments import spelling_free
 from thoughtline.tools.definitions import DEFINITIONS
 
@@ -19,51 +19,19 @@ _TOOLS = {spelling_free(name): definition.names[0] for definition in DEFINITIONS
 _ARGUMENT_KEYS = ("arguments", "args", "input", "parameters")
 _CHAIN_KEYS = ("calls", "steps", "thoughts")
 _OPENS_AS_JSON = re.compile(r'\s*(?:\{|\[\s*[\[\]{"])')
-_FENCE = re.compile(r"\s*(```|~~~)")
 _FENCES = re.compile(r"(```|~~~).*?(?:\1|\Z)", re.DOTALL)
 _NAMES_A_CALL = re.compile(r'"(?:thought|steps|calls)\\?"\s*:|"(?:name|tool)"\s*:\s*"[^"]{0,60}thinking"')
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-_LABEL = r"(?:step|thought) ?#?\d{1,6}(?: ?/ ?\d{1,6})?"
-# From the surest sign of where a step begins to the weakest.
-_STEP_STARTS = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        rf"(?:#{{1,6}} |[-*] )?\**{_LABEL}(?:\**[.:)]\**|\** ?[-–—]|\**$) ?",
-        r"(?=#{2,6} )",
-        r" ?\d{1,6}[.)]\s+",
-        r"[-*+•]\s+",
-    )
-]
 
 
-@dataclass(frozen=True, slots=True)
-class RecordedCall:
-    line: int
-    tool: str
-    arguments: dict[str, Any]
-    chain: int = 0
-    """Calls with different numbers here never join one session."""
-
-
-def read_calls(name: str) -> list[RecordedCall]:
-    text = files.read_text(name)
-    inner = files.unfenced(text)
-    if inner is not text:
+def _accepts(name: str, text: str) -> bool:
+    if (inner := files.unfenced(text)) is not text:
         # Fences that hold no calls are quotations within steps.
-        is_recording = _NAMES_A_CALL.search(inner) or not _FENCES.sub("", text).strip()
-    else:
-        is_recording = _OPENS_AS_JSON.match(text) or name.lower().endswith((".json", ".jsonl", ".ndjson"))
-    if is_recording:
-        return _json_calls(name, inner) or _refuse(name)
-    return [RecordedCall(line, STEP, {"thought": step}) for line, step in _text_steps(text)] or _refuse(name)
+        return bool(_NAMES_A_CALL.search(inner)) or not _FENCES.sub("", text).strip()
+    return bool(_OPENS_AS_JSON.match(text)) or name.lower().endswith((".json", ".jsonl", ".ndjson"))
 
 
-def _refuse(name: str) -> list[RecordedCall]:
-    raise InputError(f'{name} holds no reasoning. Give tool calls with a "thought", a list of steps, or text.')
-
-
-def _json_calls(name: str, text: str) -> list[RecordedCall]:
-    calls: list[RecordedCall] = []
+def _read(name: str, text: str) -> Iterator[Item]:
+    text = files.unfenced(text)
     lines = _Lines(text)
     for line, value in files.json_values(name, text):
         lines.skip_to(line)
@@ -77,8 +45,7 @@ def _json_calls(name: str, text: str) -> list[RecordedCall]:
             said = next(
                 (each for key in ("thought", "content", "response") if isinstance(each := arguments.get(key), str)), ""
             )
-            calls.append(RecordedCall(lines.find(said), tool, arguments, chain))
-    return calls
+            yield Item(lines.find(said), ToolCall(tool, arguments), chain)
 
 
 def _is_export(value: Any) -> bool:
@@ -153,26 +120,4 @@ class _Lines:
         return self._line
 
 
-def _text_steps(text: str) -> list[tuple[int, str]]:
-    lines, fenced, outside = _COLOUR.sub("", text).replace("\xa0", " ").split("\n"), False, []
-    for at, line in enumerate(lines):
-        fenced ^= bool(_FENCE.match(line))
-        if not fenced and not _FENCE.match(line):
-            outside.append(at)
-    marked = ({at: found.end() for at in outside if (found := start.match(lines[at]))} for start in _STEP_STARTS)
-    starts = next((each for each in marked if len(each) >= 2), None)
-    if starts is None:
-        written = [at for at in outside if lines[at].strip() and not lines[at].startswith("# ")]
-        paragraphs = [at for at in written if at == written[0] or not lines[at - 1].strip()]
-        starts = dict.fromkeys(paragraphs if len(paragraphs) >= 2 else written, 0)
-    # What comes before the first step is one too, unless it is only a title.
-    if any(
-        line.strip() and not line.startswith("#") and not line.rstrip().endswith(":")
-        for line in lines[: min(starts, default=len(lines))]
-    ):
-        starts = {0: 0} | starts
-    steps = []
-    for at, end in zip(starts, [*list(starts)[1:], len(lines)], strict=False):
-        if step := "\n".join([lines[at][starts[at] :], *lines[at + 1 : end]]).strip():
-            steps.append((at + 1, step))
-    return steps
+SOURCE = Source(_accepts, _read)

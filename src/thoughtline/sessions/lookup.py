@@ -1,0 +1,66 @@
+"""Finding sessions by id, alias, prefix, caller or project."""
+
+from thoughtline.context import Context
+from thoughtline.errors import NotFoundError, short_repr
+from thoughtline.graph.model import ID_PREFIX, Caller, Scope, Session, ToolKind, looks_like_session_id
+from thoughtline.text.words import clip
+
+
+def as_alias(name: str | None) -> str | None:
+    """Return the name unless it is an id: an agent that sends its last id while opening a session names nothing."""
+    return None if name is None or looks_like_session_id(name) else name
+
+
+def find_session(ctx: Context, workspace: str, name: str) -> Session | None:
+    with ctx.store.read() as tx:
+        return tx.routes.find(workspace, name)
+
+
+def named_session(ctx: Context, caller: Caller, name: str) -> Session:
+    """Return the session with this id or alias, or refuse with the caller's latest ids."""
+    if session := find_session(ctx, caller.workspace, name):
+        return session
+    own = recent_ids(ctx, caller, 3)
+    hint = f" Your latest: {', '.join(own)}." if own else ""
+    raise NotFoundError(
+        f"sessionId {short_repr(name)} is not a known session. Send one from an earlier reply, or leave it out.{hint}"
+    )
+
+
+def recent_ids(ctx: Context, caller: Caller, count: int, tool: ToolKind | None = None) -> list[str]:
+    """List the sessions that the caller wrote to, the latest first."""
+    with ctx.store.read() as tx:
+        return list(dict.fromkeys(route.session for route in tx.routes.recent(caller, count, tool)))
+
+
+def ids_beginning(ctx: Context, workspace: str, prefix: str) -> list[str]:
+    rest = prefix.removeprefix(ID_PREFIX)
+    with ctx.store.read() as tx:
+        return tx.listing.ids_beginning(workspace, ID_PREFIX + rest) if rest else []
+
+
+def ids_in(ctx: Context, scope: Scope, *, written_before: int | None = None) -> list[str]:
+    with ctx.store.read() as tx:
+        return tx.listing.ids(scope, written_before=written_before)
+
+
+def latest_sessions(ctx: Context, scope: Scope, count: int, skip: int = 0) -> list[Session]:
+    with ctx.store.read() as tx:
+        return tx.listing.latest(scope, count, skip)
+
+
+def projects(ctx: Context, workspace: str) -> dict[str, int]:
+    """Count each project's sessions."""
+    with ctx.store.read() as tx:
+        return tx.listing.projects(workspace)
+
+
+def versions(ctx: Context, workspace: str, session: str) -> tuple[str, int]:
+    """Return values that change whenever the workspace's list of sessions does, and the session."""
+    with ctx.store.read() as tx:
+        return tx.listing.version(workspace), tx.log.length(session)
+
+
+def title(ctx: Context, session: Session, limit: int = 80) -> str:
+    with ctx.store.read() as tx:
+        return clip(session.goal or "".join(first.text for first in tx.graph.thoughts_at(session.id, [1])), limit)

@@ -1,0 +1,60 @@
+"""Hashes what a thought says, so that it can be found again without a model."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+
+from thoughtline.graph.model import Fingerprint, FingerprintKind
+from thoughtline.text import cues
+from thoughtline.text.normal_form import normal_form
+from thoughtline.text.premises import supports
+from thoughtline.text.statements import Statement, statements
+
+# "The limit is 20" gives a value; in "Worker 2 failed" and "The bug is on line 7" the number picks out a thing.
+_GIVES_A_VALUE = re.compile(
+    r"\b(?:is|are|has|have|holds|allows|contains|set to|capped at|limited to)"
+    r"(?: exactly| at most)? \$?\d[\d,.]*\s?(?:%|[a-z]+(?: [a-z]+)?)?\.?$",
+    re.IGNORECASE,
+)
+_NOT_ALL = re.compile(
+    r"\b(?:some|sometimes|often|many|most|few|one|another|other|also|if|when|unless|again)\b", re.IGNORECASE
+)
+
+
+def fingerprint_key(kind: str, text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(f"{kind}:{text}".encode(), digest_size=8).digest()) >> 1
+
+
+def wording_fingerprint(text: str) -> Fingerprint:
+    return Fingerprint(
+        "wording", fingerprint_key("wording", " ".join(text.casefold().split()).rstrip(".!")), 0, len(text)
+    )
+
+
+def fingerprints_of(text: str) -> list[Fingerprint]:
+    found = [wording_fingerprint(text)]
+    for claim in plain_claims(text):
+        said = normal_form(claim.text)
+        polarity: FingerprintKind = "negative" if said.negative else "positive"
+        found.append(Fingerprint(polarity, fingerprint_key(polarity, said.proposition), claim.start, claim.end))
+        if gives_a_value(claim):
+            found.append(Fingerprint("pair", fingerprint_key("pair", said.frame), claim.start, claim.end))
+    for support in supports(text):
+        found.append(Fingerprint("premise", fingerprint_key("premise", support.premise), support.start, support.end))
+        found.append(
+            Fingerprint("conclusion", fingerprint_key("conclusion", support.conclusion), support.start, support.end)
+        )
+    return list({fingerprint.key: fingerprint for fingerprint in found}.values())
+
+
+def plain_claims(text: str) -> Iterator[Statement]:
+    """Claims that mean the same wherever they stand."""
+    for statement in statements(text):
+        leans_on_context = statement.listed or cues.POINTS_BACK.match(statement.text)
+        if statement.mood == "claim" and not leans_on_context and not _NOT_ALL.search(statement.text):
+            yield statement
+
+
+def gives_a_value(claim: Statement) -> bool:
+    said = normal_form(claim.text)
+    return len(said.quantities) == 1 and not said.negative and bool(_GIVES_A_VALUE.search(claim.text))

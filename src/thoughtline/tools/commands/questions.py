@@ -1,0 +1,110 @@
+"""Commands that put a question back to the agent."""
+
+from typing import Any
+
+from pydantic import Field, model_validator
+
+from thoughtline.branches.assumptions import Assumption
+from thoughtline.branches.gaps import Gap, GapKind
+from thoughtline.branches.questions import branch_assumptions, knowledge_gaps, open_prompted_branch
+from thoughtline.branches.suggest_tools import WELL_KNOWN_TOOLS, matching_tools
+from thoughtline.text.words import clip
+from thoughtline.tools.arguments import Arguments, Name, Text
+from thoughtline.tools.commands.base import OnBranch, Request
+from thoughtline.tools.replies.base import Reply, rounded
+
+_SCENARIOS = 3
+_MOST_TOOLS = 500
+
+# Each kind's type in the original's vocabulary, what it is, and what to ask.
+_GAPS: dict[GapKind, tuple[str, str, str]] = {
+    "open_question": ("missing_data", "Unanswered", "Where can you find the answer, and does the conclusion need it?"),
+    "untested_hypothesis": ("missing_data", "Untested", "What would you observe if this were false?"),
+    "assumption": ("assumed_knowledge", "Assumed", "What is the quickest way to check this?"),
+    "hedged_claim": ("uncertain_claim", "Uncertain", "What would settle this either way?"),
+    "unsupported_claim": ("assumed_knowledge", "No evidence given", "What have you seen that shows this?"),
+}
+
+
+class _Tool(Arguments):
+    name: Name
+    description: Text = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_alone(cls, raw: Any) -> Any:
+        return {"name": raw} if isinstance(raw, str) else raw
+
+
+class _Catalogue(OnBranch):
+    tools: list[_Tool] = Field([], max_length=_MOST_TOOLS)
+
+
+def detect_knowledge_gaps(request: Request, args: OnBranch) -> Reply:
+    """List what a branch has left open or taken on trust."""
+    branch = request.branch
+
+    def describe(gap: Gap) -> Reply:
+        kind, label, question = _GAPS[gap.kind]
+        return {
+            "type": kind,
+            "kind": gap.kind,
+            "thoughtId": gap.said.thought.id,
+            "description": f'{label}, in thought {gap.said.thought.number}: "{gap.said.quote}"',
+            "suggestedAction": question,
+            "confidence": rounded(gap.confidence),
+        }
+
+    found = knowledge_gaps(request.ctx, request.session, branch)
+    shown = found[: request.ctx.defaults.top_results_count]
+    return {"branchId": branch.name, "gaps": list(map(describe, shown)), "totalGaps": len(found)}
+
+
+def generate_counterfactuals(request: Request, args: OnBranch) -> Reply:
+    """Open a branch for each of a few assumptions, asking what follows if it is false."""
+    ctx, session, branch = request.ctx, request.session, request.branch
+
+    def describe(assumption: Assumption) -> Reply:
+        question = f'Suppose this is false: "{assumption.text}" (thought {assumption.thought.number}). '
+        if assumption.resting:
+            question += f'Does "{assumption.resting[-1][1]}" still hold, and how would you notice?'
+        else:
+            question += "What else would explain what you have seen?"
+        return {
+            "branchId": open_prompted_branch(ctx, session, f"{branch.name[:70]}-cf", branch.name, question),
+            "thoughtId": assumption.thought.id,
+            "assumption": assumption.text,
+            "restsOnIt": [{"id": each.id, "number": each.number, "quote": quote} for each, quote in assumption.resting],
+            "question": question,
+            "generated": True,
+        }
+
+    found = [describe(each) for each in branch_assumptions(ctx, session, branch, _SCENARIOS)]
+    return {
+        "scenarios": [each["branchId"] for each in found],
+        "counterfactuals": found,
+        "message": "Answer each question with a thought on its branch."
+        if found
+        else "This branch states no assumption, hypothesis or premise. What does it take for granted?",
+    }
+
+
+def suggest_tools(request: Request, args: _Catalogue) -> Reply:
+    """Rank tools by how they bear on a branch's latest thoughts."""
+    branch = request.branch
+    given = {tool.name: tool.description for tool in args.tools}
+    catalogue = given or request.ctx.settings.tool_catalogue or WELL_KNOWN_TOOLS
+
+    suggestions = [
+        {
+            "name": match.name,
+            "reason": f'Thought {match.said.thought.number} says "{clip(match.said.quote, 120)}", '
+            f"and this tool is for: {clip(catalogue[match.name] or match.name, 120)}",
+            "confidence": rounded(match.similarity),
+        }
+        for match in matching_tools(request.ctx, request.session, branch, catalogue)
+    ]
+    message = f"{len(suggestions)} of {len(catalogue)} tools bear on this branch's latest thoughts."
+    if catalogue is WELL_KNOWN_TOOLS:
+        message += " Send data.tools, as names and descriptions, to rank the ones you have."
+    return {"branchId": branch.name, "suggestions": suggestions, "message": message}
