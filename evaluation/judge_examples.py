@@ -8,11 +8,11 @@ from pathlib import Path
 
 from evaluation import datasets
 from evaluation.datasets import Case
-from thoughtline.checks.circular.argument import argument
+from thoughtline.checks.circular import argument
 from thoughtline.checks.contradiction.candidates import Candidate, candidates, in_context
 from thoughtline.models.interfaces import Embedder
 from thoughtline.models.onnx.judge import OnnxJudge, word_argument, word_pair
-from thoughtline.similarity.parsed_session import ParsedSession, parts_of
+from thoughtline.similarity.session_cache import ParsedSession, parts_of
 from thoughtline.similarity.statement_table import StatementRow
 from thoughtline.text import cues
 

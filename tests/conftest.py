@@ -1,12 +1,15 @@
 import os
 import uuid
 from contextlib import closing, contextmanager
+from functools import partial
 
 import pytest
 
 from evaluation.client import serving
 from tests import postgres
+from tests.fakes import FakeEmbedder, FakeJudge
 from tests.support import InProcess
+from thoughtline.engine import Engine
 from thoughtline.errors import ModelError
 from thoughtline.models.catalogue import models_for
 from thoughtline.models.download import fetch
@@ -87,6 +90,19 @@ def toolbox(tmp_path, store):
 def tools(toolbox):
     """An empty store and a new caller, with no models."""
     return InProcess(toolbox)
+
+
+@pytest.fixture
+def judge():
+    return FakeJudge()
+
+
+@pytest.fixture
+def checked(tmp_path, store, judge):
+    """An empty store and a new caller, with the checks running on fake models."""
+    settings = Settings(home=tmp_path, store=store, models=tmp_path / "models", checks="wait")
+    with closing(Toolbox(settings, open_engine=partial(Engine, embedder=FakeEmbedder(), judge=judge))) as box:
+        yield InProcess(box)
 
 
 @pytest.fixture

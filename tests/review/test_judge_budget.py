@@ -1,28 +1,50 @@
 """Work is counted here, never timed."""
 
-from contextlib import closing
 from itertools import pairwise
 
 from evaluation import datasets
-from tests.support import InProcess
-from thoughtline.models.onnx.judge import Judge, Verdict
-from thoughtline.settings import Settings
-from thoughtline.tools.toolbox import Toolbox
+from tests.support import InProcess, kinds
+from thoughtline.branches.compare import compare_branches, profiles
+from thoughtline.checks.base import BudgetedJudge
+from thoughtline.models.interfaces import ClaimPair
+from thoughtline.sessions.lookup import named_session
 
 
-def test_a_thought_costs_at_most_five_pair_evaluations_however_long_the_session(tmp_path, models, monkeypatch):
-    def count_only(judge, earlier, later):
-        judge.calls += 1
-        return Verdict(0, 0, 0)
-
-    # Which pairs are chosen does not depend on the verdicts, and a thousand real ones would take minutes.
-    monkeypatch.setattr(Judge, "compare", count_only)
-    thoughts = [step for case in datasets.own_cases("traces*") for step in case.steps][:200]
-    with closing(Toolbox(Settings(home=tmp_path, store="memory", models=models, checks="wait"))) as toolbox:
-        tools, totals = InProcess(toolbox), [0]
-        for thought in thoughts:
-            tools.add(thought)
-            totals.append(toolbox.engine.reviewer.models.judge.loaded.calls)
+def test_a_thought_costs_at_most_five_judge_calls_however_long_the_session(checked, judge):
+    thoughts = [step for case in datasets.own_cases("traces*") for step in case.steps][:100]
+    totals = [0]
+    for thought in thoughts:
+        checked.add(thought)
+        totals.append(judge.calls)
     assert max(after - before for before, after in pairwise(totals)) == 5
-    assert len(thoughts) == 200
-    assert totals[-1] <= 1_000
+
+
+def test_what_is_asked_past_a_budget_goes_unanswered(judge):
+    budgeted = BudgetedJudge(judge, 2)
+    assert len(budgeted.compare([ClaimPair("It is on.", "It is off.")] * 3)) == 2
+    assert budgeted.compare([ClaimPair("It is on.", "It is off.")]) == []
+    assert budgeted.circular(["It is on because it is on."]) == 0
+    assert judge.calls == 2
+
+
+def test_commands_that_use_the_judge_take_nothing_from_a_review(checked, judge):
+    other = InProcess(checked.toolbox)
+    for number in range(6):
+        other.add(f"Replica {number} of the orders database lags behind.", branchId="lag")
+        other.add(f"Replica {number} of the orders database keeps up.", branchId="fine")
+    checked.step("The connection pool holds 10 connections.", 1)
+    engine, circular = checked.toolbox.engine, judge.circular
+    session = named_session(engine, other.caller, other.command("list")["sessionId"])
+
+    def while_a_command_runs(sentences):
+        judge.circular = circular
+        before = judge.calls
+        compare_branches(engine, session, *profiles(engine, session))
+        assert judge.calls - before > 5
+        return circular(sentences)
+
+    # The circle check asks first, so the command runs in the middle of this thought's review.
+    judge.circular = while_a_command_runs
+    reply = checked.step("In the connection pool there are 50 connections. It is big because it is large.", 2)
+    assert judge.circular is circular
+    assert kinds(reply) == ["contradiction"]

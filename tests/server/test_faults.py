@@ -123,7 +123,8 @@ KILLED_MIGRATION = """
 import os, signal, sys
 from sqlalchemy import event
 from sqlalchemy.engine import Engine
-from thoughtline.store import store, sqlite
+from thoughtline.store import store
+from thoughtline.store.backends import sqlite
 
 @event.listens_for(Engine, "after_cursor_execute")
 def die(connection, cursor, statement, *_):

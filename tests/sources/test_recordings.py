@@ -8,6 +8,9 @@ import pytest
 from tests.support import LATENCY, run_command, run_here
 from thoughtline import Thoughtline
 from thoughtline.errors import InputError
+from thoughtline.sources import registry
+from thoughtline.sources.base import Item, Source
+from thoughtline.sources.ingest import Ingestion
 from thoughtline.sources.registry import read_items
 
 STEPS = ["The pool holds 10 connections.", "Each request takes one — café.", "The pool holds 50 connections."]
@@ -126,3 +129,16 @@ def test_import_takes_an_export_however_it_was_saved(tmp_path, capsys):
         (tmp_path / "file").write_bytes(content)
         copy = run_here(capsys, tmp_path, "import", tmp_path / "file").out.strip()
         assert run_here(capsys, tmp_path, "export", copy).out == exported
+
+
+def test_a_new_source_is_read_and_checked(tmp_path, checked, monkeypatch):
+    def read(_, text):
+        return [Item(line, row.removeprefix("> ")) for line, row in enumerate(text.split("\n"), 1) if row[:2] == "> "]
+
+    monkeypatch.setattr(registry, "SOURCES", [Source(lambda name, _: name.endswith(".chat"), read), *registry.SOURCES])
+    (tmp_path / "a.chat").write_text(f"> {STEPS[0]}\nThe user says something.\n> {STEPS[2]}")
+    ingestion = Ingestion(checked.toolbox.engine, "a.chat")
+    for item in read_items(str(tmp_path / "a.chat")):
+        ingestion.add(item)
+    ((session, quoted),) = ingestion.warnings()
+    assert [ingestion.lines[session][thought.id] for thought in quoted.thoughts] == [1, 3]

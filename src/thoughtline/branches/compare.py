@@ -1,19 +1,28 @@
-"""Branches beside each other, and beside where they began."""
+"""Compares branches with each other, and with where they began."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from thoughtline.branches.profiles import Profile, drift
 from thoughtline.context import Context
 from thoughtline.graph.model import Branch, Link, Session, Thought
 from thoughtline.models.interfaces import ClaimPair
+from thoughtline.scales import mean, ramp
 from thoughtline.scoring.formulas import WINDOW
 from thoughtline.sessions.findings import open_findings, quote_findings
-from thoughtline.similarity.embedded import EmbeddedStatement, blend
-from thoughtline.similarity.stored import embedded_text, embedded_thoughts, standing_statements
+from thoughtline.similarity.embedded import (
+    EmbeddedStatement,
+    EmbeddedText,
+    blend,
+    embedded_text,
+    embedded_thoughts,
+    standing_statements,
+)
 from thoughtline.text.normal_form import normal_form
-from thoughtline.text.words import clip, overlap, terms
+from thoughtline.text.words import FUNCTION_WORDS, clip, overlap, stem, terms, words
 
+_LONGEST_CONCEPT = 40
 _BRANCHES_COMPARED = 30
 _MERGES_WEIGHED = 5
 _MERGEABLE = 0.55
@@ -21,6 +30,33 @@ _SAME_SUBJECT = 0.35
 _PAIRS_JUDGED = 6
 _CLASH, _DOUBT, _AGREEMENT = 0.5, 0.25, 0.6
 _DRIFTING = 0.5
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    branch: Branch
+    thoughts: Sequence[Thought]
+    embedded: EmbeddedText
+
+
+def shared_concepts(first: Profile, second: Profile, shortest: int) -> list[str]:
+    """The words both use most, as the first spells them."""
+    own, other = (
+        [
+            word
+            for word in words(profile.embedded.text)
+            if word not in FUNCTION_WORDS and shortest <= len(word) <= _LONGEST_CONCEPT
+        ]
+        for profile in (first, second)
+    )
+    spelling = {stem(word): word for word in reversed(own)}
+    common = Counter(map(stem, own)) & Counter(map(stem, other))
+    return [spelling[term] for term, _ in common.most_common(8)]
+
+
+def drift(anchors: Sequence[EmbeddedText], recent: Sequence[EmbeddedText]) -> float:
+    """0 while the recent thoughts stay near the goal or the opening, 1 once they share nothing with either."""
+    return 1 - ramp(mean(max(point.similarity(anchor) for anchor in anchors) for point in recent), 0.05, 0.4)
 
 
 def profiles(ctx: Context, session: Session, *, with_pruned: bool = False) -> list[Profile]:

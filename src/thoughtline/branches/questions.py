@@ -8,7 +8,7 @@ from thoughtline.context import Context
 from thoughtline.graph.events import BranchOpened
 from thoughtline.graph.model import Branch, Session
 from thoughtline.sessions.log import append
-from thoughtline.similarity.stored import standing_statements
+from thoughtline.similarity.embedded import standing_statements
 
 _THOUGHTS_READ = 60
 

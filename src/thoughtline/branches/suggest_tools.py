@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from thoughtline.context import Context
 from thoughtline.graph.model import Branch, Session
 from thoughtline.sessions.reading import recent_thoughts
-from thoughtline.similarity.embedded import EmbeddedStatement
-from thoughtline.similarity.stored import embedded_text, standing_statements
+from thoughtline.similarity.embedded import EmbeddedStatement, embedded_text, standing_statements
 
 _RECENT = 3
 _RELEVANT_TOOL = 0.2

@@ -1,8 +1,7 @@
 """Every check, in the order in which they run."""
 
-from thoughtline.checks import reference, repeat, stale
+from thoughtline.checks import circular, reference, repeat, stale
 from thoughtline.checks.base import Check
-from thoughtline.checks.circular import check as circular
 from thoughtline.checks.contradiction import check as contradiction
 from thoughtline.checks.contradiction import correction
 

@@ -161,6 +161,13 @@ def backup(**given: Any) -> None:
     backup_forget.backup(**given)
 
 
+@cli.command(help="Rebuild now what an upgrade has outdated, rather than in the background.")
+def reindex(settings: Settings) -> None:
+    from thoughtline.cli import reindex
+
+    reindex.run(settings)
+
+
 @cli.command(params=[_WORKSPACE], raw=["project"], help="Erase sessions for good: by id, --project or age.")
 @argument("names", nargs=-1, metavar="[ID]...", help=_ID)
 @option("--older-than", "age", metavar="DATE", help="Last written before 2026-01-31, or 90d ago.")

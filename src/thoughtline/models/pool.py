@@ -75,6 +75,13 @@ class Models:
         fix = " (run `thoughtline models pull`)" if slot.status == "unavailable" else ""
         return f"{slot.model.role} model {slot.status}{fix}: until it is ready, {_MEANWHILE[slot.model.role]}"
 
+    def release(self) -> None:
+        """Drop the loaded models. `start` loads them again."""
+        for slot in self.slots.values():
+            slot.release()
+        self._announce()
+        return_freed_memory()
+
     def close(self) -> None:
         with self._changed:
             self._idle_seconds = 0
@@ -102,7 +109,4 @@ class Models:
                 self._look_again(left if left > 0 else self._idle_seconds)
                 return
             self._timer = None
-            for slot in self.slots.values():
-                slot.release()
-        self._announce()
-        return_freed_memory()
+            self.release()

@@ -56,7 +56,7 @@ def recall_automatically(ctx: Context, indexer: Indexer, session: Session, thoug
         indexer.catch_up()
     else:
         # The reply is already due, and a session that lacks its place among the vectors is still found by its words.
-        indexer.catch_up_on_words()
+        indexer.index_words()
     hits = sorted(
         (hit for query in queries.items() for hit in _strong_hits(ctx, session, *query)), key=strength, reverse=True
     )

@@ -10,8 +10,7 @@ from thoughtline.recall.summary import dead_end, summarise
 from thoughtline.recall.summary_text import Summary
 from thoughtline.sessions.findings import QuotedFinding, quote_findings, unsettled_warnings
 from thoughtline.sessions.standing import Fate, Standing, latest_versions
-from thoughtline.similarity.embedded import EmbeddedStatement, EmbeddedText
-from thoughtline.similarity.stored import statements_of
+from thoughtline.similarity.embedded import EmbeddedStatement, EmbeddedText, statements_of
 from thoughtline.text.statements import statements
 
 _FIRST_READ, _LATEST_READ = 100, 300

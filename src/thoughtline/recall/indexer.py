@@ -5,28 +5,20 @@ import math
 import threading
 import time
 from collections.abc import Callable
-from itertools import islice
 
 import numpy as np
 
 from thoughtline.context import Context
 from thoughtline.errors import StoreError, ThoughtlineError
-from thoughtline.text.search_terms import search_terms
+from thoughtline.reindex import VectorRebuilder, rebuild_fingerprints, rebuild_terms
+from thoughtline.text.search_terms import VERSION, indexed_terms
 from thoughtline.vectors import Vectors, centre, pack, unpack
 
 _GATHERING_SECONDS = 0.5
 _TEXTS_PER_STEP, _VECTORS_PER_STEP = 100, 4
 _PASSAGES_PER_PLACEMENT = 4
-_REPEATS_KEPT = 6
-_MOST_TERMS = 60_000
-"""What PostgreSQL's tsvector can hold. Only a huge text in an unspaced script has more."""
 
 _log = logging.getLogger(__name__)
-
-
-def indexed_terms(text: str) -> str:
-    terms = islice(search_terms(text).items(), _MOST_TERMS)
-    return " ".join([term if count == 1 else " ".join([term] * min(count, _REPEATS_KEPT)) for term, count in terms])
 
 
 def placements(passages: Vectors) -> Vectors:
@@ -39,6 +31,8 @@ class Indexer:
     """What is left to do is read from the store, so any process finishes what another began."""
 
     def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+        self._statement_vectors = VectorRebuilder(ctx)
         self._store = ctx.store
         self._models = ctx.models
         ctx.models.listeners.append(self.wake)
@@ -71,9 +65,10 @@ class Indexer:
             return False
         return True
 
-    def catch_up_on_words(self) -> None:
-        """One quick step, which embeds nothing and waits for no one."""
-        self._index_words()
+    def rebuild(self) -> int:
+        """Rebuild one batch of outdated data, and return its size."""
+        with self._turn:
+            return rebuild_terms(self._ctx) or rebuild_fingerprints(self._ctx) or self._statement_vectors.step()
 
     def stored_passages(self, workspace: str, text: str) -> Vectors | None:
         with self._store.glance() as tx:
@@ -104,6 +99,9 @@ class Indexer:
                     if done < _TEXTS_PER_STEP and not self._models.embedder.loaded:
                         break  # Whatever has been written since has woken us again.
                     time.sleep(0.001)  # Lets a waiting search take its turn.
+                # What only the checks need is rebuilt last, and gives way to new texts.
+                while not (self._closed.is_set() or self._awake.is_set()) and self.rebuild():
+                    time.sleep(0.001)
             except ThoughtlineError:
                 pass  # The next call meets the same trouble with the store, or loads the model again.
             except Exception:  # noqa: BLE001 - the next write must find the worker alive
@@ -111,18 +109,21 @@ class Indexer:
 
     def _step(self) -> int:
         with self._turn:
-            return self._index_words() or (self._place() if self._models.embedder.loaded else 0)
+            return self.index_words() or rebuild_terms(self._ctx) or self._place()
 
-    def _index_words(self) -> int:
+    def index_words(self) -> int:
+        """Index one batch of new texts by their terms. That embeds nothing and waits for no one."""
         with self._store.read() as tx:
             waiting = tx.words.waiting(_TEXTS_PER_STEP)
         if indexed := [(each, indexed_terms(each.body)) for each in waiting]:
             with self._store.write(durable=False) as tx:
-                tx.words.add(indexed)
+                tx.words.add(indexed, VERSION)
         return len(indexed)
 
     def _place(self) -> int:
         """The newest first, so that after a change of embedder the latest sessions come back soonest."""
+        if not self._models.embedder.loaded:
+            return 0
         key, notes = self._models.vector_key, []
         with self._store.read() as tx:
             if (last := tx.words.last()) > self._seen:

@@ -5,12 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from thoughtline.context import Context
-from thoughtline.errors import ErasedError
+from thoughtline.errors import ErasedError, StoreError
 from thoughtline.graph.model import Scope, Thought
 from thoughtline.recall.indexer import Indexer
 from thoughtline.recall.ranking import search
 from thoughtline.recall.summary import summarise
 from thoughtline.recall.summary_text import Summary
+from thoughtline.reindex import rebuild_terms_for
 from thoughtline.sessions.log import mask
 from thoughtline.sessions.standing import Fate, Standing
 from thoughtline.text.search_terms import excerpt
@@ -37,6 +38,8 @@ def search_sessions(
     missing, query = ctx.models.await_embedder(), mask(ctx, query)
     if not indexer.catch_up(math.inf if ctx.settings.checks == "wait" else _INDEXING_SECONDS):
         missing = missing or "still indexing: some sessions are missing, or are found by words alone"
+        with suppress(StoreError):
+            rebuild_terms_for(ctx, scope, query)
     found = []
     for hit in search(ctx, scope, query, limit):
         with ctx.store.read() as tx, suppress(ErasedError):

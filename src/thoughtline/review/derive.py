@@ -11,7 +11,7 @@ from thoughtline.recall.highlights import RULED_OUT_FROM, chances
 from thoughtline.similarity.embedded import EmbeddedStatement, EmbeddedText
 from thoughtline.similarity.lexical import PREDECESSORS, SIMILARITY_FLOOR, change, new_terms, word_similarity
 from thoughtline.store.store import Transaction
-from thoughtline.text.fingerprints import fingerprints_of
+from thoughtline.text.fingerprints import VERSION, fingerprints_of
 
 _NEIGHBOURS = 5
 
@@ -21,7 +21,7 @@ def derive(ctx: Context, check: CheckContext, stage: Stage) -> Callable[[Transac
     place = check.session.id, check.thought.position
     if stage == Stage.WORDS:
         fingerprints = fingerprints_of(check.thought.text)
-        return lambda tx: tx.derived.add_fingerprints(*place, fingerprints)
+        return lambda tx: tx.derived.add_fingerprints(*place, fingerprints, VERSION)
     if stage == Stage.JUDGE:
         return lambda _: None
     neighbours = check.vectors.nearest(check.thought.position, _NEIGHBOURS)

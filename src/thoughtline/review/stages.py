@@ -7,6 +7,7 @@ from thoughtline.checks.fingerprints import FilterCache
 from thoughtline.context import Context
 from thoughtline.graph.events import ClaimWithdrawn
 from thoughtline.graph.model import Finding
+from thoughtline.reindex import rebuild_fingerprints
 from thoughtline.review.derive import derive
 from thoughtline.sessions.findings import raise_findings, resolve_findings_about
 from thoughtline.sessions.log import append
@@ -32,6 +33,8 @@ class Review:
         ctx, stage = self._ctx, Stage(job.stage)
         with ctx.store.read() as tx:
             session, (thought,) = tx.graph.session(job.session), tx.graph.thoughts_at(job.session, [job.position])
+        while stage == Stage.WORDS and rebuild_fingerprints(ctx, job.session):
+            pass  # The checks must not look a claim up among fingerprints of another analyser.
         check = CheckContext(ctx, self._filters, self.vectors, session, thought)
         is_moot = job.index_only or (stage == Stage.JUDGE and thought.superseded)
         withdrawals = [] if is_moot else self._run_checks(check, stage)

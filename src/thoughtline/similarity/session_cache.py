@@ -1,4 +1,4 @@
-"""A bounded cache of the vectors that reviewing needs. Only the reviewer's thread touches it."""
+"""Keeps the parsed text and the vectors of the sessions under review, in a bounded cache."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,13 +7,18 @@ from cachetools import LRUCache
 
 from thoughtline.context import Context
 from thoughtline.errors import ErasedError
-from thoughtline.graph.model import Session, Thought
+from thoughtline.graph.model import Passage, Session, Thought
 from thoughtline.similarity import statement_table
 from thoughtline.similarity.matrix import GrowingRows
-from thoughtline.similarity.parsed_session import VERSION, ParsedSession, parts_of
+from thoughtline.similarity.premise_graph import Edge, PremiseGraph
+from thoughtline.similarity.statement_table import StatementTable
+from thoughtline.text.premises import closing_point, supports
 from thoughtline.text.sentences import passages_of
+from thoughtline.text.statements import statements
 from thoughtline.vectors import Vectors, centre, pack, unpack
 
+VERSION = 1
+"""Stored vectors are keyed by this. Raise it when `parts_of` would give anything else for the same text."""
 REACH = 4_000
 """How many thoughts back a comparison by meaning looks, at the least."""
 
@@ -21,8 +26,33 @@ _SESSIONS_KEPT = 8
 _BATCH = 200
 
 
-def parts_key(vector_key: str) -> str:
-    return f"{vector_key}/parts-{VERSION}"
+def parts_of(text: str) -> list[str]:
+    """What to embed: each statement, then each support's two clauses, then the point the text ends on."""
+    said = statements(text)
+    clauses = [clause for support in supports(text) for clause in (support.premise, support.conclusion)]
+    return [*(statement.standalone for statement in said), *clauses, closing_point(said)]
+
+
+class ParsedSession:
+    def __init__(self) -> None:
+        self.table = StatementTable()
+        self.graph = PremiseGraph()
+        self._last_point: Vectors | None = None
+
+    def add(self, position: int, thought: str, text: str, vectors: Vectors) -> None:
+        """`vectors` are those of the text's `parts_of`."""
+        said = statements(text)
+        self.table.add(position, thought, said, vectors[: len(said)])
+        clauses = vectors[len(said) : -1]
+        for support, premise, conclusion in zip(supports(text), clauses[::2], clauses[1::2], strict=True):
+            grounds = premise if support.premise else self._last_point
+            if grounds is not None:
+                self.graph.add(Edge(position, Passage(thought, support.start, support.end)), grounds, conclusion)
+        self._last_point = vectors[-1].copy() if closing_point(said) else None
+
+
+def parts_key(vector_key: str, version: int | None = None) -> str:
+    return f"{vector_key}/parts-{version or VERSION}"
 
 
 class SessionVectors:

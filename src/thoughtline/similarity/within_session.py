@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from thoughtline.context import Context
 from thoughtline.graph.model import Session, Thought
 from thoughtline.sessions.log import mask
+from thoughtline.similarity.embedded import embedded_text
 from thoughtline.similarity.lexical import word_similarity
-from thoughtline.similarity.stored import embedded_text
 from thoughtline.text.sentences import sentences
 from thoughtline.text.words import terms
 from thoughtline.vectors import centre, closest_passages, unpack

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import asdict
 
-from sqlalchemy import bindparam, desc, func, select
+from sqlalchemy import bindparam, delete, desc, func, select
 
 from thoughtline.graph.model import Fingerprint, FingerprintKind, Passage, Relation
 from thoughtline.store.schema import marks, rejections, relations, similarities, thoughts, vectors
@@ -31,9 +31,13 @@ _REJECTIONS = in_session(rejections, "position", "start", "end", "certainty").or
 
 
 class DerivedData(Queries):
-    def add_fingerprints(self, session: str, position: int, found: Iterable[Fingerprint]) -> None:
-        here = {"session": session, "position": position}
+    def add_fingerprints(self, session: str, position: int, found: Iterable[Fingerprint], version: int) -> None:
+        here = {"session": session, "position": position, "analyser": version}
         self._sql.insert(marks, [here | asdict(fingerprint) for fingerprint in found])
+
+    def drop_fingerprints(self, session: str, position: int) -> bool:
+        """Delete a thought's fingerprints. False if it has none, as after an erasure."""
+        return self._sql.execute(delete(marks).filter_by(session=session, position=position)).rowcount > 0
 
     def fingerprint_keys(self, session: str, after: int, before: int) -> list[tuple[FingerprintKind, int]]:
         return self._sql.tuples(_FINGERPRINT_KEYS, session=session, after=after, before=before)

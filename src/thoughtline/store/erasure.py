@@ -25,7 +25,7 @@ class Erasure(Queries):
         grown = {session for session, _ in self._log_lengths(workspace).items() - lengths.items()}
         unneeded = self._texts_of(ids) - needed - self._texts_of(grown.difference(ids))
 
-        words.withdraw(workspace, ids)
+        words.withdraw(ids)
         self._sql.execute(delete(reminders).where(among(reminders.c.about, "ids")), ids=ids)
         for table in reversed(metadata.sorted_tables):
             if "session" in table.c and table is not placements:

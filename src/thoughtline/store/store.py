@@ -15,6 +15,7 @@ from thoughtline.store.derived import DerivedData
 from thoughtline.store.erasure import Erasure
 from thoughtline.store.listing import SessionListing
 from thoughtline.store.log import EventLog
+from thoughtline.store.outdated import Outdated
 from thoughtline.store.queues import WorkQueue
 from thoughtline.store.reader import GraphReader
 from thoughtline.store.routes import Routes
@@ -56,6 +57,7 @@ class Transaction:
         self.derived = DerivedData(sql)
         self.words = WordIndex(sql)
         self.vectors = VectorIndex(sql)
+        self.outdated = Outdated(sql)
         self.tokens = Tokens(sql)
         self.erase = Erasure(sql).erase
 

@@ -10,6 +10,9 @@ from thoughtline.text.normal_form import normal_form
 from thoughtline.text.premises import supports
 from thoughtline.text.statements import Statement, statements
 
+VERSION = 2
+"""Stored with each fingerprint. Raise it when a text would get other ones."""
+
 # "The limit is 20" gives a value; in "Worker 2 failed" and "The bug is on line 7" the number picks out a thing.
 _GIVES_A_VALUE = re.compile(
     r"\b(?:is|are|has|have|holds|allows|contains|set to|capped at|limited to)"

@@ -5,9 +5,12 @@ import unicodedata
 import zlib
 from collections import Counter
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, islice
 
 from thoughtline.text.words import FUNCTION_WORDS, clip, stem
+
+VERSION = 2
+"""Stored with each document. Raise it when a text would get other terms."""
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _LETTERS = rf"[^\W{_UNSPACED}]++"
@@ -16,6 +19,9 @@ _UNSPACED_PAIR = re.compile(rf"(?=([{_UNSPACED}]{{2}}))")
 _WORD = re.compile(r"\w+")
 _PIECE = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _LONGEST_CACHED = 80
+_REPEATS_KEPT = 6
+_MOST_TERMS = 60_000
+"""What PostgreSQL's tsvector can hold. Only a huge text in an unspaced script has more."""
 
 
 def search_terms(text: str) -> Counter[str]:
@@ -23,6 +29,12 @@ def search_terms(text: str) -> Counter[str]:
     text = unicodedata.normalize("NFKC", text).replace("’", "'")
     tokens = _TOKEN.findall(text) + ([] if text.isascii() else _UNSPACED_PAIR.findall(text))
     return Counter(chain.from_iterable(map(_terms, [token[:_LONGEST_CACHED] for token in tokens])))
+
+
+def indexed_terms(text: str) -> str:
+    """Return a text's terms as the index stores them: joined by spaces, each as often as it is said."""
+    terms = islice(search_terms(text).items(), _MOST_TERMS)
+    return " ".join(chain.from_iterable([term] * min(count, _REPEATS_KEPT) for term, count in terms))
 
 
 @lru_cache(maxsize=8_192)

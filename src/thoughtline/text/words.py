@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Set
 from functools import lru_cache
 
+from Stemmer import Stemmer
+
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]+|[^\W{_UNSPACED}]+(?:(?:['’]|(?<=\d)[.,](?=\d))[^\W{_UNSPACED}]+)*")
 _SPACED_WORD = re.compile(r"\w++(?:(?:'|(?<=\d)[.,](?=\d))\w++)*")
@@ -55,17 +57,10 @@ def words(text: str) -> list[str]:
 
 @lru_cache(maxsize=8_192)
 def stem(word: str) -> str:
-    """Enough stemming to match "caches", "cached" and "caching"."""
+    """Return the Snowball stem of a lower-case word. Identifiers and figures stay as they are."""
     word = word.removesuffix("'s")
-    if len(word) <= 3 or not word.isalpha():
-        return word
-    if word.endswith(("ies", "ied")):
-        return word[:-3] + "y"
-    for suffix in ("ing", "ed", "es", "s", "e"):
-        if word.endswith(suffix) and len(word) - len(suffix) >= 3 and not word.endswith("ss"):
-            word = word.removesuffix(suffix)
-            break
-    return word[:-1] if word[-1] == word[-2] else word
+    # A stemmer may not be shared between threads, and is cheap to make.
+    return str(Stemmer("english", 0).stemWord(word)) if word.isalpha() else word
 
 
 @lru_cache(maxsize=256)

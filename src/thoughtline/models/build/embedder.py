@@ -9,7 +9,8 @@ from onnx import TensorProto, helper
 from safetensors.numpy import load_file
 
 from thoughtline.models.build.graph import GraphBuilder
-from thoughtline.models.onnx.embedder import DIMENSIONS, GRAPH_FILE, WORDS_FILE
+from thoughtline.models.onnx.embedder import GRAPH_FILE, WORDS_FILE
+from thoughtline.vectors import DIMENSIONS
 
 _LAYERS, _HEADS, _EPSILON = 12, 12, 1e-12
 

@@ -9,17 +9,18 @@ from onnx import TensorProto, helper
 from safetensors.numpy import load_file
 
 from thoughtline.models.build.graph import Array, GraphBuilder
-from thoughtline.models.catalogue import ADAPTER
+from thoughtline.models.build.vocabulary import build_vocabulary
 from thoughtline.models.onnx.judge import GRAPH_FILE, MAX_TOKENS, WORDS_FILE
 
 _LAYERS, _HEADS, _WIDTH, _ZERO_DISTANCE = 12, 12, 768, 256
 _EPSILON = 1e-7
 
 
-def build_judge(weights_file: Path, folder: Path) -> None:
+def build_judge(tokenizer_file: Path, weights_file: Path, adapter_file: Path, folder: Path) -> None:
+    build_vocabulary(tokenizer_file, folder)
     weights = load_file(weights_file)
     np.save(folder / WORDS_FILE, weights.pop("deberta.embeddings.word_embeddings.weight"))
-    with np.load(ADAPTER) as adapter:
+    with np.load(adapter_file) as adapter:
         onnx.save(_Builder({**weights, **adapter}, _HEADS, _EPSILON).model(), folder / GRAPH_FILE)
 
 

@@ -1,6 +1,5 @@
 """Listening, and stopping cleanly."""
 
-import gc
 import logging
 import signal
 import socket
@@ -53,9 +52,6 @@ def run(toolbox: Toolbox, listener: socket.socket, *, with_tools: bool) -> None:
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, server.handle_exit)
     _log.info("listening", extra={"fields": {"host": host, "port": port, "store": toolbox.engine.store.database.name}})
-    # A request leaves few cycles, and collecting after every 700 objects is time lost.
-    gc.freeze()
-    gc.set_threshold(20_000)
     server.run([listener])
     _log.info("stopped")
     stderr.finish()

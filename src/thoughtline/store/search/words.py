@@ -2,11 +2,11 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Executable, Integer, bindparam, delete, func, or_, select, text
+from sqlalchemy import Executable, Integer, bindparam, delete, func, or_, select, text, update
 
 from thoughtline.graph.model import Document, Scope
 from thoughtline.store.columns import AnyText
@@ -33,6 +33,11 @@ _WAITING = (
 )
 _TAKE = delete(unindexed).where(among(unindexed.c.id, "ids"))
 _FILL_FULL_TEXT = text("INSERT INTO note_words (rowid, terms) SELECT id, terms FROM notes WHERE id > :after")
+_EDIT_FULL_TEXT = text("INSERT INTO note_words (note_words, rowid, terms) VALUES (:command, :id, :terms)")
+_SET_TERMS = update(notes).where(notes.c.id == bindparam("document"))
+_DROP_UNUSED = delete(vocabulary).where(
+    vocabulary.c.workspace == bindparam("workspace"), among(vocabulary.c.term, "terms"), vocabulary.c.notes <= 0
+)
 _LAST = select(func.max(notes.c.id))
 _PAIRS = {"sqlite": "json_each(:counts)", "postgresql": "json_each_text(CAST(:counts AS json))"}
 _COUNT_TERMS = {
@@ -103,7 +108,7 @@ class WordIndex(Queries):
         if self._sql.dialect == "postgresql":
             self._sql.execute(text("SELECT pg_advisory_xact_lock(-1)"))
 
-    def add(self, indexed: Sequence[tuple[Unindexed, str]]) -> None:
+    def add(self, indexed: Sequence[tuple[Unindexed, str]], version: int) -> None:
         """Index texts by their terms, joined by spaces. Those that another process indexed first are passed over."""
         self.take_turn()
         # SQLite reuses the queue's ids, so an id alone does not show that a row is still the one that was read.
@@ -111,7 +116,7 @@ class WordIndex(Queries):
         self._sql.execute(_TAKE, ids=[queued.id for queued in ours])
         rows = [
             {name: getattr(queued, name) for name in ("workspace", "project", "session", "position", "text")}
-            | {"terms": terms}
+            | {"terms": terms, "analyser": version}
             for queued, terms in indexed
             if queued in ours
         ]
@@ -121,11 +126,22 @@ class WordIndex(Queries):
             self._sql.execute(_FILL_FULL_TEXT, after=last)
         self._count_terms(rows, +1)
 
-    def withdraw(self, workspace: str, erased: Collection[str]) -> None:
+    def replace_terms(self, terms: Mapping[int, str], version: int) -> None:
+        """Give documents new terms, by their ids. Those that another process has rebuilt or erased are passed over."""
+        self.take_turn()
+        old = self._sql.rows(select(notes).where(among(notes.c.id, "ids"), notes.c.analyser < version), ids=terms)
+        for row in old:
+            self._sql.execute(_SET_TERMS, document=row["id"], terms=terms[row["id"]], analyser=version)
+            if self._sql.dialect == "sqlite":
+                self._sql.execute(_EDIT_FULL_TEXT, command="delete", id=row["id"], terms=row["terms"])
+                self._sql.execute(_EDIT_FULL_TEXT, command=None, id=row["id"], terms=terms[row["id"]])
+        self._count_terms([row | {"terms": terms[row["id"]]} for row in old], +1)
+        self._count_terms(old, -1)
+
+    def withdraw(self, erased: Collection[str]) -> None:
         """Take these sessions' documents out of the term counts and the vector index, before they are deleted."""
         theirs = among(notes.c.session, "ids")
         self._count_terms(self._sql.rows(select(notes).where(theirs), ids=erased), -1)
-        self._sql.execute(delete(vocabulary).where(vocabulary.c.workspace == workspace, vocabulary.c.notes <= 0))
         self._sql.execute(delete(placements).where(placements.c.note.in_(select(notes.c.id).where(theirs))), ids=erased)
 
     def _count_terms(self, rows: Iterable[Any], change: int) -> None:
@@ -135,6 +151,8 @@ class WordIndex(Queries):
         for (workspace, project), terms in counts.items():
             changes = json.dumps({term: count * change for term, count in sorted(terms.items())})
             self._sql.execute(_COUNT_TERMS[self._sql.dialect], workspace=workspace, project=project, counts=changes)
+            if change < 0:
+                self._sql.execute(_DROP_UNUSED, workspace=workspace, terms=terms)
 
     def last(self) -> int:
         return self._sql.execute(_LAST).scalar() or 0

@@ -6,6 +6,7 @@ from thoughtline.branches.compare import (
     BranchComparison,
     ComparedClaims,
     Drift,
+    Profile,
     compare_branches,
     drifting,
     mergeable,
@@ -13,8 +14,8 @@ from thoughtline.branches.compare import (
     pairs_by_similarity,
     profile,
     profiles,
+    shared_concepts,
 )
-from thoughtline.branches.profiles import Profile, shared_concepts
 from thoughtline.branches.questions import open_prompted_branch
 from thoughtline.errors import InputError, short_repr
 from thoughtline.graph.model import Branch

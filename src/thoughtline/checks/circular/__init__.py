@@ -1,1 +1,0 @@
-"""Finds circular arguments."""

@@ -1,0 +1,34 @@
+"""What became of a claim, and that text has one way in."""
+
+from thoughtline.graph.events import ClaimWithdrawn
+from thoughtline.graph.model import Passage, Step
+from thoughtline.sessions.log import append
+from thoughtline.sessions.lookup import named_session
+from thoughtline.sessions.reading import read_thoughts
+from thoughtline.sessions.standing import Fate
+from thoughtline.sessions.steps import record_step
+
+
+def test_each_fate_is_told_apart(checked):
+    engine = checked.toolbox.engine
+    session = checked.step("The disk is full. The fan is loud.", 1)["sessionId"]
+    checked.step("The pool holds 10 connections.", 2)
+    checked.step("The pool holds 50 connections.", 3)
+    checked.step("Use a queue.", 4)
+    checked.step("Use a cron job.", 5, revisesThought=4)
+    checked.step("Perhaps it is DNS.", 6, branchId="dns")
+    checked.command("setState", session, branchId="dns", state="dead_end")
+    first = checked.call("recall", sessionId=session, cursor="0")["thoughts"][0]["id"]
+    append(engine, session, ClaimWithdrawn(passage=Passage(first, 0, 17), by=first))
+
+    page = read_thoughts(engine, named_session(engine, checked.caller, session), 0, 9)
+    fates = [[fate for fate in Fate if page.standing.has(fate, thought)] for thought in page.thoughts]
+    assert fates == [[Fate.WITHDRAWN], [Fate.DISPUTED], [], [Fate.REVISED], [], [Fate.DEAD_END]]
+    assert page.standing.held_text(page.thoughts[0]) == "The fan is loud."
+    assert not page.standing.has(Fate.NOT_HELD, page.thoughts[0], Passage(first, 18, 34))
+
+
+def test_text_that_no_tool_has_seen_is_masked_too(tools):
+    recorded = record_step(tools.toolbox.engine, tools.caller, Step("sequential", "It has password=Xk29fjq01Lmz."))
+    assert recorded.thought.text == "It has password=[masked]."
+    assert "Xk29" not in str(tools.command("export", recorded.session.id))
