@@ -116,9 +116,10 @@ def _choose(tx: Transaction, step: Step, expecting: list[Route], recent: list[Ro
     live = [route for route in expecting if _is_live(route)]
     if len(live) < 2:
         return expecting[0], False
+    latest = tx.routes.latest_texts([route.session for route in live], 4)
     contenders = [
         Contender(
-            texts=[thought.text[:4_000] for thought in tx.graph.recent_thoughts(route.session, 4)],
+            texts=[text[:4_000] for session, text in latest if session == route.session],
             total=route.total,
             finished=route.finished,
             turns_idle=recent[0].turn - route.turn,

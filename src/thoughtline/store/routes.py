@@ -1,6 +1,7 @@
 """Which session a name or a caller leads to."""
 
 import zlib
+from collections.abc import Collection
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -9,8 +10,8 @@ from sqlalchemy import bindparam, func, select
 from thoughtline.errors import ErasedError
 from thoughtline.graph.model import Caller, Session, ToolKind
 from thoughtline.store.reader import HEADS, read_head
-from thoughtline.store.schema import aliases, routes, sessions
-from thoughtline.store.sql import COUNT, Queries, Runner, bound, dialect_insert
+from thoughtline.store.schema import aliases, routes, sessions, texts, thoughts
+from thoughtline.store.sql import COUNT, Queries, Runner, among, bound, dialect_insert
 
 
 class Route(NamedTuple):
@@ -43,6 +44,12 @@ _RECENT = (
 )
 _RECENT_OF_TOOL = _RECENT.where(routes.c.tool == bindparam("tool"))
 _ROUTE = bound(routes, "caller", "tool", "session")
+_LATEST_TEXTS = (
+    select(sessions.c.id, texts.c.body)
+    .join_from(sessions, thoughts)
+    .join(texts, texts.c.id == thoughts.c.text)
+    .where(among(sessions.c.id, "ids"), thoughts.c.position > sessions.c.thought_count - COUNT)
+)
 _NEXT_TURN = select(func.coalesce(func.max(routes.c.turn), 0) + 1).where(routes.c.caller == _ROUTE["caller"])
 _TAKE_TURN = select(func.pg_advisory_xact_lock(bindparam("key")))
 
@@ -91,6 +98,10 @@ class Routes(Queries):
         self._take_turn(caller.id)
         query = _RECENT_OF_TOOL if tool else _RECENT
         return [Route(*row) for row in self._sql.tuples(query, caller=caller.id, count=count, tool=tool)]
+
+    def latest_texts(self, ids: Collection[str], count: int) -> list[tuple[str, str]]:
+        """List the last few thoughts of each of these sessions, each as its session and its text."""
+        return self._sql.tuples(_LATEST_TEXTS, ids=ids, count=count)
 
     def touch(self, caller: Caller, tool: ToolKind, session: str) -> None:
         self._sql.later(_touch(self._sql.dialect), caller=caller.id, tool=tool, session=session)

@@ -1,6 +1,7 @@
 """Hiding obvious credentials before a text is stored."""
 
 import re
+from functools import lru_cache
 
 MASK = "[masked]"
 
@@ -47,6 +48,8 @@ _ASSIGNMENT = _PATTERNS[-1][1]
 _IDENTIFIER = re.compile(r"[a-z]{1,12}\d{0,3}(?:[_-][a-z]{1,12}\d{0,3})+|(?:[A-Z][a-z]+\d{0,5}){2,}(?<!\d)")
 
 
+# A step is masked for routing, and again on its way into the log.
+@lru_cache(maxsize=2)
 def masked(text: str, *, keep_length: bool = False) -> str:
     """Never longer than the text. `keep_length` is for text that findings already point into."""
 
