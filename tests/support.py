@@ -10,7 +10,8 @@ import pytest
 from evaluation.client import CallFailedError, Tools, environment, executable
 from thoughtline.cli.commands import cli
 from thoughtline.cli.main import invoke
-from thoughtline.graph.model import Caller
+from thoughtline.graph.events import SessionOpened
+from thoughtline.graph.model import Caller, new_session_id
 
 B = {"thought": "a step", "thoughtNumber": 1, "totalThoughts": 3, "nextThoughtNeeded": True}
 
@@ -142,4 +143,11 @@ def investigate(tools):
     tools.step("The CDN may be serving stale assets.", 4, sessionId=session, branchId="cdn", branchFromThought=1)
     tools.command("setState", session, branchId="cdn", state="dead_end", reason="Purging the CDN changed nothing.")
     tools.step(LATENCY[2], 5, sessionId=session, nextThoughtNeeded=False)
+    return session
+
+
+def open_session(tx):
+    """Log a new session in a bare store's transaction, and return its id."""
+    session = new_session_id()
+    tx.log.append(session, SessionOpened(workspace="local", project="default", tool="branch"))
     return session

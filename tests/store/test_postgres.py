@@ -11,16 +11,14 @@ from pathlib import Path
 
 import psycopg
 import pytest
-from thoughtline.sessions.record import open_session
 
 from evaluation.client import CallFailedError
 from evaluation.web import serving_http
 from tests import postgres
-from tests.support import GARDEN, contents, investigate, run_here, wire
+from tests.support import GARDEN, contents, investigate, open_session, run_here, wire
 from thoughtline import Thoughtline
 from thoughtline.errors import InputError, StoreError
 from thoughtline.graph.events import GoalSet
-from thoughtline.graph.model import Caller
 from thoughtline.store.search import vectors
 from thoughtline.store.store import Store
 
@@ -94,7 +92,6 @@ def test_a_closed_store_opens_no_more_connections():
             pass
 
 
-CALLER = Caller("caller", "project", "local")
 WAITING = "SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND datname = current_database()"
 
 
@@ -106,7 +103,7 @@ def test_a_writer_that_waited_for_a_session_sees_the_goal_set_meanwhile():
 
     with postgres.database() as url, closing(Store(url)) as store, ThreadPoolExecutor() as pool:
         with store.write() as tx:
-            session = open_session(tx, CALLER, "branch").id
+            session = open_session(tx)
         with store.write() as tx, psycopg.connect(url, autocommit=True) as watcher:
             tx.log.append(session, GoalSet(goal="Find the leak."))
             seen = pool.submit(goal)
@@ -124,7 +121,7 @@ def test_a_call_after_its_connection_was_dropped_succeeds():
                 "WHERE datname = current_database() AND pid <> pg_backend_pid()"
             )
         with store.write() as tx:
-            assert open_session(tx, CALLER, "branch")
+            assert open_session(tx)
 
 
 def test_calls_that_wait_for_a_locked_session_hold_up_no_other(tmp_path):

@@ -10,12 +10,11 @@ from contextlib import closing
 import numpy as np
 import pytest
 import sqlalchemy
-from thoughtline.sessions.record import open_session
 
 from evaluation.client import CallFailedError
-from tests.support import LATENCY, contents, error_of, wire
+from tests.support import LATENCY, contents, error_of, open_session, wire
 from thoughtline.graph.events import GoalSet
-from thoughtline.graph.model import Caller, Scope
+from thoughtline.graph.model import Scope
 from thoughtline.store.store import Store, migrate
 
 
@@ -75,7 +74,7 @@ def test_a_full_disk_loses_nothing_and_the_server_lives_on(tmp_path):
 
 def open_one(store):
     with store.write() as tx:
-        return open_session(tx, Caller("caller", "project", "local"), "branch").id
+        return open_session(tx)
 
 
 def test_reads_go_on_while_a_write_waits_for_another_process(tmp_path):

@@ -5,15 +5,14 @@ from contextlib import closing
 import pytest
 from sqlalchemy import select
 from sqlalchemy.exc import ResourceClosedError, StatementError
-from thoughtline.sessions.record import add_thought, open_session
 
+from tests.support import open_session
 from thoughtline.errors import ErasedError, StoreError
-from thoughtline.graph.model import Caller, Scope
+from thoughtline.graph.events import ThoughtRecorded
+from thoughtline.graph.model import Scope
 from thoughtline.store.schema import texts
 from thoughtline.store.sql import Runner, among
 from thoughtline.store.store import Store
-
-CALLER = Caller("caller", "project", "local")
 
 
 @pytest.fixture(params=["configured", "file"])
@@ -37,7 +36,7 @@ def test_a_write_inside_a_read_is_refused(opened, kind):
 
 def test_a_transaction_that_has_ended_cannot_be_used(opened):
     with opened.write() as ended:
-        session = open_session(ended, CALLER, "branch").id
+        session = open_session(ended)
     with opened.write():
         with pytest.raises(ResourceClosedError):
             ended.graph.session(session)
@@ -47,9 +46,11 @@ def test_a_transaction_that_has_ended_cannot_be_used(opened):
 
 def test_a_write_sees_its_own_changes_as_later_reads_do(opened):
     with opened.write() as tx:
-        session = open_session(tx, CALLER, "branch")
+        session = tx.graph.session(open_session(tx))
         for number in (1, 2):
-            add_thought(tx, CALLER, session, tool="branch", text="Same.", number=number, key_points=("a", "b"))
+            fields = {"id": f"{number:016x}", "number": number, "text": "Same.", "key_points": ("a", "b")}
+            tx.log.append(session.id, ThoughtRecorded(tool="branch", **fields))
+            tx.queues.add(session.id, [number])
             session = tx.graph.session(session.id)
         assert tx.graph.branch(session.id, "main").thought_count == 2
     with opened.read() as tx:
@@ -64,7 +65,7 @@ def test_a_write_sees_its_own_changes_as_later_reads_do(opened):
 def test_a_last_write_that_fails_undoes_the_others(opened):
     def write():
         with opened.write() as tx:
-            open_session(tx, CALLER, "branch")
+            open_session(tx)
             tx.queues.add("no such session", [1])
 
     with pytest.raises(StoreError, match="stored nothing"):
