@@ -3,7 +3,6 @@
 import atexit
 import json
 import secrets
-from collections.abc import Iterator
 from os import PathLike
 from typing import Any, Self
 
@@ -50,13 +49,18 @@ class Thoughtline:
         return self.call("sequential_thinking", sessionId=session_id, **step)
 
     def search(self, query: str, *, limit: int = 5, all_projects: bool = False) -> list[dict[str, Any]]:
-        """The past sessions closest to the query, each with its lesson."""
+        """Find the past sessions closest to the query, each with its summary."""
         if not query.strip():
             raise InputError("query is blank. Give words to search for.")
-        return list(self._pages("results", query=query, limit=limit, allProjects=all_projects))
+        results, cursor = [], "0"
+        while cursor:
+            page = self.call("recall", cursor=cursor, query=query, limit=limit, allProjects=all_projects)
+            results += page.get("results", [])
+            cursor = page.get("nextCursor", "")
+        return results
 
     def brief(self, session_id: str, *, max_chars: int = 2_000) -> dict[str, Any]:
-        """What is needed to go on with a session."""
+        """Return what is needed to go on with a session."""
         return self.call("recall", sessionId=session_id, maxChars=max_chars)
 
     def call(self, tool: str, /, **arguments: Any) -> dict[str, Any]:
@@ -78,13 +82,6 @@ class Thoughtline:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    def _pages(self, key: str, **arguments: Any) -> Iterator[dict[str, Any]]:
-        cursor = "0"
-        while cursor:
-            page = self.call("recall", cursor=cursor, **arguments)
-            yield from page.get(key, [])
-            cursor = page.get("nextCursor", "")
 
     def _run(self, caller: Caller, tool: str, arguments: dict[str, Any]) -> dict[str, Any]:
         result = self._toolbox.begin(caller, tool, arguments)()

@@ -41,7 +41,7 @@ _CONFIG_KEYS = {
 
 
 def read_defaults(variables: Mapping[str, str]) -> Defaults:
-    """As in the original, a malformed value is passed over; unlike it, the log says so."""
+    """Read the defaults. A malformed value is passed over, as in the original, and logged."""
     defaults = Defaults()
     for source, path, value in _overrides(variables):
         for key in reversed(path.split(".")):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 
 class ThoughtlineError(Exception):
-    """Safe to show as it is. `details` become extra keys of a tool's error reply."""
+    """An error that is safe to show as it is. `details` become extra keys of a tool's error reply."""
 
     def __init__(self, message: str, **details: object) -> None:
         super().__init__(message)
@@ -34,7 +34,7 @@ class ModelError(ThoughtlineError):
 
 
 def short_repr(value: object, limit: int = 60) -> str:
-    """A caller's value as short JSON, fit to stand in a message."""
+    """Return a caller's value as short JSON, fit to stand in a message."""
     text = json.dumps(value, ensure_ascii=False, default=str)
     return text if len(text) <= limit else text[:limit] + "…"
 

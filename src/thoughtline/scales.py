@@ -5,12 +5,12 @@ from collections.abc import Iterable
 
 
 def ramp(value: float, low: float, high: float) -> float:
-    """0 up to `low`, 1 from `high`, and a straight line between."""
+    """Return 0 up to `low`, 1 from `high`, and a straight line between."""
     return min(1.0, max(0.0, (value - low) / (high - low)))
 
 
 def saturate(count: float, typical: float) -> float:
-    """Diminishing returns: 0.63 at the typical count, and never quite 1."""
+    """Scale a count with diminishing returns: 0.63 at the typical count, and never quite 1."""
     return 1 - math.exp(-count / typical)
 
 

@@ -1,4 +1,4 @@
-"""Recall that no one asked for: earlier sessions on the problem that an agent is just opening."""
+"""Recalls, unasked, earlier sessions on the problem that an agent is just opening."""
 
 from collections.abc import Sequence
 
@@ -29,7 +29,7 @@ def strength(hit: Hit) -> float:
 
 
 def outstanding(hits: Sequence[Hit], threshold: float) -> list[Hit]:
-    """In a project on one subject all sessions are alike, so a match must stand out from the next few."""
+    """Keep the hits that stand out from the next few: in a project on one subject, all sessions are alike."""
     ranked = sorted(hits, key=strength, reverse=True)
     background = mean(map(strength, ranked[2:6]))
     needed = min(max(threshold, background + _STANDS_OUT_BY), threshold + _CERTAIN)
@@ -37,14 +37,14 @@ def outstanding(hits: Sequence[Hit], threshold: float) -> list[Hit]:
 
 
 def recall_automatically(ctx: Context, indexer: Indexer, session: Session, thought: Thought | None) -> list[Summary]:
-    """If a session's opening has not been embedded by the time its reply is due, a later step looks it up."""
+    """Find sessions worth telling of. An opening that is not embedded in time is looked up on a later step."""
     opening = session.thought_count <= _STILL_OPENING
     each_step = thought is not None and thought.tool == "rat"
     if not (ctx.settings.recall and ctx.models.embedder.loaded and (opening or each_step)):
         return []
     with ctx.store.read() as tx:
         told = tx.queues.reminded(session.id)
-        first = [each.text for each in tx.graph.thoughts_at(session.id, [1]) if each.tool != "recursive"]
+        first = [start.text for start in tx.graph.thoughts_at(session.id, [1]) if start.tool != "recursive"]
     openings = {f"{part} of {session.id}": text for part, text in (("goal", session.goal), ("opening", "".join(first)))}
     due = {name: text for name, text in openings.items() if opening and text and name not in told}
     wanted = [*due.values(), *([thought.text] if thought and each_step else [])]
@@ -55,24 +55,23 @@ def recall_automatically(ctx: Context, indexer: Indexer, session: Session, thoug
     if ctx.settings.checks == "wait":
         indexer.catch_up()
     else:
-        # The reply is already due, and a session that lacks its place among the vectors is still found by its words.
+        # The reply is already due, and a session that is not yet in the vector index is still found by its words.
         indexer.index_words()
-    hits = sorted(
-        (hit for query in queries.items() for hit in _strong_hits(ctx, session, *query)), key=strength, reverse=True
-    )
-    close = [hit.note.session for hit in hits if strength(hit) >= _NEARLY_AS_GOOD * strength(hits[0])]
-    fresh = [each for each in dict.fromkeys(close) if each not in told]
+    hits = [hit for text, passages in queries.items() for hit in _strong_hits(ctx, session, text, passages)]
+    hits.sort(key=strength, reverse=True)
+    close = [hit.document.session for hit in hits if strength(hit) >= _NEARLY_AS_GOOD * strength(hits[0])]
+    fresh = [found for found in dict.fromkeys(close) if found not in told]
     if not (due or fresh):
         return []
     with ctx.store.write(durable=False) as tx:
         for name in due:
             tx.queues.mark_reminded(session.id, name)
-        past = [each for each in map(tx.graph.session, fresh) if each.thought_count][:_MOST]
-        return [summarise(ctx, each) for each in past if tx.queues.mark_reminded(session.id, each.id)]
+        past = [found for found in map(tx.graph.session, fresh) if found.thought_count][:_MOST]
+        return [summarise(ctx, found) for found in past if tx.queues.mark_reminded(session.id, found.id)]
 
 
 def _passages(ctx: Context, indexer: Indexer, session: Session, text: str) -> Vectors | None:
-    """A thought's vectors come from its review, which the reply has waited for as long as it may."""
+    """Return a text's vectors. A thought's come from its review, which the reply has waited for as long as it may."""
     if text != session.goal:
         stored = indexer.stored_passages(session.workspace, text)
         return None if stored is None else stored[:_PASSAGES]
@@ -82,7 +81,7 @@ def _passages(ctx: Context, indexer: Indexer, session: Session, text: str) -> Ve
 
 
 def _strong_hits(ctx: Context, session: Session, query: str, passages: Vectors) -> list[Hit]:
-    """ "Let me think about this" is like many other openings, and says nothing of the problem."""
+    # "Let me think about this" is like many other openings, and says nothing of the problem.
     if len(terms(query[:QUERY_CHARS])) < _FEWEST_TERMS:
         return []
     scope = Scope(session.workspace, session.project)

@@ -1,4 +1,4 @@
-"""What an agent needs in order to go on with a session that it no longer remembers."""
+"""Gathers what an agent needs in order to go on with a session that it no longer remembers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -60,11 +60,11 @@ def build_brief(ctx: Context, session: Session) -> Brief:
 def session_highlights(
     ctx: Context, session: Session, thoughts: Sequence[Thought], goal_from: int = 0
 ) -> list[Highlight]:
-    """Of these thoughts, and of the goal past its first `goal_from` characters."""
+    """Find the highlights of these thoughts, and of the goal past its first `goal_from` characters."""
     said = statements_of(ctx, session, thoughts, unless=Fate.WITHDRAWN | Fate.DISPUTED)
     if len(said) > _STATEMENTS:
         said = said[: _STATEMENTS // 4] + said[-3 * _STATEMENTS // 4 :]
     goal = Thought("", GOAL, 0, session.goal or "")
-    stated = [each for each in statements(goal.text) if each.end > goal_from][:_GOAL_STATEMENTS]
-    said[:0] = (EmbeddedStatement(goal, each, EmbeddedText(each.standalone)) for each in stated)
+    stated = [part for part in statements(goal.text) if part.end > goal_from][:_GOAL_STATEMENTS]
+    said[:0] = (EmbeddedStatement(goal, part, EmbeddedText(part.standalone)) for part in stated)
     return highlights(said, ctx.models.vector_key)

@@ -1,21 +1,20 @@
-"""The sentences worth carrying forward: constraints, decisions, what was ruled out, and what is still open."""
+"""Picks the sentences worth carrying forward: constraints, decisions, what was ruled out, and what is still open."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from thoughtline.sessions.standing import probably_overturned
 from thoughtline.similarity.embedded import EmbeddedStatement
 from thoughtline.text import cues
 from thoughtline.text.normal_form import normal_form
 from thoughtline.text.roles import Role, roles
 from thoughtline.text.words import clip, terms
 
-RULED_OUT_FROM = 0.6
-
 _WORTH_A_LOOK = 0.12
 _CONSIDERED = 40
 _QUOTE_CHARS = 220
-_SAME_POINT = 0.85
-_TAKEN_BACK, _GIVEN_UP, _ANSWERED = 0.35, 0.45, 0.55
+_SAME_POINT = 0.95
+_ANSWERED = 0.55
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -34,6 +33,7 @@ class Highlight:
 
 
 def chances(said: EmbeddedStatement, embedder: str) -> dict[Role, float]:
+    """Return the classifier's chance of each role, corrected by cue words."""
     statement = said.statement
     found = dict(roles(statement.text, said.embedded.vector, embedder))
     for role in found:
@@ -59,9 +59,10 @@ def chances(said: EmbeddedStatement, embedder: str) -> dict[Role, float]:
 
 
 def highlights(said: Sequence[EmbeddedStatement], embedder: str) -> list[Highlight]:
-    """The likeliest sentences for each role, less those that a later one replaces. `said` is in order."""
-    scored = [chances(each, embedder) for each in said]
-    gone = _overturned(said, scored)
+    """Find the likeliest sentences for each role, less those that a later one replaces. `said` is in order."""
+    scored = [chances(sentence, embedder) for sentence in said]
+    claims = [(sentence.thought, sentence.statement) for sentence in said]
+    gone = probably_overturned(claims, scored, lambda one, other: said[one].embedded.similarity(said[other].embedded))
     found: list[Highlight] = []
     for role in ("constraint", "rejection", "decision", "issue"):
         ranked = sorted(range(len(said)), key=lambda at, role=role: -scored[at][role])  # type: ignore[misc]
@@ -79,72 +80,26 @@ def highlights(said: Sequence[EmbeddedStatement], embedder: str) -> list[Highlig
 
 def _same(first: EmbeddedStatement, second: EmbeddedStatement) -> bool:
     one, other = normal_form(first.statement.text), normal_form(second.statement.text)
-    return one == other or (
-        one.quantities == other.quantities and first.embedded.similarity(second.embedded) >= _SAME_POINT + 0.1
-    )
+    is_alike = first.embedded.similarity(second.embedded) >= _SAME_POINT
+    return one == other or (is_alike and one.quantities == other.quantities)
 
 
 def _settled(role: Role, said: EmbeddedStatement, later: Sequence[EmbeddedStatement]) -> bool:
-    """Whether an issue was answered, or something that was ruled out was taken up after all."""
-    others = (each for each in later if each.thought is not said.thought)
+    """Tell whether an issue was answered, or something that was ruled out was taken up after all."""
+    others = [other for other in later if other.thought is not said.thought]
     if role == "issue":
-        return any(
-            each.statement.mood == "claim" and said.embedded.similarity(each.embedded) >= _ANSWERED for each in others
-        )
+        claims = (other.embedded for other in others if other.statement.mood == "claim")
+        return any(said.embedded.similarity(claim) >= _ANSWERED for claim in claims)
     subject = terms(" ".join(said.statement.text.split()[:2]))
-    adopted = (
-        each.statement.text[cue.end() :][:30] for each in others if (cue := cues.ADOPTS.search(each.statement.text))
-    )
-    return role == "rejection" and bool(subject) and any(subject <= terms(each) for each in adopted)
+    adopted = (cue.string[cue.end() :][:30] for other in others if (cue := cues.ADOPTS.search(other.statement.text)))
+    return role == "rejection" and bool(subject) and any(subject <= terms(option) for option in adopted)
 
 
-def _overturned(said: Sequence[EmbeddedStatement], scored: Sequence[Mapping[Role, float]]) -> set[int]:
-    """Agents seldom mark a revision. More often they give another figure, or take a thing back in passing."""
-    gone: set[int] = set()
-    latest: dict[str, int] = {}
-    for at, each in enumerate(said):
-        claim = normal_form(each.statement.standalone)
-        before = latest.get(claim.frame)
-        if (
-            before is not None
-            and each.statement.mood == "claim"
-            and normal_form(said[before].statement.standalone) != claim
-        ):
-            gone.add(before)
-        latest[claim.frame] = at
-    corrections = [
-        (at, explicit)
-        for at, each in enumerate(said)
-        if (
-            explicit := bool(cues.RETRACTION.search(each.statement.text) or cues.CORRECTION.search(each.statement.text))
-        )
-        or scored[at]["rejection"] >= RULED_OUT_FROM
-    ]
-    for at, explicit in corrections[-_CONSIDERED:]:
-        gone.update(_targets(said, scored, at, explicit=explicit))
-    return gone
-
-
-def _targets(
-    said: Sequence[EmbeddedStatement], scored: Sequence[Mapping[Role, float]], at: int, *, explicit: bool
-) -> Iterator[int]:
-    """An option is often ruled out because of a constraint, so only a retraction in so many words undoes one."""
-    earlier = [other for other in range(max(0, at - 600), at) if said[other].thought is not said[at].thought]
-    similarity = {other: said[at].embedded.similarity(said[other].embedded) for other in earlier}
-    for rank, other in enumerate(sorted(earlier, key=similarity.__getitem__, reverse=True)[:3]):
-        if scored[other]["constraint"] >= scored[other]["decision"]:
-            if explicit and rank == 0 and similarity[other] >= _TAKEN_BACK:
-                yield other
-        elif similarity[other] >= (_TAKEN_BACK if explicit else _GIVEN_UP):
-            yield other
-
-
-def select(weighted: Sequence[tuple[float, Highlight]], budget: int, overhead: int) -> list[Highlight]:
-    """The weightiest that fit, each sentence once, in the order they were said. Each costs its quote and `overhead`."""
+def select(weighted: Sequence[tuple[float, Highlight]], budget: int) -> list[Highlight]:
+    """Pick the weightiest that fit in `budget` characters, each sentence once, in the order they were said."""
     chosen: dict[EmbeddedStatement, Highlight] = {}
-    for _, each in sorted(weighted, key=lambda pair: -pair[0]):
-        cost = len(each.quote) + overhead
-        if each.said not in chosen and cost <= budget:
-            chosen[each.said] = each
-            budget -= cost
-    return sorted(chosen.values(), key=lambda each: (each.said.thought.position, each.said.statement.start))
+    for _, highlight in sorted(weighted, key=lambda pair: -pair[0]):
+        if highlight.said not in chosen and len(highlight.quote) < budget:
+            chosen[highlight.said] = highlight
+            budget -= len(highlight.quote) + 1
+    return [chosen[said] for said in sorted(chosen, key=lambda said: (said.thought.position, said.statement.start))]

@@ -1,4 +1,4 @@
-"""Keeping the search index up to date: in the background after a write, and at once before a search."""
+"""Keeps the search index up to date: in the background after a write, and at once before a search."""
 
 import logging
 import math
@@ -16,19 +16,19 @@ from thoughtline.vectors import Vectors, centre, pack, unpack
 
 _GATHERING_SECONDS = 0.5
 _TEXTS_PER_STEP, _VECTORS_PER_STEP = 100, 4
-_PASSAGES_PER_PLACEMENT = 4
+_PASSAGES_PER_VECTOR = 4
 
 _log = logging.getLogger(__name__)
 
 
-def placements(passages: Vectors) -> Vectors:
-    """A vector for each few passages, so that the end of a long text can be found too."""
-    starts = range(0, len(passages), _PASSAGES_PER_PLACEMENT)
-    return np.array([centre(passages[start : start + _PASSAGES_PER_PLACEMENT]) for start in starts])
+def _coarse(passages: Vectors) -> Vectors:
+    """Return a vector for each few passages, so that the end of a long text can be found too."""
+    starts = range(0, len(passages), _PASSAGES_PER_VECTOR)
+    return np.array([centre(passages[start : start + _PASSAGES_PER_VECTOR]) for start in starts])
 
 
 class Indexer:
-    """What is left to do is read from the store, so any process finishes what another began."""
+    """Indexes new text. What is left to do is read from the store, so any process finishes what another began."""
 
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx
@@ -42,8 +42,8 @@ class Indexer:
         self.worker: threading.Thread | None = None
         self._closed = threading.Event()
         self._seen = 0
-        self._unplaced: list[tuple[int, int]] = []
-        """Ranges of note ids that may lack vectors, the newest last."""
+        self._unembedded: list[tuple[int, int]] = []
+        """Ranges of document ids that may lack vectors, the newest last."""
 
     def wake(self) -> None:
         with self._starting:
@@ -76,7 +76,7 @@ class Indexer:
         return None if data is None else unpack(data)
 
     def passages(self, workspace: str, text: str) -> Vectors:
-        """A stored text's vectors, made now if no one has made them yet."""
+        """Return a stored text's vectors, made now if no one has made them yet."""
         if (stored := self.stored_passages(workspace, text)) is not None:
             return stored
         data = pack(self._models.embed_passages(text))
@@ -109,33 +109,33 @@ class Indexer:
 
     def _step(self) -> int:
         with self._turn:
-            return self.index_words() or rebuild_terms(self._ctx) or self._place()
+            return self.index_words() or rebuild_terms(self._ctx) or self._embed()
 
     def index_words(self) -> int:
         """Index one batch of new texts by their terms. That embeds nothing and waits for no one."""
         with self._store.read() as tx:
             waiting = tx.words.waiting(_TEXTS_PER_STEP)
-        if indexed := [(each, indexed_terms(each.body)) for each in waiting]:
+        if indexed := [(text, indexed_terms(text.body)) for text in waiting]:
             with self._store.write(durable=False) as tx:
                 tx.words.add(indexed, VERSION)
         return len(indexed)
 
-    def _place(self) -> int:
-        """The newest first, so that after a change of embedder the latest sessions come back soonest."""
+    def _embed(self) -> int:
+        """Add a batch to the vector index, the newest first: after a change of embedder those matter most."""
         if not self._models.embedder.loaded:
             return 0
-        key, notes = self._models.vector_key, []
+        key, ranges, documents = self._models.vector_key, self._unembedded, []
         with self._store.read() as tx:
             if (last := tx.words.last()) > self._seen:
-                self._unplaced.append((self._seen, last))
+                ranges.append((self._seen, last))
                 self._seen = last
-            while self._unplaced and not (notes := tx.vectors.missing(key, *self._unplaced[-1], _VECTORS_PER_STEP)):
-                self._unplaced.pop()
-        if notes:
+            while ranges and not (documents := tx.vectors.missing(key, *ranges[-1], _VECTORS_PER_STEP)):
+                ranges.pop()
+        if documents:
             self._models.keep()
-            placed = [(note, placements(self.passages(note.workspace, note.body))) for note in notes]
-            # Durably, since this process will not look at these notes again.
+            embedded = [(found, _coarse(self.passages(found.workspace, found.body))) for found in documents]
+            # Durably, since this process will not look at these documents again.
             with self._store.write() as tx:
-                tx.vectors.add(key, placed)
-            self._unplaced[-1] = (self._unplaced[-1][0], notes[-1].id - 1)
-        return len(notes)
+                tx.vectors.add(key, embedded)
+            ranges[-1] = (ranges[-1][0], documents[-1].id - 1)
+        return len(documents)

@@ -1,4 +1,4 @@
-"""Searching all of a project's sessions, by words and by meaning at once."""
+"""Ranks the indexed documents for a query, by words and by meaning at once."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -22,29 +22,29 @@ _PHRASE_CHARS = 300
 _SMALL_PROJECT, _OUTNUMBERED = 2_500, 10
 _CANDIDATES = 25
 _PER_SESSION = 3
-_TERMS_FOLLOWED, _NOTES_PER_TERM, _NOTES_IN_ALL = 32, 500, 2_000
+_TERMS_FOLLOWED, _READ_PER_TERM, _READ_IN_ALL = 32, 500, 2_000
 _RELATED = 0.25
-_RECONSIDERED, _OPENING_NOTES = 3, 8
+_RECONSIDERED, _OPENING = 3, 8
 
 
 @dataclass(frozen=True, slots=True)
 class Hit:
-    note: Document
+    document: Document
     similarity: float | None
-    wording: float
+    by_words: float
     verbatim: bool
     session_similarity: float = 0
-    """To the session's first few notes together, which say what it is about better than any one of them."""
+    """To the session's first few documents together, which say what it is about better than any one of them."""
     coverage: float = 0
 
     @property
     def score(self) -> float:
         similarity = None if self.similarity is None else max(self.similarity, self.session_similarity)
-        return fused(self.wording, similarity, verbatim=self.verbatim)
+        return fused(self.by_words, similarity, verbatim=self.verbatim)
 
 
 def search(ctx: Context, scope: Scope, query: str, limit: int) -> list[Hit]:
-    """The best note of each of the best sessions."""
+    """Find the best document of each of the best sessions."""
     passages = ctx.models.embed_passages(query[:EMBEDDED_CHARS]) if ctx.models.embedder.loaded else None
     return search_embedded(ctx, scope, query, passages, limit)
 
@@ -52,82 +52,75 @@ def search(ctx: Context, scope: Scope, query: str, limit: int) -> list[Hit]:
 def search_embedded(
     ctx: Context, scope: Scope, query: str, passages: Vectors | None, limit: int, without: str = ""
 ) -> list[Hit]:
-    """`without` is a session to leave out."""
+    """Search with a query that is already embedded. `without` is a session to leave out."""
     terms, key = search_terms(query[: 2 * QUERY_CHARS]), ctx.models.vector_key
     phrase = query.strip().strip("\"'`") if len(query) <= _PHRASE_CHARS else ""
     count, vector = _CANDIDATES + 2 * limit, None
     with ctx.store.read() as tx:
         frequencies = tx.words.frequencies(scope, [EVERY_DOCUMENT, *terms])
         size = frequencies.pop(EVERY_DOCUMENT, 0)
-        wording = BM25(terms, frequencies, size)
-        if (
-            scope.project is not None
-            and size <= _SMALL_PROJECT
-            and tx.words.sharing_an_index(scope) > _OUTNUMBERED * size
-        ):
-            # The full-text index would lead mostly to other projects' notes.
-            candidates = _varied(_by_reading(tx, scope, wording), count, without)
+        bm25 = BM25(terms, frequencies, size)
+        is_small = scope.project is not None and size <= _SMALL_PROJECT
+        if is_small and tx.words.sharing_an_index(scope) > _OUTNUMBERED * size:
+            # The full-text index would lead mostly to other projects' documents.
+            candidates = _varied(_by_reading(tx, scope, bm25), count, without)
         else:
-            candidates = _varied(_by_words(tx, scope, wording, frequencies), count, without)
+            candidates = _varied(_by_words(tx, scope, bm25, frequencies), count, without)
             if phrase and frequencies:
                 candidates |= _varied(tx.words.having(scope, frequencies, 5 * count), count, without)
         if passages is not None:
             vector = gist(passages)
             candidates |= _varied(tx.vectors.nearest(scope, key, vector, 4 * count, without), count, without)
         hits = []
-        for note, packed in tx.words.read(candidates, key):
-            by_words, similarity = wording.score(note.terms), _similarity(vector, packed)
+        for document, packed in tx.words.read(candidates, key):
+            by_words, similarity = bm25.score(document.terms), _similarity(vector, packed)
             if by_words or (similarity or 0) >= _RELATED:
-                hits.append(Hit(note, similarity, by_words, verbatim=by_words > 0 and quotes(note.text, phrase)))
+                hits.append(Hit(document, similarity, by_words, by_words > 0 and quotes(document.text, phrase)))
         best: dict[str, Hit] = {}
         for hit in sorted(hits, key=_rank):
-            best.setdefault(hit.note.session, hit)
+            best.setdefault(hit.document.session, hit)
         leading = list(best.values())[: limit + _RECONSIDERED]
         if vector is not None:
-            leading = [
-                _in_session(hit, tx.words.first_of(hit.note.session, _OPENING_NOTES, key), vector, wording)
-                for hit in leading
-            ]
+            leading = [_in_session(tx, hit, key, vector, bm25) for hit in leading]
     return sorted(leading, key=_rank)[:limit]
 
 
 def _rank(hit: Hit) -> tuple[float, int]:
-    return -hit.score, -hit.note.id
+    return -hit.score, -hit.document.id
 
 
-def _in_session(hit: Hit, opening: list[tuple[Document, bytes | None]], query: Vectors, wording: BM25) -> Hit:
+def _in_session(tx: Transaction, hit: Hit, key: str, query: Vectors, bm25: BM25) -> Hit:
+    opening = tx.words.first_of(hit.document.session, _OPENING, key)
     gists = [gist(unpack(packed)) for _, packed in opening if packed]
-    terms = " ".join([hit.note.terms, *(note.terms[:4_000] for note, _ in opening)]).split()
+    terms = " ".join([hit.document.terms, *(document.terms[:4_000] for document, _ in opening)]).split()
     similarity = float(centre(np.array(gists)) @ query) if gists else 0
-    return replace(hit, session_similarity=similarity, coverage=wording.coverage(terms))
+    return replace(hit, session_similarity=similarity, coverage=bm25.coverage(terms))
 
 
-def _by_words(
-    tx: Transaction, scope: Scope, wording: BM25, frequencies: Mapping[str, int]
-) -> Iterable[tuple[int, str]]:
-    """Rare terms carry most of the weight and have the fewest notes, so following only those loses little."""
+def _by_words(tx: Transaction, scope: Scope, bm25: BM25, frequencies: Mapping[str, int]) -> Iterable[tuple[int, str]]:
+    """Rank documents by the rarest terms, which carry most of the weight and have the fewest documents."""
     weights: dict[tuple[int, str], float] = {}
-    left = _NOTES_IN_ALL
-    for term in sorted(frequencies, key=lambda term: -wording.weights[term])[:_TERMS_FOLLOWED]:
+    left = _READ_IN_ALL
+    for term in sorted(frequencies, key=lambda term: -bm25.weights[term])[:_TERMS_FOLLOWED]:
         if left >= frequencies[term] or not weights:
             left -= frequencies[term]
-            for note in tx.words.having(scope, [term], _NOTES_PER_TERM):
-                weights[note] = weights.get(note, 0) + wording.weights[term]
+            for document in tx.words.having(scope, [term], _READ_PER_TERM):
+                weights[document] = weights.get(document, 0) + bm25.weights[term]
     return sorted(weights, key=weights.__getitem__, reverse=True)
 
 
-def _by_reading(tx: Transaction, scope: Scope, wording: BM25) -> Iterable[tuple[int, str]]:
-    covered = ((wording.coverage(terms.split()), note, session) for note, session, terms in tx.words.all_of(scope))
-    return ((note, session) for share, note, session in sorted(covered, reverse=True) if share)
+def _by_reading(tx: Transaction, scope: Scope, bm25: BM25) -> Iterable[tuple[int, str]]:
+    covered = ((bm25.coverage(terms.split()), (found, session)) for found, session, terms in tx.words.all_of(scope))
+    return (place for share, place in sorted(covered, reverse=True) if share)
 
 
 def _varied(ranked: Iterable[tuple[int, str]], count: int, without: str) -> set[int]:
-    """One long session on the subject must not crowd out all others."""
+    """Take the best documents, only a few from each session, so that a long one crowds out no others."""
     chosen: set[int] = set()
     taken: Counter[str] = Counter()
-    for note, session in ranked:
-        if session != without and taken[session] < _PER_SESSION and note not in chosen:
-            chosen.add(note)
+    for document, session in ranked:
+        if session != without and taken[session] < _PER_SESSION and document not in chosen:
+            chosen.add(document)
             taken[session] += 1
             if len(chosen) == count:
                 break
@@ -135,7 +128,7 @@ def _varied(ranked: Iterable[tuple[int, str]], count: int, without: str) -> set[
 
 
 def _similarity(query: Vectors | None, packed: bytes | None) -> float | None:
-    """To the note as a whole and to its closest passage; a passage that is close enough counts by itself."""
+    """Blend the similarity to the whole and to the closest passage. A very close passage counts by itself."""
     if query is None or packed is None:
         return None
     passages = unpack(packed)

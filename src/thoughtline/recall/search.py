@@ -1,4 +1,4 @@
-"""A search that was asked for: each session found, with its lesson and the passage that matched."""
+"""Answers a search: each session found, with its summary and the passage that matched."""
 
 import math
 from contextlib import suppress
@@ -42,11 +42,11 @@ def search_sessions(
             rebuild_terms_for(ctx, scope, query)
     found = []
     for hit in search(ctx, scope, query, limit):
+        session, passage = hit.document.session, excerpt(hit.document.text, query, _PASSAGE_CHARS)
         with ctx.store.read() as tx, suppress(ErasedError):
-            summary, fate = summarise(ctx, tx.graph.session(hit.note.session)), None
-            thought = next(iter(tx.graph.thoughts_at(hit.note.session, [hit.note.position])), None)
+            thought, fate = next(iter(tx.graph.thoughts_at(session, [hit.document.position])), None), None
             if thought:
-                standing = Standing(ctx, hit.note.session, [thought])
+                standing = Standing(ctx, session, [thought])
                 fate = next((fate for fate in (Fate.NOT_HELD, Fate.DEAD_END) if standing.has(fate, thought)), None)
-            found.append(SearchResult(summary, hit.score, thought, fate, excerpt(hit.note.text, query, _PASSAGE_CHARS)))
+            found.append(SearchResult(summarise(ctx, tx.graph.session(session)), hit.score, thought, fate, passage))
     return found, missing

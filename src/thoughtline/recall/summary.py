@@ -28,17 +28,17 @@ def latest_summaries(ctx: Context, scope: Scope, count: int, skip: int) -> tuple
 
 def summarise(ctx: Context, session: Session) -> Summary:
     with ctx.store.read() as tx:
-        branches = {branch.name: branch for branch in tx.graph.branches(session.id)}
         latest = tx.graph.recent_thoughts(session.id, _LATEST_READ)
         ending = _ending(ctx, session, latest)
         is_the_opening = ending is not None and ending.position == 1 and not session.goal
         outcome = Standing(ctx, session.id, [ending]).held_text(ending) if ending and not is_the_opening else ""
         stated = _problem(ctx, tx, session)
-        given_up = dict.fromkeys(_ruled_out(ctx, tx, session, branches, latest, ending))
+        given_up = dict.fromkeys(_ruled_out(ctx, tx, session, latest, ending))
+        concluded = ending and _concludes(ending, tx.graph.branch(session.id, ending.branch))
     if session.stop_reason not in {None, "confident"}:
         status: Status = "stopped unsure"
     else:
-        status = "concluded" if ending and _concludes(ending, branches) else "unfinished"
+        status = "concluded" if concluded else "unfinished"
     outcome = without_confidence(outcome).strip() if session.tool == "recursive" else outcome
     ruled_out = [line for line in given_up if line not in stated][:_RULED_OUT]
     return Summary(session, stated, status, outcome, ending.position if ending and outcome else None, ruled_out)
@@ -55,7 +55,7 @@ def _problem(ctx: Context, tx: Transaction, session: Session) -> str:
             versions.add((opening := revision).id)
     current = prose(Standing(ctx, session.id, [opening]).held_text(opening))
     current = current or f'(no longer held) "{clip(prose(opening.text), 120)}"'
-    said = [each.text for each in sentences(first.text[:1_000])] if first is not opening else []
+    said = [sentence.text for sentence in sentences(first.text[:1_000])] if first is not opening else []
     # "X is broken. The cause is Y." is often revised to just "The cause is not Y", which no longer says what is broken.
     if len(said) > 1 and overlap(terms(said[0]), terms(current)) < _SAME_SUBJECT:
         return f'"{clip(said[0], 120)}" (since revised) {current}'
@@ -66,41 +66,32 @@ def _ending(ctx: Context, session: Session, latest: Sequence[Thought]) -> Though
     if session.stop_reason:
         progress = replay(latest)
         best = progress.answers[-1] if session.stop_reason == "confident" and progress.answers else progress.best
-        return next((each for each in reversed(latest) if best and each.text == best.text), None)
+        return next((thought for thought in reversed(latest) if best and thought.text == best.text), None)
     last = last_standing(ctx, session, concluding=False)
     if session.finished or last is None or last.revises:
         return last
     return last_standing(ctx, session, concluding=True) or last
 
 
-def _concludes(thought: Thought, branches: dict[str, Branch]) -> bool:
-    branch = branches[thought.branch]
-    completed = branch.state == "completed" and not branch.merged_into
+def _concludes(thought: Thought, branch: Branch | None) -> bool:
+    completed = branch is not None and branch.state == "completed" and not branch.merged_into
     return thought.concludes or completed or (thought.kind or "").lower() in CONCLUDING_KINDS
 
 
 def _ruled_out(
-    ctx: Context,
-    tx: Transaction,
-    session: Session,
-    branches: dict[str, Branch],
-    latest: Sequence[Thought],
-    ending: Thought | None,
+    ctx: Context, tx: Transaction, session: Session, latest: Sequence[Thought], ending: Thought | None
 ) -> Iterator[str]:
-    """What the agent marked as a dead end comes first, then what it gave up in words, then what it revised."""
-    told = set()
-    for branch in [each for each in branches.values() if each.state == "dead_end"][-_RULED_OUT:]:
-        if (words := dead_end(tx, session, branch)) and branch.state_cause == "agent":
-            told.add(branch.name)
-            yield words
+    """Yield what the agent marked as a dead end, then what it gave up in words, then what it revised."""
+    dead = [branch for branch in tx.graph.branches(session.id) if branch.state == "dead_end"][-_RULED_OUT:]
+    told = {branch.name: dead_end(tx, session, branch) for branch in dead if branch.state_cause == "agent"}
+    yield from told.values()
     spans = {(position, start): end for position, start, end, _ in tx.derived.rejections(session.id)}
     for thought in latest:
-        if cues.RULED_OUT.search(thought.text, 0, 4_000):
-            for each in sentences(thought.text[:4_000]):
-                if cues.RULED_OUT.search(each.text) and not (
-                    each.text.endswith("?") or cues.PLAN.match(each.text) or cues.HYPOTHESIS.search(each.text)
-                ):
-                    spans.setdefault((thought.position, each.start), each.end)
+        for sentence in sentences(thought.text[:4_000]) if cues.RULED_OUT.search(thought.text, 0, 4_000) else []:
+            text = sentence.text
+            is_tentative = text.endswith("?") or cues.PLAN.match(text) or cues.HYPOTHESIS.search(text)
+            if cues.RULED_OUT.search(text) and not is_tentative:
+                spans.setdefault((thought.position, sentence.start), sentence.end)
     quoted = {thought.position: thought for thought in tx.graph.thoughts_at(session.id, {at for at, _ in spans})}
     standing = Standing(ctx, session.id, quoted.values())
     for (position, start), end in spans.items():
@@ -116,17 +107,19 @@ def _ruled_out(
 
 
 def dead_end(tx: Transaction, session: Session, branch: Branch) -> str:
-    """What the branch set out to show, and why it was given up."""
+    """Say what the branch set out to show, and why it was given up."""
     first = tx.graph.thoughts(session.id, branch=branch.name, count=1)
     last = tx.graph.recent_thoughts(session.id, 1, branch=branch.name) if branch.thought_count > 1 else []
-    why = branch.state_reason or " ".join(prose(each.text) for each in last)
-    said = [each.text for thought in first for each in sentences(thought.text[:1_500]) if each.role != "code"]
+    why = branch.state_reason or " ".join(prose(thought.text) for thought in last)
+    said = [
+        sentence.text for thought in first for sentence in sentences(thought.text[:1_500]) if sentence.role != "code"
+    ]
     what = clip(next(filter(cues.HYPOTHESIS.search, said), joined(said)), 120) or branch.name
     return f'"{what}" ({clip(why, 200)})' if why else f'"{what}"'
 
 
 def _in_context(tx: Transaction, session: Session, thought: Thought, start: int, end: int) -> str:
-    """A sentence like "That rules it out" says nothing without the one before."""
+    """Quote a sentence, with the one before if it says nothing alone, like "That rules it out"."""
     sentence = prose(thought.text[start:end])
     if len(sentence) > 30 and not cues.POINTS_BACK.match(sentence):
         return sentence
@@ -134,4 +127,4 @@ def _in_context(tx: Transaction, session: Session, thought: Thought, start: int,
     if not before.strip():
         earlier = tx.graph.recent_thoughts(session.id, 1, branch=thought.branch, before=thought.position)
         before = earlier[0].text[-600:] if earlier and not earlier[0].superseded and earlier[0].position > 1 else ""
-    return " ".join([*(clip(each.text, 140) for each in sentences(before)[-1:]), sentence])
+    return " ".join([*(clip(last.text, 140) for last in sentences(before)[-1:]), sentence])

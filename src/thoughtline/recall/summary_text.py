@@ -1,4 +1,4 @@
-"""What a past session teaches: its problem, how it ended, and what it ruled out."""
+"""The summary of a session, and its wording: its problem, how it ended, and what it ruled out."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,10 +34,10 @@ class Summary:
         return key_sentences(self.outcome, limit)
 
     def text(self, limit: int, *, with_problem: bool = True) -> str:
-        """Short parts stay whole, and the long ones share what is left."""
+        """Word the summary in `limit` characters. Short parts stay whole, and the long ones share what is left."""
         parts = [("Problem", self.problem)] if with_problem else []
         parts += [(_OUTCOME_LABELS[self.status], self.outcome)] if self.outcome else []
-        parts += [("Ruled out", each) for each in self.ruled_out][: max(1, limit // 150)]
+        parts += [("Ruled out", line) for line in self.ruled_out][: max(1, limit // 150)]
         ending = "" if self.outcome or self.status == "concluded" else " Unfinished."
         room = limit - len(ending) - sum(len(label) + 3 for label, _ in parts)
         shown = {}
@@ -49,29 +49,29 @@ class Summary:
 
 
 def prose(text: str) -> str:
-    """The opening of a text without its Markdown and its code."""
-    said = [each.text for each in sentences(text[:_READ_CHARS]) if each.role != "code"]
+    """Return the opening of a text without its Markdown and its code."""
+    said = [sentence.text for sentence in sentences(text[:_READ_CHARS]) if sentence.role != "code"]
     return joined(said) or clip(text, _READ_CHARS)
 
 
 def joined(said: Sequence[str]) -> str:
-    """List items and headings end in no full stop, and would run together."""
-    return " ".join([*(each if each[-1] in '.?!:;,…。！？"' else f"{each};" for each in said[:-1]), *said[-1:]])
+    """Join sentences, with a semicolon after a list item or heading that ends in no stop."""
+    return " ".join([*(text if text[-1] in '.?!:;,…。！？"' else f"{text};" for text in said[:-1]), *said[-1:]])
 
 
 def key_sentences(text: str, limit: int) -> str:
-    """A long conclusion often comes to its point last."""
+    """Pick the sentences most like a decision, from both ends: a long conclusion often comes to its point last."""
     half = _READ_CHARS // 2
     sample = text if len(text) <= _READ_CHARS else f"{text[:half]}\n{text[-half:]}"
-    said = [each.text for each in sentences(sample) if each.role in {"prose", "item"}]
-    if sum(len(each) + 1 for each in said) <= limit + 1:
+    said = [sentence.text for sentence in sentences(sample) if sentence.role in {"prose", "item"}]
+    if sum(len(text) + 1 for text in said) <= limit + 1:
         return clip(joined(said) or text, limit)
-    weights = [roles(each)["decision"] + bool(cues.SUMMARY.search(each) or cues.VERDICT.search(each)) for each in said]
+    weights = [roles(text)["decision"] + bool(cues.SUMMARY.search(text) or cues.VERDICT.search(text)) for text in said]
     # Failing a clear decision, the opening says most.
     weights[0] += 0.3
     ranked = sorted(range(len(said)), key=lambda at: -weights[at] * (not said[at].endswith(":")))
     chosen = ranked[:1]
     for at in ranked[1:]:
-        if sum(len(said[each]) + 2 for each in (*chosen, at)) <= limit:
+        if sum(len(said[kept]) + 2 for kept in (*chosen, at)) <= limit:
             chosen.append(at)
     return clip(joined([said[at] for at in sorted(chosen)]), limit)

@@ -1,4 +1,4 @@
-"""Refining one answer over several iterations. Each response is a thought that revises the answer before it."""
+"""Records the rounds of a refinement. Each response is a thought that revises the answer before it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -19,6 +19,7 @@ from thoughtline.store.store import Transaction
 from thoughtline.text.confidence import bare_confidence, stated_confidence
 
 _RESPONSES_READ = 100
+Config = Mapping[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +33,7 @@ class Refinement:
     responses: list[Thought]
 
 
-def start(ctx: Context, caller: Caller, task: str, config: Mapping[str, Any], name: str | None) -> Refinement:
+def start(ctx: Context, caller: Caller, task: str, config: Config, name: str | None) -> Refinement:
     options = RecursionOptions(**config)
     with ctx.store.write() as tx:
         alias = as_alias(name)
@@ -43,37 +44,28 @@ def start(ctx: Context, caller: Caller, task: str, config: Mapping[str, Any], na
 
 
 def iterate(
-    ctx: Context,
-    caller: Caller,
-    response: str | None,
-    confidence: float | None,
-    config: Mapping[str, Any],
-    name: str | None,
+    ctx: Context, caller: Caller, response: str | None, confidence: float | None, config: Config, name: str | None
 ) -> Refinement:
-    """With no response, `confidence` is for the last answer."""
+    """Record a response. Without one, `confidence` is for the last answer."""
     with ctx.store.write() as tx:
-        session = (
-            named_session(ctx, caller, name)
-            if name
-            else tx.routes.claim(caller.workspace, _latest_open_session(tx, caller))
-        )
+        session = named_session(ctx, caller, name) if name else _latest_open_session(tx, caller)
         stored = RecursionOptions.model_validate(session.options.get("recursion", {}))
         options = stored.model_copy(update=config)
         if options != stored:
             append(ctx, session.id, RecursionConfigured(options=options))
 
-        responses = [each for each in tx.graph.recent_thoughts(session.id, _RESPONSES_READ) if each.tool == "recursive"]
+        responses = [past for past in tx.graph.recent_thoughts(session.id, _RESPONSES_READ) if past.tool == "recursive"]
         progress = replay(responses)
 
         if response is None and (confidence is None or not progress.answers):
             raise InputError('response is missing or blank. Action "iterate" needs your answer to the last prompt.')
         response = mask(ctx, response) if response else f"Confidence: {confidence:f}".rstrip("0").rstrip(".")
         bare = bare_confidence(response) if progress.awaits_confidence else None
-        confidence = next((each for each in (confidence, stated_confidence(response), bare) if each is not None), None)
+        confidence = next((said for said in (confidence, stated_confidence(response), bare) if said is not None), None)
         changed = bare is None and progress.changed_by(response)
         progress = progress.after(response, confidence, changed=changed)
         stop_reason = progress.stop_reason(options)
-        replaced = next((each.id for each in reversed(responses) if each.kind == ANSWER), None) if changed else None
+        replaced = next((past.id for past in reversed(responses) if past.kind == ANSWER), None) if changed else None
         thought = add_thought(
             ctx,
             caller,
@@ -91,24 +83,21 @@ def iterate(
         if replaced:
             resolve_findings_about(ctx, session.id, replaced)
         task = session.goal or title(ctx, session, 2_000)
-        return Refinement(
-            tx.graph.session(session.id), name or session.id, task, options, progress, [*responses, thought]
-        )
+        session = tx.graph.session(session.id)
+    return Refinement(session, name or session.id, task, options, progress, [*responses, thought])
 
 
 def next_prompt(ctx: Context, state: Refinement) -> str:
-    answers = [each for each in state.responses if each.kind == ANSWER]
+    answers = [response for response in state.responses if response.kind == ANSWER]
     found = session_highlights(ctx, state.session, answers, goal_from=TASK_CHARS)
     return prompt(state.task, state.progress, state.options, found)
 
 
-def _latest_open_session(tx: Transaction, caller: Caller) -> str:
-    """A session that was left before the latest one began has been abandoned, and takes no stray response."""
+def _latest_open_session(tx: Transaction, caller: Caller) -> Session:
+    """Find the session for a response without an id. One that was left before the latest began is abandoned."""
     recent = tx.routes.recent(caller, 8, "recursive")
     if not recent:
         raise InputError('sessionId is missing. Send the one that action "start" returned, or start with a task.')
     latest = recent[0]
-    return next(
-        (each for each in recent if not each.finished and (each is latest or each.updated_at > latest.created_at)),
-        latest,
-    ).session
+    live = (route for route in recent if route is latest or route.updated_at > latest.created_at)
+    return tx.routes.claim(caller.workspace, next((route for route in live if not route.finished), latest).session)

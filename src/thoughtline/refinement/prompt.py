@@ -32,7 +32,7 @@ _ASKS = {
 
 
 def prompt(task: str, progress: Progress, options: RecursionOptions, found: Sequence[Highlight] = ()) -> str:
-    """`found` are the highlights of all the answers so far."""
+    """Write the next prompt. `found` are the highlights of all the answers so far."""
     last_chance = progress.depth + 1 >= options.max_depth or progress.iterations + 1 >= options.max_iterations
     stages = list(_ASKS)
     stage = "final" if last_chance else stages[min(progress.depth, len(stages) - 1)]
@@ -47,37 +47,36 @@ def prompt(task: str, progress: Progress, options: RecursionOptions, found: Sequ
 def _notes(progress: Progress, found: Sequence[Highlight], room: int, most: int) -> Iterator[str]:
     latest = progress.answers[-1].text if progress.answers else None
     # A sure constraint is kept even when that makes the prompt longer than its share.
-    sure = sum(len(each.quote) + 1 for each in found if each.role == "constraint" and each.chance >= _SURE)
+    sure = sum(len(line.quote) + 1 for line in found if line.role == "constraint" and line.chance >= _SURE)
     if latest and len(whole := digest(latest, most + 1)) <= _FEWEST_NOTE_CHARS and len(latest) <= most:
         # A short answer is better quoted than picked apart.
         yield f"Your answer so far: {whole}"
-        found, latest, room = [each for each in found if each.said.thought.text != latest], None, room - len(whole)
+        found, latest, room = [line for line in found if line.said.thought.text != latest], None, room - len(whole)
     weighted = list(_weighted(found, latest))
-    chosen = select(weighted, max(room, min(sure, most)), overhead=1)
-    if latest and not any(each.shown_as == "decision" and each.said.thought.text == latest for each in chosen):
+    chosen = select(weighted, max(room, min(sure, most)))
+    if latest and not any(line.shown_as == "decision" and line.said.thought.text == latest for line in chosen):
         # The ask speaks of "that answer", so something of it has to be there.
-        summary = digest(latest, max(_SHORTEST_DIGEST, min(200, room - sum(len(each.quote) + 1 for each in chosen))))
-        chosen = select(
-            [pair for pair in weighted if pair[1].quote not in summary], max(room - len(summary), min(sure, most)), 1
-        )
+        summary = digest(latest, max(_SHORTEST_DIGEST, min(200, room - sum(len(line.quote) + 1 for line in chosen))))
+        rest = [(weight, line) for weight, line in weighted if line.quote not in summary]
+        chosen = select(rest, max(room - len(summary), min(sure, most)))
         yield f"Your answer so far: {summary}"
     for role, label in _LABELS.items():
-        if quotes := [each.quote for each in chosen if each.shown_as == role]:
+        if quotes := [line.quote for line in chosen if line.shown_as == role]:
             yield f"{label}: {joined(quotes)}"
 
 
 def _weighted(found: Sequence[Highlight], latest: str | None) -> Iterator[tuple[float, Highlight]]:
-    """Each answer replaces the one before, so only the latest one's decisions are sure to stand."""
+    """Weigh each highlight. An answer replaces the one before, so only the latest one's decisions are sure to stand."""
     taken: Counter[Role] = Counter()
-    weights = {each: each.chance * (1 if each.said.thought.text == latest else 0.4) for each in found}
-    for each in sorted(found, key=weights.__getitem__, reverse=True):
-        taken[each.role] += 1
-        if each.role == "constraint":
-            yield each.chance, each
+    weights = {line: line.chance * (1 if line.said.thought.text == latest else 0.4) for line in found}
+    for line in sorted(found, key=weights.__getitem__, reverse=True):
+        taken[line.role] += 1
+        if line.role == "constraint":
+            yield line.chance, line
         else:
-            yield weights[each] * (0.2 if each.role == "rejection" else 0.45) / taken[each.role], each
+            yield weights[line] * (0.2 if line.role == "rejection" else 0.45) / taken[line.role], line
 
 
 def digest(response: str, limit: int) -> str:
-    """The sentences of the response that come closest to saying what it decided."""
+    """Return the sentences of the response that come closest to saying what it decided."""
     return key_sentences(without_confidence(response).strip() or response, limit)

@@ -7,7 +7,8 @@ import numpy as np
 from thoughtline.checks.base import CheckContext, Stage
 from thoughtline.context import Context
 from thoughtline.graph.model import Relation, Session, Thought
-from thoughtline.recall.highlights import RULED_OUT_FROM, chances
+from thoughtline.recall.highlights import chances
+from thoughtline.sessions.standing import RULED_OUT_FROM
 from thoughtline.similarity.embedded import EmbeddedStatement, EmbeddedText
 from thoughtline.similarity.lexical import PREDECESSORS, SIMILARITY_FLOOR, change, new_terms, word_similarity
 from thoughtline.store.store import Transaction

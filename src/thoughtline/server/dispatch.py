@@ -45,7 +45,7 @@ class _Turns:
 
 
 class Calls:
-    """With `in_order`, calls sent together are recorded in the order sent; only their waiting for checks overlaps."""
+    """Runs calls on threads. With `in_order` they are recorded in the order sent, and only their waiting overlaps."""
 
     def __init__(self, settings: Settings, toolbox: Callable[[], "Toolbox"], *, in_order: bool) -> None:
         self._never_waits = settings.checks == "off"

@@ -26,13 +26,13 @@ class ResourceHandlers:
         reply = await self._ask(context, {"limit": _LISTED, "cursor": asked and asked.cursor})
         resources = [
             types.Resource(
-                uri=_PREFIX + each["sessionId"],
-                name=each["sessionId"],
-                title=each["title"] or "An empty session",
-                description=f"{each['thoughts']} thoughts, {each['status']}, {each['date']}",
+                uri=_PREFIX + session["sessionId"],
+                name=session["sessionId"],
+                title=session["title"] or "An empty session",
+                description=f"{session['thoughts']} thoughts, {session['status']}, {session['date']}",
                 mime_type=_JSON,
             )
-            for each in reply["sessions"]
+            for session in reply["sessions"]
         ]
         return types.ListResourcesResult(resources=resources, next_cursor=reply.get("nextCursor"))
 

@@ -15,7 +15,7 @@ _GATHERING_SECONDS = 0.02
 
 
 class Stderr(logging.Handler):
-    """Messages that arrive while the pipe is full are dropped."""
+    """Writes from a thread of its own. Messages that arrive while the pipe is full are dropped."""
 
     def __init__(self, formatter: logging.Formatter, backlog: int = _BACKLOG) -> None:
         super().__init__()
@@ -26,7 +26,7 @@ class Stderr(logging.Handler):
         self._writer.start()
 
     def write(self, compose: Callable[[], str] | None) -> None:
-        """The text is composed by the writer's thread, so that no reply waits for it."""
+        """Queue a message. The writer's thread composes it, so that no reply waits for that."""
         with contextlib.suppress(queue.Full):
             self._waiting.put_nowait(compose)
 

@@ -69,14 +69,14 @@ class Progress:
 
 def replay(thoughts: Sequence[Thought]) -> Progress:
     progress = Progress()
-    for each in thoughts:
-        if each.tool == "recursive":
-            progress = progress.after(each.text, each.confidence, changed=each.kind == ANSWER)
+    for thought in thoughts:
+        if thought.tool == "recursive":
+            progress = progress.after(thought.text, thought.confidence, changed=thought.kind == ANSWER)
     return progress
 
 
 def _substance(response: str) -> Sequence[str]:
-    """The response without its confidence and its punctuation. Operators stay: `<` for `<=` is a change."""
+    """Return the response's words, less its confidence and punctuation. Operators stay: `<` for `<=` is a change."""
     said = _TOKEN.findall(without_confidence(response).casefold())
     if _AROUND_A_CONFIDENCE.issuperset(said):
         return []

@@ -2,9 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 
 from thoughtline.context import Context
 from thoughtline.errors import ErasedError
@@ -17,6 +15,7 @@ from thoughtline.text.words import same_wording, terms
 
 _ROUTES_CONSIDERED = 32
 _RETRY_TURNS = 3
+_CLEAR_LEAD = 1.0
 _PARALLEL_MILLISECONDS = 10 * 60_000
 
 
@@ -56,15 +55,15 @@ def retried_thought(tx: Transaction, session: str, last_number: int, step: Step)
 
 
 def _reopens(tx: Transaction, session: Session, step: Step) -> bool:
-    """Whether a step 1 is a retry, or only says again what this unfinished session opened with."""
+    """Tell whether a step 1 is a retry, or only says again what this unfinished session opened with."""
     if session.finished:
         return retried_thought(tx, session.id, session.last_number, step) is not None
     openings = tx.graph.thoughts_at(session.id, [1, session.thought_count])
-    return not openings or any(each.number == 1 and same_wording(each.text, step.text) for each in openings)
+    return not openings or any(first.number == 1 and same_wording(first.text, step.text) for first in openings)
 
 
 def _starts_a_branch(tx: Transaction, session: Session, step: Step) -> bool:
-    """A branch may count from 1 again. An agent that names a branch on every step has no main line to leave."""
+    """Tell whether a step 1 opens a branch. An agent that names a branch on every step has no main line to leave."""
     return step.branch != MAIN and not session.finished and bool(tx.graph.recent_thoughts(session.id, 1, branch=MAIN))
 
 
@@ -96,14 +95,14 @@ def _by_number(tx: Transaction, caller: Caller, step: Step) -> tuple[Route, bool
 
 
 def _may_be_retried(route: Route, latest: Route, expecting: list[Route]) -> bool:
-    """A retry comes soon. The same words much later are another chain's step, if one is waiting for it."""
+    """Tell whether it is soon enough for a retry. Much later, the same words are a waiting chain's step."""
     if not any(other.turn > route.turn for other in expecting):
         return route is latest or _is_live(route)
     return not route.finished and latest.turn - route.turn <= _RETRY_TURNS
 
 
 def _continues_out_of_order(latest: Route, step: Step, expecting: list[Route]) -> bool:
-    """Branches and revisions often reuse a number, which an abandoned older session may happen to expect."""
+    """Tell whether a branch or revision reuses a number, which an abandoned session may happen to expect."""
     steps_back = bool(step.forks_from or step.is_revision or step.branch != MAIN)
     return steps_back and latest not in expecting and not latest.finished
 
@@ -113,52 +112,24 @@ def _is_live(route: Route) -> bool:
 
 
 def _choose(tx: Transaction, step: Step, expecting: list[Route], recent: list[Route]) -> tuple[Route, bool]:
+    """Pick the likeliest of the sessions that expect the step, and tell whether that is a guess."""
     live = [route for route in expecting if _is_live(route)]
     if len(live) < 2:
         return expecting[0], False
     latest = tx.routes.latest_texts([route.session for route in live], 4)
-    contenders = [
-        Contender(
-            texts=[text[:4_000] for session, text in latest if session == route.session],
-            total=route.total,
-            finished=route.finished,
-            turns_idle=recent[0].turn - route.turn,
-            chains_ended_since=sum(other.finished and other.created_at > route.updated_at for other in recent),
-        )
-        for route in live
-    ]
-    best, clear = choose(step.text, step.total, contenders)
-    return live[best], not clear
+    own, used = terms(step.text), {route: set[str]() for route in live}
+    for route in live:
+        used[route].update(*(terms(text[:4_000]) for session, text in latest if session == route.session))
+    holders = Counter(term for route in live for term in own & used[route])
 
-
-@dataclass(frozen=True, slots=True)
-class Contender:
-    """A session that expects the step's number."""
-
-    texts: Sequence[str]
-    total: int
-    finished: bool
-    turns_idle: int
-    """How many steps the caller has sent elsewhere since this session's last."""
-    chains_ended_since: int
-
-
-_CLEAR_LEAD = 1.0
-
-
-def choose(text: str, total: int | None, contenders: Sequence[Contender]) -> tuple[int, bool]:
-    """The index of the likeliest session, and whether it clearly leads. Evidence adds up like log odds."""
-    own = terms(text)
-    used = [frozenset().union(*map(terms, contender.texts)) for contender in contenders]
-    shared = [own & each for each in used]
-    holders = Counter(term for found in shared for term in found)
-    scores = []
-    for contender, found, size in zip(contenders, shared, map(len, used), strict=True):
+    def log_odds(route: Route) -> float:
         # Only terms that tell the sessions apart count, and a wordy session shares many by chance.
-        telling = sum(1 / holders[term] for term in found if holders[term] < len(contenders))
-        likeness = 30 * telling / math.sqrt((len(own) + 5) * (size + 5))
-        idleness = 0.25 * min(contender.turns_idle, 3) + 1.5 * math.log(max(1, contender.turns_idle / 3))
-        same_total = 1.5 * (total == contender.total)
-        scores.append(likeness + same_total - idleness - 2 * contender.finished - contender.chains_ended_since)
-    best, runner_up = sorted(range(len(scores)), key=lambda index: -scores[index])[:2]
-    return best, scores[best] - scores[runner_up] >= _CLEAR_LEAD
+        telling = sum(1 / holders[term] for term in own & used[route] if holders[term] < len(live))
+        similarity = 30 * telling / math.sqrt((len(own) + 5) * (len(used[route]) + 5))
+        turns_idle = recent[0].turn - route.turn
+        idleness = 0.25 * min(turns_idle, 3) + 1.5 * math.log(max(1, turns_idle / 3))
+        chains_ended_since = sum(other.finished and other.created_at > route.updated_at for other in recent)
+        return similarity + 1.5 * (step.total == route.total) - idleness - 2 * route.finished - chains_ended_since
+
+    best, runner_up = sorted(live, key=log_odds, reverse=True)[:2]
+    return best, log_odds(best) - log_odds(runner_up) < _CLEAR_LEAD

@@ -1,14 +1,21 @@
 """Answers whether a claim still stands."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from enum import Flag, auto
-from functools import cached_property
+from functools import cached_property, partial
 
 from thoughtline.context import Context
 from thoughtline.graph.model import RIVAL, Passage, Session, Thought, whole
+from thoughtline.text import cues
+from thoughtline.text.normal_form import NormalForm, normal_form
+from thoughtline.text.roles import Role
 from thoughtline.text.statements import Statement
 
+RULED_OUT_FROM = 0.6
+
 _PROBABLY = 0.7
+_TAKEN_BACK, _GIVEN_UP = 0.35, 0.45
+_CORRECTIONS_READ, _CLAIMS_BACK = 40, 600
 _LOOKED_BACK = 500
 
 
@@ -103,3 +110,33 @@ def latest_versions(thoughts: Sequence[Thought]) -> list[Thought]:
     """Drop each revision that a later revision of the same step, on the same branch, replaces."""
     versions = {(thought.revises or thought.id, thought.branch, not thought.revises): thought for thought in thoughts}
     return sorted(versions.values(), key=lambda thought: thought.position)
+
+
+def probably_overturned(
+    claims: Sequence[tuple[Thought, Statement]],
+    roles: Sequence[Mapping[Role, float]],
+    similarity: Callable[[int, int], float],
+) -> set[int]:
+    """Guess which claims, by index, a later one replaced with another figure or took back in passing.
+
+    It is only a guess, so it is never stored: it keeps those claims out of a brief.
+    """
+    gone, corrections = set(), []
+    latest: dict[str, tuple[int, NormalForm]] = {}
+    for at, (_, statement) in enumerate(claims):
+        claim = normal_form(statement.standalone)
+        before, earlier_claim = latest.get(claim.frame, (at, claim))
+        if statement.mood == "claim" and earlier_claim != claim:
+            gone.add(before)
+        latest[claim.frame] = at, claim
+        explicit = bool(cues.RETRACTION.search(statement.text) or cues.CORRECTION.search(statement.text))
+        if explicit or roles[at]["rejection"] >= RULED_OUT_FROM:
+            corrections.append((at, explicit))
+    for at, explicit in corrections[-_CORRECTIONS_READ:]:
+        earlier = [other for other in range(at)[-_CLAIMS_BACK:] if claims[other][0] is not claims[at][0]]
+        for rank, other in enumerate(sorted(earlier, key=partial(similarity, at), reverse=True)[:3]):
+            # An option is often ruled out because of a constraint, so only an explicit retraction undoes one.
+            may_go = (explicit and rank == 0) or roles[other]["constraint"] < roles[other]["decision"]
+            if may_go and similarity(at, other) >= (_TAKEN_BACK if explicit else _GIVEN_UP):
+                gone.add(other)
+    return gone

@@ -38,9 +38,9 @@ def create_token(store: Store, workspace: str) -> tuple[Token, str]:
 
 
 def revoke_token(store: Store, name: str) -> str:
-    """By its id or by the token itself. Returns the id."""
+    """Revoke a token, given by its id or itself. Returns the id."""
     with store.write() as tx:
-        token = tx.tokens.find(_digest(name)) or next((each for each in tx.tokens.all() if each.id == name), None)
+        token = tx.tokens.find(_digest(name)) or next((known for known in tx.tokens.all() if known.id == name), None)
         if token is None:
             raise NotFoundError("There is no such token. `thoughtline token list` shows their ids.")
         tx.tokens.revoke(token.id, now())
@@ -49,7 +49,7 @@ def revoke_token(store: Store, name: str) -> str:
 
 
 def admit(store: Store, secret: str | None) -> Token | None:
-    """None if the caller may not come in."""
+    """Return the caller's token, or None if the caller may not come in."""
     with store.glance() as tx:
         if token := tx.tokens.find(_digest(secret)) if secret else None:
             return None if token.revoked_at else token

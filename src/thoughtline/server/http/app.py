@@ -1,4 +1,4 @@
-"""Putting the routes together."""
+"""Builds the HTTP application from its routes."""
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, nullcontext
@@ -90,7 +90,7 @@ async def _explain(_: Request, error: Exception) -> Response:
         case StoreError():
             return store_problem(error)
         case RequestValidationError():
-            mistakes = (_mistake(*each["loc"], message=each["msg"]) for each in error.errors()[:3])
+            mistakes = (_mistake(*found["loc"], message=found["msg"]) for found in error.errors()[:3])
             return problem(422, " ".join(mistakes).encode(errors="replace").decode())
         case HTTPException():
             return problem(

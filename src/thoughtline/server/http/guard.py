@@ -1,4 +1,4 @@
-"""What every request passes, whatever its route: Host, Origin, token, rate and size. It also writes the log."""
+"""Checks every request, whatever its route, for Host, Origin, token, rate and size, and logs it."""
 
 import logging
 import re
@@ -76,7 +76,7 @@ class Guard:
         async def send_guarded(message: Message) -> None:
             nonlocal status
             if message["type"] == "http.response.start":
-                own = [each for each in message.get("headers", []) if each[0] != b"cache-control"]
+                own = [header for header in message.get("headers", []) if header[0] != b"cache-control"]
                 status, message["headers"] = message["status"], own + _HEADERS
             await send(message)
 
@@ -89,7 +89,7 @@ class Guard:
         try:
             await app(scope, receive, send_guarded)
         finally:
-            _note(scope, status, started)
+            _log_request(scope, status, started)
 
     async def _admit(self, scope: Scope, receive: Receive) -> Receive:
         headers = Headers(scope=scope)
@@ -141,7 +141,7 @@ def _text(headers: Headers, name: str) -> str:
 
 
 async def _buffered(headers: Headers, receive: Receive) -> Receive:
-    """Reads the body here, since one that is sent in chunks declares no length."""
+    """Read the body and check its size, since one that is sent in chunks declares no length."""
     declared = headers.get("content-length", "0")
     body, size = bytearray(), int(declared) if declared.isdecimal() else 0
     message: Message = {"more_body": True}
@@ -158,8 +158,8 @@ async def _buffered(headers: Headers, receive: Receive) -> Receive:
     return again
 
 
-def _note(scope: Scope, status: int, started: float) -> None:
-    """The route's pattern is logged, never the path or the query, which may hold an alias or a search."""
+def _log_request(scope: Scope, status: int, started: float) -> None:
+    """Log the request with its route's pattern, never the path or the query, which may hold an alias or a search."""
     if _log.isEnabledFor(logging.INFO):
         visitor = scope.get("visitor")
         fields = {

@@ -19,7 +19,7 @@ def is_loopback(name: str) -> bool:
 
 
 def _split(authority: str) -> tuple[str, int | None]:
-    """The name and the port, or no name if there is anything else in it."""
+    """Return the name and the port, or no name if there is anything else in it."""
     try:
         parts = urlsplit(f"//{authority}")
         return ((parts.hostname or "") if parts.netloc == authority and "@" not in authority else ""), parts.port

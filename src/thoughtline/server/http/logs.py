@@ -1,4 +1,4 @@
-"""One JSON object a line. Nothing that an agent wrote may reach it."""
+"""Formats the HTTP server's log as one JSON object a line. Nothing that an agent wrote may reach it."""
 
 import json
 import logging
@@ -25,6 +25,6 @@ class JsonFormatter(logging.Formatter):
             frames = traceback.extract_tb(record.exc_info[2])
             entry |= {
                 "error": record.exc_info[0].__name__,
-                "stack": [f"{Path(each.filename).name}:{each.lineno}" for each in frames],
+                "stack": [f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames],
             }
         return json.dumps(entry)

@@ -44,7 +44,7 @@ def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
 
 
 def guarded_router(prefix: str) -> APIRouter:
-    """The guard has already checked the token; this only says so in the spec."""
+    """Make a router whose spec asks for a token. It is the guard that checks it."""
     bearer = HTTPBearer(auto_error=False, description="Needed once the store has a token.")
     return APIRouter(
         prefix=prefix, dependencies=[Depends(bearer)], responses=problems(400, 401, 403, 404, 413, 422, 429, 503)

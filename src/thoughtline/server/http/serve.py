@@ -1,4 +1,4 @@
-"""Listening, and stopping cleanly."""
+"""Runs the HTTP server, and stops it cleanly."""
 
 import logging
 import signal
@@ -30,7 +30,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def run(toolbox: Toolbox, listener: socket.socket, *, with_tools: bool) -> None:
-    """Until SIGINT or SIGTERM. Requests under way are then finished, and live streams ended."""
+    """Serve until SIGINT or SIGTERM. Requests under way are then finished, and live streams ended."""
     stderr = Stderr(JsonFormatter(), backlog=10_000)
     logging.basicConfig(level=logging.WARNING, handlers=[stderr])
     _log.setLevel(logging.INFO if with_tools else logging.WARNING)

@@ -44,7 +44,7 @@ class ToolList(Shape):
 
 
 class Tools:
-    """It is the ASGI app at /mcp. It keeps no transport sessions, so any replica can take any request."""
+    """The ASGI app at /mcp. It keeps no transport sessions, so any replica can take any request."""
 
     def __init__(self, toolbox: Toolbox) -> None:
         self._settings = toolbox.engine.settings
@@ -63,8 +63,8 @@ class Tools:
 
         @router.get("/tools", name="list_tools")
         async def join_reprs() -> ToolList:
-            tools = (each.model_dump(by_alias=True, exclude_none=True) for each in list_tools(self._settings))
-            return ToolList(tools=[Tool.model_validate(each) for each in tools])
+            tools = (tool.model_dump(by_alias=True, exclude_none=True) for tool in list_tools(self._settings))
+            return ToolList(tools=[Tool.model_validate(tool) for tool in tools])
 
         @router.post("/call")
         async def call_tool(call: ToolCall, request: Request) -> ToolResult:
