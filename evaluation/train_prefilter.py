@@ -1,4 +1,4 @@
-"""Fit the gate that picks the pairs of claims for the judge. python -m evaluation.train_gate DATA_FOLDER"""
+"""Fit the prefilter that picks the pairs of claims for the judge. python -m evaluation.train_prefilter DATA_FOLDER"""
 
 import argparse
 import json
@@ -36,7 +36,7 @@ def _thoughts(case: Case, embedder: OnnxEmbedder) -> Iterator[tuple[np.ndarray, 
 
 
 def _as_list_item(case: Case, rng: random.Random) -> Case:
-    """Real conflicts are often in lists, which the gate must not learn to pass over."""
+    """Real conflicts are often in lists, which the prefilter must not learn to pass over."""
     said = rng.choice([case.earlier, case.later])
     item = said.rstrip(".")
     steps = tuple(step.replace(said, f"\n- {item}\n\n") for step in case.steps)
