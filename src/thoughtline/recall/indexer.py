@@ -71,7 +71,7 @@ class Indexer:
             return rebuild_terms(self._ctx) or rebuild_fingerprints(self._ctx) or self._statement_vectors.step()
 
     def stored_passages(self, workspace: str, text: str) -> Vectors | None:
-        with self._store.glance() as tx:
+        with self._store.read() as tx:
             data = tx.derived.text_vectors(workspace, text, self._models.vector_key)
         return None if data is None else unpack(data)
 

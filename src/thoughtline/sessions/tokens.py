@@ -50,7 +50,7 @@ def revoke_token(store: Store, name: str) -> str:
 
 def admit(store: Store, secret: str | None) -> Token | None:
     """Return the caller's token, or None if the caller may not come in."""
-    with store.glance() as tx:
+    with store.read() as tx:
         if token := tx.tokens.find(_digest(secret)) if secret else None:
             return None if token.revoked_at else token
         return None if tx.tokens.exist() else ANONYMOUS
@@ -62,5 +62,5 @@ def list_tokens(store: Store) -> list[Token]:
 
 
 def tokens_exist(store: Store) -> bool:
-    with store.glance() as tx:
+    with store.read() as tx:
         return tx.tokens.exist()

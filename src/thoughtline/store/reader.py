@@ -6,16 +6,7 @@ from typing import Any
 from sqlalchemy import Executable, Integer, Select, Table, bindparam, func, or_, select, true
 
 from thoughtline.errors import ErasedError
-from thoughtline.graph.model import (
-    CONCLUDING_KINDS,
-    RESTATEMENT,
-    Branch,
-    Finding,
-    Link,
-    Passage,
-    Session,
-    Thought,
-)
+from thoughtline.graph.model import CONCLUDING_KINDS, RESTATEMENT, Branch, Finding, Link, Passage, Session, Thought
 from thoughtline.store.schema import branches, finding_thoughts, findings, links, sessions, texts, thoughts, withdrawals
 from thoughtline.store.sql import COUNT, Head, Queries, Runner, among, in_session
 from thoughtline.store.texts import Texts

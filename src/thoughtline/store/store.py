@@ -77,10 +77,6 @@ class Store:
     def read(self) -> AbstractContextManager[Transaction]:
         return self._transaction(write=False, durable=False)
 
-    def glance(self) -> AbstractContextManager[Transaction]:
-        """Read without a snapshot, which saves PostgreSQL two round trips. The reads may disagree with each other."""
-        return self._transaction(write=False, durable=False, snapshot=False)
-
     def write(self, *, durable: bool = True) -> AbstractContextManager[Transaction]:
         """Read and write. `durable=False` skips the disk flush, for work that is redone if a power cut undoes it."""
         return self._transaction(write=True, durable=durable)
@@ -96,14 +92,14 @@ class Store:
         self.database.close()
 
     @contextmanager
-    def _transaction(self, *, write: bool, durable: bool, snapshot: bool = True) -> Iterator[Transaction]:
+    def _transaction(self, *, write: bool, durable: bool) -> Iterator[Transaction]:
         if current := getattr(self._thread, "transaction", None):
             if write and not current.writing:
-                raise RuntimeError("write() was called inside read() or glance(). Open the outer one with write().")
+                raise RuntimeError("write() was called inside read(). Open the outer one with write().")
             # Joining the outer transaction lets several use cases succeed or fail together.
             yield current
             return
-        with self.database.transaction(write=write, durable=durable, snapshot=snapshot) as connection:
+        with self.database.transaction(write=write, durable=durable) as connection:
             sql = Runner(connection)
             self._thread.transaction = current = Transaction(sql, writing=write)
             try:

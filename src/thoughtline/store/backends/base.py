@@ -15,7 +15,7 @@ class Database(ABC):
     _closed = False
 
     @abstractmethod
-    def transaction(self, *, write: bool, durable: bool, snapshot: bool = True) -> AbstractContextManager[Connection]:
+    def transaction(self, *, write: bool, durable: bool) -> AbstractContextManager[Connection]:
         """Run a block and commit unless it fails. The driver's errors become StoreErrors that say what to do."""
 
     @abstractmethod

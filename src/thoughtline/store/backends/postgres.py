@@ -51,12 +51,10 @@ class Postgres(Database):
         )
         event.listen(self._engine, "connect", _configure)
         self._snapshots = self._engine.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
-        self._autocommit = self._engine.execution_options(isolation_level="AUTOCOMMIT")
 
     @contextmanager
-    def transaction(self, *, write: bool, durable: bool, snapshot: bool = True) -> Iterator[Connection]:
-        engine = self._engine if write else self._snapshots if snapshot else self._autocommit
-        with self._explaining(), self._begin(engine) as connection:
+    def transaction(self, *, write: bool, durable: bool) -> Iterator[Connection]:
+        with self._explaining(), self._begin(self._engine if write else self._snapshots) as connection:
             if write and not durable:
                 connection.exec_driver_sql("SET LOCAL synchronous_commit = off")
             yield connection
@@ -79,7 +77,10 @@ class Postgres(Database):
 
     def scrub(self) -> None:
         # VACUUM FULL would stop the whole team's writes while it rebuilt the vector index.
-        with self._explaining(), self._begin(self._autocommit) as connection:
+        with (
+            self._explaining(),
+            self._begin(self._engine.execution_options(isolation_level="AUTOCOMMIT")) as connection,
+        ):
             connection.exec_driver_sql(f"VACUUM (ANALYZE) {', '.join(metadata.tables)}")
 
     def close(self) -> None:

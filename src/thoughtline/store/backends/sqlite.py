@@ -50,7 +50,7 @@ class Sqlite(Database):
         return connection
 
     @contextmanager
-    def transaction(self, *, write: bool, durable: bool, snapshot: bool = True) -> Iterator[Connection]:
+    def transaction(self, *, write: bool, durable: bool) -> Iterator[Connection]:
         with self._connection(self._writer if write else self._readers) as connection:
             if write and durable != connection.info.get("durable"):
                 connection.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")

@@ -8,6 +8,7 @@ from sqlalchemy import Double, bindparam, cast, exists, select, text
 from thoughtline.graph.model import Scope
 from thoughtline.store.columns import HalfVector
 from thoughtline.store.schema import notes, placements, texts
+from thoughtline.store.search.bit_index import BitSearch, signature
 from thoughtline.store.search.words import EVERY_DOCUMENT, WordIndex
 from thoughtline.store.sql import COUNT, Queries, among
 from thoughtline.vectors import Vectors
@@ -46,9 +47,6 @@ class VectorIndex(Queries):
         return [Unembedded(**row) for row in rows]
 
     def add(self, embedder: str, embedded: Sequence[tuple[Unembedded, Vectors]]) -> None:
-        # It imports numpy, which a server without models does without.
-        from thoughtline.store.search.bit_index import signature
-
         present = set(self._sql.execute(_STILL_THERE, ids=[document.id for document, _ in embedded]).scalars())
         encode = signature if self._sql.dialect == "sqlite" else _literal
         for document, vectors in sorted(embedded, key=lambda pair: pair[0].id):
@@ -60,8 +58,6 @@ class VectorIndex(Queries):
     def nearest(self, scope: Scope, embedder: str, query: Vectors, count: int, without: str) -> list[tuple[int, str]]:
         """Documents with their sessions, roughly the nearest first, and none from the session `without`."""
         if self._sql.dialect == "sqlite":
-            from thoughtline.store.search.bit_index import BitSearch
-
             return BitSearch(self._sql).nearest(scope, embedder, query, count, without)
         found = _OF_OTHER_SESSIONS.where(placements.c.workspace == scope.workspace).limit(count)
         if scope.project is not None:
