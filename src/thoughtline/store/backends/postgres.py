@@ -77,10 +77,8 @@ class Postgres(Database):
 
     def scrub(self) -> None:
         # VACUUM FULL would stop the whole team's writes while it rebuilt the vector index.
-        with (
-            self._explaining(),
-            self._begin(self._engine.execution_options(isolation_level="AUTOCOMMIT")) as connection,
-        ):
+        autocommit = self._engine.execution_options(isolation_level="AUTOCOMMIT")
+        with self._explaining(), self._begin(autocommit) as connection:
             connection.exec_driver_sql(f"VACUUM (ANALYZE) {', '.join(metadata.tables)}")
 
     def close(self) -> None:
