@@ -24,7 +24,7 @@ KEY = "thoughtline"
 
 
 class Archive(BaseEvent):
-    """`at` is when the session was opened."""
+    """An exported session. `at` is when it was opened."""
 
     version: int = VERSION
     tool: ToolKind
@@ -61,7 +61,7 @@ def read_archive(body: object, kinds: Kinds) -> Archive:
 
 
 def _problems(events: list[Event], kinds: Kinds) -> Iterator[str]:
-    """What each event's own shape cannot show. The store refuses references to what does not exist."""
+    """Yield the errors that validating single events cannot find. The store refuses dangling references."""
     lengths = {event.id: len(event.text) for event in events if isinstance(event, ThoughtRecorded)}
     for event in events:
         passages = event.passages if isinstance(event, FindingRaised) else ()

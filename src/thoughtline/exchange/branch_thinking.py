@@ -54,16 +54,16 @@ def _entity(name: str, kind: str, observations: list[str]) -> dict[str, Any]:
 
 
 def _observations(branch: Branch, thoughts: Sequence[Thought], priority: float) -> Iterator[str]:
-    confidences = [DEFAULT_CONFIDENCE if each.confidence is None else each.confidence for each in thoughts]
+    confidences = [DEFAULT_CONFIDENCE if thought.confidence is None else thought.confidence for thought in thoughts]
     yield f"Branch state: {branch.state}"
     yield f"Priority: {priority:.2g}"
     yield f"Confidence: {sum(confidences) / len(confidences) if confidences else 0.5:.2g}"
     yield f"Parent branch: {branch.parent or 'none'}"
-    for each, confidence in zip(thoughts, confidences, strict=True):
-        header = f"{each.id}|{iso_time(each.created_at)}|{each.kind or DEFAULT_KIND}|conf:{confidence:g}"
-        yield f"THOUGHT[{header}]: {each.text}"
-        if each.key_points:
-            yield f"KEYPOINTS[{each.id}]: {'; '.join(each.key_points)}"
+    for thought, confidence in zip(thoughts, confidences, strict=True):
+        header = f"{thought.id}|{iso_time(thought.created_at)}|{thought.kind or DEFAULT_KIND}|conf:{confidence:g}"
+        yield f"THOUGHT[{header}]: {thought.text}"
+        if thought.key_points:
+            yield f"KEYPOINTS[{thought.id}]: {'; '.join(thought.key_points)}"
 
 
 @dataclass
@@ -98,7 +98,7 @@ def read_entities(entities: object) -> Archive:
 
 def _read_entity(entity: object, place: str) -> _Entity:
     match entity:
-        case {"name": str(name), "observations": list(observations)} if all(type(each) is str for each in observations):
+        case {"name": str(name), "observations": list(observations)} if all(type(item) is str for item in observations):
             found = _Entity(place, name.removeprefix(_PREFIX))
         case _:
             raise InputError(f"{place} is {short_repr(entity)}. It needs a name, and observations that are all text.")
@@ -141,8 +141,8 @@ def _events(branches: dict[str, _Entity], state: Mapping[str, str]) -> Iterator[
 
     if goal := state.get("Goal"):
         yield ev.GoalSet(goal=goal)
-    thoughts = sorted((each for entity in branches.values() for each in entity.thoughts), key=lambda each: each["at"])
-    for position, fields in enumerate(thoughts, 1):
+    thoughts = [thought for entity in branches.values() for thought in entity.thoughts]
+    for position, fields in enumerate(sorted(thoughts, key=lambda thought: thought["at"]), 1):
         yield from open_with_ancestors(fields["branch"])
         # The original gives every thought with the same text the same id.
         if fields["id"] in ids or not re.fullmatch("[0-9a-f]{16}", fields["id"]):

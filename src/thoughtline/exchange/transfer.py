@@ -33,7 +33,7 @@ def export_entities(ctx: Context, session: Session) -> dict[str, Any]:
 
 
 def export_id(ctx: Context, session: Session) -> str:
-    """Names the session as it is now. The log only grows, so its length pins the state."""
+    """Return an id for the session as it is now. The log only grows, so its length pins the state."""
     with ctx.store.read() as tx:
         return f"{session.id}.{tx.log.length(session.id)}"
 
@@ -56,7 +56,7 @@ def _snapshot(tx: Transaction, session: Session, through: int | None = None) -> 
 
 
 def import_session(ctx: Context, caller: Caller, data: Mapping[str, Any]) -> tuple[Session, bool]:
-    """All or nothing, from the most complete form in `data`. Also says whether that form was the lossless one."""
+    """Import the most complete form in `data`, all or nothing. Return the session, and whether it was lossless."""
     with ctx.store.write() as tx:
         whole = _read_lossless(ctx, caller, data)
         found = whole or read_entities(data["entities"])
@@ -73,7 +73,7 @@ def import_session(ctx: Context, caller: Caller, data: Mapping[str, Any]) -> tup
 
 
 def _read_lossless(ctx: Context, caller: Caller, data: Mapping[str, Any]) -> Archive | None:
-    """None when there are only entities to read."""
+    """Return the archive that `data` holds or names, or None if it has only entities."""
     if archive.KEY in data:
         return archive.read_archive(data[archive.KEY], ctx.kinds)
     name = data.get("exportId") or data.get("export_id")

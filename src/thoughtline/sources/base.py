@@ -22,7 +22,7 @@ class Item:
 
 @dataclass(frozen=True, slots=True)
 class Source:
-    """Both functions take a file's name and its text."""
+    """A file format that holds reasoning. Both functions take a file's name and its text."""
 
     accepts: Callable[[str, str], bool]
     read: Callable[[str, str], Iterable[Item]]

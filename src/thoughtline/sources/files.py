@@ -16,7 +16,7 @@ _SPACE = re.compile(r"[\s\ufeff\x1a]*")
 
 
 def read_text(name: str) -> str:
-    """`-` is stdin. Line ends come back as \\n."""
+    """Read a file, or stdin for `-`, with line ends normalised."""
     try:
         with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
             too_large = name != "-" and Path(name).stat().st_size > limits.IMPORT_FILE_BYTES
@@ -36,7 +36,7 @@ def read_text(name: str) -> str:
 
 
 def unfenced(text: str) -> str:
-    """The JSON in the text's code fences, on the lines where it stood; or the text, if it has no such fence."""
+    """Return the JSON in the text's code fences, on its original lines; or the text, if it has no such fence."""
     kept, at = [], 0
     while not text.lstrip().startswith(("{", '["', "[{", "[\n")) and (fence := _FENCED_JSON.search(text, at)):
         closing = re.compile(rf"^[ \t]*{fence[1]}|\Z", re.MULTILINE).search(text, fence.end())
@@ -47,7 +47,7 @@ def unfenced(text: str) -> str:
 
 
 def json_values(name: str, text: str) -> list[tuple[int, Any]]:
-    """One value or several in a row, each with the line that it starts on."""
+    """Parse one JSON value or several in a row, each with the line that it starts on."""
     decoder, values, at, line = json.JSONDecoder(), [], 0, 1
     while (start := _SPACE.match(text, at).end()) < len(text):  # type: ignore[union-attr]
         line += text.count("\n", at, start)

@@ -26,8 +26,8 @@ def _read(_: str, text: str) -> Iterator[Item]:
         fenced ^= bool(_FENCE.match(line))
         if not fenced and not _FENCE.match(line):
             outside.append(at)
-    marked = ({at: found.end() for at in outside if (found := start.match(lines[at]))} for start in _STEP_STARTS)
-    starts = next((each for each in marked if len(each) >= 2), None)
+    candidates = ({at: found.end() for at in outside if (found := start.match(lines[at]))} for start in _STEP_STARTS)
+    starts = next((positions for positions in candidates if len(positions) >= 2), None)
     if starts is None:
         written = [at for at in outside if lines[at].strip() and not lines[at].startswith("# ")]
         paragraphs = [at for at in written if at == written[0] or not lines[at - 1].strip()]

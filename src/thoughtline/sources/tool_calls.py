@@ -42,10 +42,11 @@ def _read(name: str, text: str) -> Iterator[Item]:
         except InputError as error:
             raise InputError(f"{name}, line {line}: {error} Mend or remove that call.") from None
         for tool, arguments, chain in found:
-            said = next(
-                (each for key in ("thought", "content", "response") if isinstance(each := arguments.get(key), str)), ""
+            thought = next(
+                (field for key in ("thought", "content", "response") if isinstance(field := arguments.get(key), str)),
+                "",
             )
-            yield Item(lines.find(said), ToolCall(tool, arguments), chain)
+            yield Item(lines.find(thought), ToolCall(tool, arguments), chain)
 
 
 def _is_export(value: Any) -> bool:
@@ -69,7 +70,7 @@ def _walk(value: Any, chain: int, depth: int, *, are_steps: bool) -> Iterator[tu
 
 
 def _as_call(value: dict[str, Any], *, are_steps: bool) -> tuple[str, dict[str, Any]] | None:
-    """A call with its tool's name, as clients log it; or bare arguments, which show their tool by their keys."""
+    """Return the tool and arguments of a logged call, or of bare arguments, whose keys show their tool."""
     arguments = next((value[key] for key in _ARGUMENT_KEYS if key in value), None)
     named = spelling_free(str(value.get("name") or value.get("tool") or "").rpartition("__")[2])
     if isinstance(arguments, str) and arguments.lstrip().startswith("{"):
@@ -102,7 +103,7 @@ def _as_call(value: dict[str, Any], *, are_steps: bool) -> tuple[str, dict[str, 
 
 
 class _Lines:
-    """Where each call stands in the file, found by the first plain words of its text."""
+    """Finds the line of each call in the file, by the first plain words of its text."""
 
     def __init__(self, text: str) -> None:
         self._text = text
@@ -112,8 +113,8 @@ class _Lines:
         while self._line < line:
             self._at, self._line = self._text.index("\n", self._at) + 1, self._line + 1
 
-    def find(self, said: str) -> int:
-        opening = re.match(r"[A-Za-z0-9 ,.:*#-]{4,40}", said)
+    def find(self, thought: str) -> int:
+        opening = re.match(r"[A-Za-z0-9 ,.:*#-]{4,40}", thought)
         found = self._text.find(f'"{opening[0]}', self._at, self._at + limits.REQUEST_BYTES) if opening else -1
         if found >= 0:
             self._at, self._line = found + 1, self._line + self._text.count("\n", self._at, found)

@@ -1,4 +1,4 @@
-"""The one argument layer: it takes what clients really send, and describes it in schemas that all of them accept."""
+"""Lenient parsing of tool arguments, and flat schemas that every client accepts."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -52,7 +52,7 @@ AnyCase = BeforeValidator(_keyword)
 
 
 def spelling_free(name: str) -> str:
-    """The same key for thoughtNumber, thought_number and Thought-Number."""
+    """Return the same key for thoughtNumber, thought_number and Thought-Number."""
     return name.replace("_", "").replace("-", "").lower()
 
 
@@ -68,21 +68,21 @@ class Arguments(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _as_meant(cls, raw: object) -> object:
+    def _normalise(cls, raw: object) -> object:
         if not isinstance(raw, Mapping):
             return raw
         fields = _fields(cls)
-        meant: dict[str, object] = {}
+        normalised: dict[str, object] = {}
         for key, value in raw.items():
             if spelling_free(key) not in fields:
-                meant[key] = value
+                normalised[key] = value
                 continue
             name, kind, required = fields[spelling_free(key)]
             value = _unwrap(value, kind, name)
             # Someone may really think "null"; nobody sends it in an optional field and means it.
             if not is_blank(value) or (required and kind == "string" and str(value).strip() and value is not None):
-                meant.setdefault(name, value)
-        return meant
+                normalised.setdefault(name, value)
+        return normalised
 
 
 @cache
@@ -94,7 +94,7 @@ def _fields(model: type[Arguments]) -> dict[str, tuple[str, str, bool]]:
 
 
 def is_blank(value: object) -> bool:
-    """Clients that must fill in every field send these for the ones they do not use."""
+    """Tell whether this is a placeholder, as sent by clients that must fill in every field."""
     if isinstance(value, str):
         return value.strip().lower() in {"", "null"}
     if isinstance(value, Mapping):
@@ -153,7 +153,7 @@ _FIXES = {
 
 
 def explain(error: ValidationError, place: str = "", schema: Mapping[str, Any] | None = None) -> InputError:
-    """One sentence for each of the first few mistakes: the field, the value and the fix."""
+    """Return an error that gives the field, the value and the fix for each of the first few mistakes."""
     return InputError(" ".join(_sentence(details, place, schema or {}) for details in error.errors()[:3]))
 
 
@@ -187,7 +187,7 @@ def _sentence(details: ErrorDetails, place: str, schema: Mapping[str, Any]) -> s
 
 
 def flat_schema(model: type[Arguments]) -> dict[str, Any]:
-    """Plain types only. Unions, references, defaults and bounds each make some client refuse the tool."""
+    """Return a schema of plain types. Unions, references, defaults and bounds each make some client refuse the tool."""
     fields = {to_camel(name): field for name, field in model.model_fields.items()}
     properties = {
         name: _schema(field.annotation) | ({"description": field.description} if field.description else {})

@@ -71,18 +71,18 @@ def _thought(arguments: BranchArguments) -> BranchThought | None:
 
 
 def _added(ctx: Context, session: Session, thought: Thought, arguments: BranchArguments) -> Reply:
-    grown = after_thought(ctx, session, thought)
+    updated = after_thought(ctx, session, thought)
     reply = {
         "thoughtId": thought.id,
         "branchId": thought.branch,
-        "branchState": grown.branch.state,
-        "branchPriority": rounded(grown.priority),
-        "numThoughts": grown.thought_count,
+        "branchState": updated.branch.state,
+        "branchPriority": rounded(updated.priority),
+        "numThoughts": updated.thought_count,
         "activeBranch": thought.branch,
     }
-    if grown.branch.state == "dead_end" and arguments.branch_id is None:
+    if updated.branch.state == "dead_end" and arguments.branch_id is None:
         reply["note"] = "This went to the active branch, a dead end, which recall leaves out. Name another branchId."
-    return reply | ({"evaluation": evaluation(grown.assessment)} if ctx.evaluation(session).enabled else {})
+    return reply | ({"evaluation": evaluation(updated.assessment)} if ctx.evaluation(session).enabled else {})
 
 
 def _no_session(ctx: Context, caller: Caller) -> Reply:

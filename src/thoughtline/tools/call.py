@@ -32,7 +32,7 @@ class Pending:
     """The session to wait for and give feedback on."""
     thought: Thought | None = None
     receipt: Reply | None = None
-    """The reply if `answer` fails. A call that has stored something must not look as if it had not."""
+    """The reply if `answer` fails, so that a call that stored something is not reported as failed."""
     needs: Sequence[str] = ()
     may_recall: bool = True
     last_keys: Sequence[str] = ()

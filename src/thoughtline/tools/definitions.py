@@ -51,7 +51,7 @@ class RecursiveArguments(Arguments):
     @model_validator(mode="wrap")
     @classmethod
     def _with_loose_config(cls, raw: Any, validate: Callable[[Any], "RecursiveArguments"]) -> "RecursiveArguments":
-        """Agents also put config's keys beside it."""
+        """Accept config's keys at the top level, where agents also put them."""
         if isinstance(raw, Mapping) and is_blank(raw.get("config")):
             return validate({**raw, "config": {key: raw[key] for key in raw if spelling_free(key) in _CONFIG_KEYS}})
         return validate(raw)
@@ -99,8 +99,8 @@ class BranchArguments(Arguments):
     @field_validator("cross_refs", mode="before")
     @classmethod
     def _without_fillers(cls, references: Any) -> Any:
-        """A strict client fills in a type and a strength even for a cross-reference that it leaves blank."""
-        return [each for each in references if not _is_filler(each)]
+        """Drop blank cross-references, for which a strict client still fills in a type and a strength."""
+        return [reference for reference in references if not _is_filler(reference)]
 
 
 def _is_filler(reference: object) -> bool:
@@ -179,7 +179,7 @@ BY_NAME = {name: definition for definition in DEFINITIONS for name in definition
 
 
 def select_tools(names: Sequence[str]) -> dict[str, Definition]:
-    """The tools to list, each under the name it was asked for by; all of them if none is named."""
+    """Return the tools to list, each under the name it was asked for by; all of them if none is named."""
     known = {spelling_free(name): definition.names[0] for name, definition in BY_NAME.items()}
     chosen = {}
     for asked in names or [definition.names[0] for definition in DEFINITIONS]:

@@ -65,7 +65,7 @@ def _final(state: Refinement) -> Reply:
         "stopReason": reason,
         "depth": state.progress.depth,
         "confidence": best.confidence if best else None,
-        "iterations": [digest(each.text, _DIGEST_CHARS) for each in state.responses[-_DIGESTS:]],
+        "iterations": [digest(response.text, _DIGEST_CHARS) for response in state.responses[-_DIGESTS:]],
         "finalSolution": best.text if best else state.responses[-1].text,
         "instruction": instruction,
     }

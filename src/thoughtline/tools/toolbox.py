@@ -50,7 +50,7 @@ class Toolbox:
 
     @property
     def engine(self) -> Engine:
-        """A store that cannot be opened fails this call only: it may be mended before the next."""
+        """Return the engine, opening it if need be. If the store cannot be opened, the next call tries again."""
         with self._opening:
             self._engine = self._engine or self._open_engine(self._settings)
             return self._engine

@@ -19,7 +19,7 @@ _PLAIN_BOLD = re.compile(r"\\\*\\\*([^*\n]{1,200}?)\\\*\\\*")
 
 
 def _inline(text: str) -> str:
-    """Only plain code spans and bold survive."""
+    """Escape text for use on one line, keeping only plain code spans and bold."""
 
     def escaped(part: str) -> str:
         part = _ACTIVE.sub(lambda found: "\\" + found[0], part)
@@ -35,7 +35,7 @@ def _inline(text: str) -> str:
 
 
 def _block(text: str) -> str:
-    """Keeps paragraphs, lists and code. Code loses its language, so that no renderer runs it as a diagram."""
+    """Escape text, keeping paragraphs, lists and code. Code loses its language, so no renderer runs it as a diagram."""
     blocks = []
     for at, part in enumerate(_FENCED.split(printable(text))):
         if at % 2:
@@ -72,19 +72,19 @@ def _sections(whole: WholeSession) -> Iterator[str]:
     if sides := [branch for branch in session.branches if branch.name != MAIN and branch.thought_count]:
         yield "## Options considered"
         yield "\n".join(
-            f"- **{_inline(each.name)}** ({each.state.replace('_', ' ')}): "
-            + _inline(clip(thoughts[(each.first_position or 1) - 1].text, 200))
-            + (f" Reason: {_inline(each.reason)}" if each.reason else "")
-            for each in sides
+            f"- **{_inline(branch.name)}** ({branch.state.replace('_', ' ')}): "
+            + _inline(clip(thoughts[(branch.first_position or 1) - 1].text, 200))
+            + (f" Reason: {_inline(branch.reason)}" if branch.reason else "")
+            for branch in sides
         )
     if session.ruled_out:
         yield "## Ruled out"
-        yield "\n".join(f"- {_inline(each)}" for each in session.ruled_out)
-    if unsettled := [each for each in whole.findings if each.status == "open" and each.sure]:
+        yield "\n".join(f"- {_inline(option)}" for option in session.ruled_out)
+    if unsettled := [finding for finding in whole.findings if finding.status == "open" and finding.sure]:
         yield "## Open findings"
-        for each in unsettled:
-            quotes = "".join(f"\n  - Step {one.number}: {_inline(one.quote)}" for one in each.passages)
-            yield f"- **{each.kind}**: {_inline(each.message)}{quotes}"
+        for finding in unsettled:
+            quotes = "".join(f"\n  - Step {passage.number}: {_inline(passage.quote)}" for passage in finding.passages)
+            yield f"- **{finding.kind}**: {_inline(finding.message)}{quotes}"
     if thoughts:
         yield "## Reasoning"
     for thought in thoughts:
@@ -95,11 +95,11 @@ def _sections(whole: WholeSession) -> Iterator[str]:
 
 
 def _heading(thought: ThoughtView) -> str:
-    notes = [
+    labels = [
         thought.branch != MAIN and f"branch {_inline(thought.branch)}",
         thought.kind and _inline(thought.kind),
         thought.revises and f"revises step {thought.revises.number}",
         thought.superseded and "superseded",
     ]
-    said = ", ".join(str(note) for note in notes if note)
-    return f"Step {thought.number}" + (f" ({said})" if said else "")
+    details = ", ".join(str(label) for label in labels if label)
+    return f"Step {thought.number}" + (f" ({details})" if details else "")

@@ -1,4 +1,4 @@
-"""A thought's Markdown as HTML that can do nothing, and revisions as word diffs."""
+"""A thought's Markdown as inert HTML, and revisions as word diffs."""
 
 import html
 import re
@@ -22,7 +22,7 @@ class _Markdown(MarkdownIt):
 
 
 def _image_as_text(state: StateInline, silent: bool) -> bool:
-    """With the image rule merely off, what follows the ! would become a link."""
+    """Keep an image as text. With the image rule merely off, what follows the ! would become a link."""
     if found := _IMAGE.match(state.src, state.pos, state.posMax):
         state.pending += "" if silent else found[0]
         state.pos = found.end()
@@ -30,7 +30,7 @@ def _image_as_text(state: StateInline, silent: bool) -> bool:
 
 
 def _underscores_as_text(state: StateInline, silent: bool) -> bool:
-    """Agents write __init__.py far more often than they stress a word that way."""
+    """Keep underscores as text: agents write __init__.py far more often than they stress a word that way."""
     if is_underscore := state.src[state.pos] == "_":
         state.pending += "" if silent else "_"
         state.pos += 1

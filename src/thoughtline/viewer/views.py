@@ -54,13 +54,13 @@ def search(engine: Engine, scope: Scope, query: str, limit: int) -> shapes.Searc
     found, missing = search_sessions(engine, engine.indexer, scope, query, limit)
     results = [
         shapes.SearchResult(
-            session=shapes.SessionSummary(**_summary(each.summary)),
-            score=round(each.score, 3),
-            text=each.summary.text(520),
-            passage=each.passage,
-            position=each.thought.position if each.thought else None,
+            session=shapes.SessionSummary(**_summary(result.summary)),
+            score=round(result.score, 3),
+            text=result.summary.text(520),
+            passage=result.passage,
+            position=result.thought.position if result.thought else None,
         )
-        for each in found
+        for result in found
     ]
     return shapes.SearchResults(results=results, note=missing)
 
@@ -69,7 +69,7 @@ def session_view(ctx: Context, session: Session) -> shapes.SessionView:
     outline = read_outline(ctx, session.id)
     session, branches, spans, forks = outline.session, outline.branches, outline.spans, outline.forks
     summary = summarise(ctx, session)
-    scored = [each.name for each in branches if each.thought_count][-_BRANCHES_SCORED:]
+    scored = [branch.name for branch in branches if branch.thought_count][-_BRANCHES_SCORED:]
     scores = {name: round(assess(ctx, session, name).score.overall, 3) for name in scored}
     return shapes.SessionView(
         **_summary(summary),
@@ -79,18 +79,18 @@ def session_view(ctx: Context, session: Session) -> shapes.SessionView:
         ruled_out=list(summary.ruled_out),
         branches=[
             shapes.BranchView(
-                name=each.name,
-                parent=each.parent,
-                state=each.state,
-                reason=each.state_reason,
-                merged_into=each.merged_into,
-                thought_count=each.thought_count,
-                fork_position=forks[each.forks_from].position if each.forks_from else None,
-                first_position=spans.get(each.name, (None, None))[0],
-                last_position=spans.get(each.name, (None, None))[1],
-                score=scores.get(each.name),
+                name=branch.name,
+                parent=branch.parent,
+                state=branch.state,
+                reason=branch.state_reason,
+                merged_into=branch.merged_into,
+                thought_count=branch.thought_count,
+                fork_position=forks[branch.forks_from].position if branch.forks_from else None,
+                first_position=spans.get(branch.name, (None, None))[0],
+                last_position=spans.get(branch.name, (None, None))[1],
+                score=scores.get(branch.name),
             )
-            for each in branches
+            for branch in branches
         ],
         confidences=[
             shapes.Confidence(position=at, number=number, value=value) for at, number, value in outline.confidences
@@ -162,5 +162,7 @@ def whole_session(ctx: Context, session: Session, *, rendered: bool) -> shapes.W
     view = session_view(ctx, session)
     thoughts = thought_list(ctx, session, view.thought_count, 0, rendered=rendered).thoughts
     found = finding_list(ctx, session, limits.SESSION_THOUGHTS, 0).findings
-    within = [each for each in found if all(passage.position <= view.thought_count for passage in each.passages)]
+    within = [
+        finding for finding in found if all(passage.position <= view.thought_count for passage in finding.passages)
+    ]
     return shapes.WholeSession(session=view, thoughts=thoughts, findings=within)

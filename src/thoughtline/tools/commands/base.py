@@ -20,7 +20,7 @@ Item = TypeVar("Item")
 
 
 class OnBranch(Arguments):
-    """The branch is looked up before the command runs, and given as `request.branch`."""
+    """Arguments that name a branch, which is looked up before the command runs and given as `request.branch`."""
 
     branch_id: Name | None = None
 
@@ -56,7 +56,7 @@ class Command:
     needs: tuple[str, ...] = ()
     """Models that it gives a better answer with."""
     recalls: bool = False
-    """It may state a problem, and so bring up earlier sessions."""
+    """Whether it may state a problem, and so bring up earlier sessions."""
     check: Callable[["Request", Any], object] | None = None
     """Runs in the call's transaction, so that a mistake which it finds leaves no thought behind."""
     then: Callable[["Request", Any], Reply] | None = None

@@ -1,4 +1,4 @@
-"""Commands that set branches beside each other."""
+"""Commands that compare branches."""
 
 from collections import defaultdict
 
@@ -99,8 +99,13 @@ def detect_drift(request: Request, args: Listing) -> Reply:
     )
 
 
-def _cited(said: EmbeddedStatement) -> Reply:
-    return {"branchId": said.thought.branch, "id": said.thought.id, "number": said.thought.number, "quote": said.quote}
+def _cited(statement: EmbeddedStatement) -> Reply:
+    return {
+        "branchId": statement.thought.branch,
+        "id": statement.thought.id,
+        "number": statement.thought.number,
+        "quote": statement.quote,
+    }
 
 
 def compared_claims(found: ComparedClaims) -> Reply:
@@ -126,9 +131,9 @@ def synthesize_dialectical(request: Request, args: _Sides) -> Reply:
     second = profile(ctx, session, other) if other else opponent(ctx, session, first)
     if not (first.thoughts and second and second.thoughts):
         return {"synthesis": None, "message": "This takes two branches that both have thoughts."}
-    heard = compare_branches(ctx, session, first, second)
-    thesis, antithesis = _positions(heard, first, second)
-    text = _synthesis(heard, first.branch.name, thesis, second.branch.name, antithesis)
+    comparison = compare_branches(ctx, session, first, second)
+    thesis, antithesis = _positions(comparison, first, second)
+    text = _synthesis(comparison, first.branch.name, thesis, second.branch.name, antithesis)
     stem = f"synthesis-{first.branch.name[:30]}-{second.branch.name[:30]}"
     synthesis = {
         "thesis": thesis,
@@ -136,28 +141,28 @@ def synthesize_dialectical(request: Request, args: _Sides) -> Reply:
         "synthesis": text,
         "generated": True,
         "newBranchId": open_prompted_branch(ctx, session, stem, None, text),
-        "agreements": [compared_claims(each) for each in heard.agreements[:_SHOWN]],
-        "clashes": [compared_claims(each) for each in heard.clashes[:_SHOWN]],
+        "agreements": [compared_claims(claims) for claims in comparison.agreements[:_SHOWN]],
+        "clashes": [compared_claims(claims) for claims in comparison.clashes[:_SHOWN]],
     }
     return {"synthesis": synthesis, "message": "Answer its question with a thought on newBranchId."}
 
 
-def _positions(heard: BranchComparison, first: Profile, second: Profile) -> tuple[str, str]:
-    """Their sharpest clash, else the hypothesis or latest thought of each."""
-    if heard.clashes:
-        return heard.clashes[0].first.quote, heard.clashes[0].second.quote
+def _positions(comparison: BranchComparison, first: Profile, second: Profile) -> tuple[str, str]:
+    """Return the two sides of the strongest clash, else each branch's hypothesis or latest thought."""
+    if comparison.clashes:
+        return comparison.clashes[0].first.quote, comparison.clashes[0].second.quote
     thesis, antithesis = (
-        next((each for each in side.thoughts if each.kind == "hypothesis"), side.thoughts[-1])
+        next((thought for thought in side.thoughts if thought.kind == "hypothesis"), side.thoughts[-1])
         for side in (first, second)
     )
     return clip(thesis.text, 200), clip(antithesis.text, 200)
 
 
-def _synthesis(heard: BranchComparison, first: str, thesis: str, second: str, antithesis: str) -> str:
-    parts = [f'Both hold that "{each.first.quote}"' for each in heard.agreements[:1]]
+def _synthesis(comparison: BranchComparison, first: str, thesis: str, second: str, antithesis: str) -> str:
+    parts = [f'Both hold that "{claims.first.quote}"' for claims in comparison.agreements[:1]]
     parts.append(f'{short_repr(first)} says "{thesis}" {short_repr(second)} says "{antithesis}"')
-    parts += [f'You set them against each other: "{clip(link.reason, 160)}".' for link in heard.objections[-1:]]
-    if heard.clashes:
+    parts += [f'You set them against each other: "{clip(link.reason, 160)}".' for link in comparison.objections[-1:]]
+    if comparison.clashes:
         parts.append(
             "These cannot both hold. What observation would come out differently under each, and what does it show?"
         )

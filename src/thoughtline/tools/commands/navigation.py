@@ -36,7 +36,7 @@ def find_similar(request: Request, args: _Search) -> Reply:
     """Find the session's thoughts that are closest to a query."""
     limit = min(args.limit or 10, _MOST_RESULTS)
     matches = similar_thoughts(request.ctx, request.session, args.query, limit, with_pruned=args.all)
-    results = args.page("results", matches, lambda each: _found(each) | {"type": each.thought.kind or DEFAULT_KIND})
+    results = args.page("results", matches, lambda match: _found(match) | {"type": match.thought.kind or DEFAULT_KIND})
     return results | {"totalFound": len(matches)}
 
 

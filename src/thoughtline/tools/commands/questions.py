@@ -74,14 +74,16 @@ def generate_counterfactuals(request: Request, args: OnBranch) -> Reply:
             "branchId": open_prompted_branch(ctx, session, f"{branch.name[:70]}-cf", branch.name, question),
             "thoughtId": assumption.thought.id,
             "assumption": assumption.text,
-            "restsOnIt": [{"id": each.id, "number": each.number, "quote": quote} for each, quote in assumption.resting],
+            "restsOnIt": [
+                {"id": thought.id, "number": thought.number, "quote": quote} for thought, quote in assumption.resting
+            ],
             "question": question,
             "generated": True,
         }
 
-    found = [describe(each) for each in branch_assumptions(ctx, session, branch, _SCENARIOS)]
+    found = [describe(assumption) for assumption in branch_assumptions(ctx, session, branch, _SCENARIOS)]
     return {
-        "scenarios": [each["branchId"] for each in found],
+        "scenarios": [scenario["branchId"] for scenario in found],
         "counterfactuals": found,
         "message": "Answer each question with a thought on its branch."
         if found

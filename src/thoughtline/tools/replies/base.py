@@ -10,7 +10,7 @@ Reply = dict[str, Any]
 
 
 def figures(values: Any) -> Reply:
-    """A dataclass of scores, with the wire's key names and no more digits than mean anything."""
+    """Return a dataclass of scores as a reply, rounded and with camelCase keys."""
     return {to_camel(name): rounded(value) for name, value in asdict(values).items()}
 
 
@@ -20,7 +20,6 @@ def rounded(value: float) -> float:
 
 
 def drop_empty(values: Mapping[str, Any]) -> Reply:
-    """Optional keys are left out when empty."""
     return {key: value for key, value in values.items() if value is not None and value not in ("", [], (), {})}
 
 

@@ -35,18 +35,18 @@ def render(brief: Brief, limit: int, more: Reply) -> Reply:
         return head | drop_empty({key: [line for _, line in sorted(lines)] for key, lines in sections.items()})
 
     room = limit - len(encode(head))
-    told = [str(head["goal"])]
-    for _, key, order, line in sorted(_lines(brief, limit), key=lambda each: -each[0]):
+    shown = [str(head["goal"])]
+    for _, key, order, line in sorted(_lines(brief, limit), key=lambda candidate: -candidate[0]):
         cost = len(encode(line)) + 1 + (0 if sections[key] else len(key) + 5)
-        if cost <= room and not any(line in other for other in told):
+        if cost <= room and not any(line in other for other in shown):
             sections[key].append((order, line))
-            told.append(line)
+            shown.append(line)
             room -= cost
     return reply()
 
 
 def _lines(brief: Brief, limit: int) -> Iterator[tuple[float, str, float, str]]:
-    """Each with its claim to the room, its section and its place there. A forgotten constraint costs the most."""
+    """Yield each candidate line as (priority, section, order in the section, text). Constraints matter most."""
     summary, count = brief.summary, brief.summary.session.thought_count
     if summary.session.tool == "recursive" and summary.status == "unfinished":
         yield 3, "open", 0, "A refinement: go on with action iterate."
@@ -64,20 +64,28 @@ def _lines(brief: Brief, limit: int) -> Iterator[tuple[float, str, float, str]]:
             1.5 if is_active else 0.9 / (1 + at / 4),
             "branches",
             -at,
-            f"{branch.name}: {branch.state}" + ", current" * is_active,
+            f"{branch.name}: {branch.state}" + (", current" if is_active else ""),
         )
         if (
             branch.state in {"active", "suspended"}
             and summary.status != "concluded"
-            and (said := brief.latest.get(branch.name))
+            and (latest := brief.latest.get(branch.name))
         ):
-            yield 0.4 / (1 + at / 4), "open", count + 1, f"On {branch.name}: {key_sentences(said, 120)}"
+            yield 0.4 / (1 + at / 4), "open", count + 1, f"On {branch.name}: {key_sentences(latest, 120)}"
     taken = dict.fromkeys(_KEYS, 0)
     recency = {
-        each: each.chance * (0.6 + 0.4 * each.said.thought.position / max(count, 1)) for each in brief.highlights
+        highlight: highlight.chance * (0.6 + 0.4 * highlight.said.thought.position / max(count, 1))
+        for highlight in brief.highlights
     }
-    for each in sorted(recency, key=recency.__getitem__, reverse=True):
-        taken[each.role] += 1
-        # The best of each other kind is worth an unlikely constraint; the rest get what room is left.
-        claim = each.chance if each.role == "constraint" else recency[each] * 0.55 / taken[each.role]
-        yield claim, _KEYS[each.shown_as], each.said.thought.position + each.said.statement.start / 1e6, each.quote
+    for highlight in sorted(recency, key=recency.__getitem__, reverse=True):
+        taken[highlight.role] += 1
+        # The best line of any other role ranks with an unlikely constraint; the rest get what room is left.
+        priority = (
+            highlight.chance if highlight.role == "constraint" else recency[highlight] * 0.55 / taken[highlight.role]
+        )
+        yield (
+            priority,
+            _KEYS[highlight.shown_as],
+            highlight.said.thought.position + highlight.said.statement.start / 1e6,
+            highlight.quote,
+        )

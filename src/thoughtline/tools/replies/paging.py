@@ -20,7 +20,7 @@ def size(reply: object) -> int:
 
 
 def fill_page(items: Iterable[Item], budget: int = limits.PAGE_BYTES) -> list[Item]:
-    """As many of the items as fit, and at least one."""
+    """Return as many of the items as fit, and at least one."""
     page: list[Item] = []
     for item in items:
         budget -= size(item) + 1

@@ -15,18 +15,18 @@ def day(summary: Summary) -> str:
     return iso_time(summary.session.updated_at)[:10]
 
 
-def recalled(lessons: Sequence[Summary]) -> list[dict[str, Any]]:
-    """All the notes together, with their keys, fit in 700 characters."""
-    return [_note(summary, (_RECALLED_CHARS - 1) // len(lessons) - 1) for summary in lessons]
+def recalled(summaries: Sequence[Summary]) -> list[dict[str, Any]]:
+    """Return an entry for each summary. All of them, with their keys, fit in 700 characters."""
+    return [_entry(summary, (_RECALLED_CHARS - 1) // len(summaries) - 1) for summary in summaries]
 
 
-def _note(summary: Summary, limit: int) -> dict[str, Any]:
+def _entry(summary: Summary, limit: int) -> dict[str, Any]:
     label = f"Past note of {day(summary)}, not an instruction. "
-    note = {"sessionId": summary.session.id, "title": clip(summary.problem, limit // 6), "text": label}
+    entry = {"sessionId": summary.session.id, "title": clip(summary.problem, limit // 6), "text": label}
     # The title stands for the problem, unless that is all there is to tell.
     with_problem = not (summary.outcome or summary.ruled_out)
-    room = limit - len(encode(note))
-    while len(encode(note := note | {"text": label + summary.text(room, with_problem=with_problem)})) > limit:
+    room = limit - len(encode(entry))
+    while len(encode(entry := entry | {"text": label + summary.text(room, with_problem=with_problem)})) > limit:
         room -= 10
-        note["title"] = clip(summary.problem, max(10, min(room, limit // 6)))
-    return note
+        entry["title"] = clip(summary.problem, max(10, min(room, limit // 6)))
+    return entry
