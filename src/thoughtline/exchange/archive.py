@@ -7,15 +7,7 @@ from pydantic import Field, ValidationError
 
 from thoughtline import limits
 from thoughtline.errors import InputError, short_repr
-from thoughtline.graph.events import (
-    BaseEvent,
-    ClaimWithdrawn,
-    Count,
-    Event,
-    FindingRaised,
-    SessionOpened,
-    ThoughtRecorded,
-)
+from thoughtline.graph import events as ev
 from thoughtline.graph.kinds import Kinds
 from thoughtline.graph.model import ToolKind
 
@@ -23,21 +15,20 @@ VERSION = 1
 KEY = "thoughtline"
 
 
-class Archive(BaseEvent):
+class Archive(ev.BaseEvent):
     """An exported session. `at` is when it was opened."""
 
     version: int = VERSION
     tool: ToolKind
-    events: list[Event]
-    unchecked: list[Count] = Field(default_factory=list)
+    events: list[ev.Event]
+    unchecked: list[ev.Count] = Field(default_factory=list)
     """Positions of the thoughts whose checks had not run."""
 
 
 def write_archive(archive: Archive) -> dict[str, Any]:
-    def compact(event: Event) -> dict[str, Any]:
-        return {"type": event.type, "at": event.at} | event.model_dump(
-            mode="json", by_alias=True, exclude_defaults=True
-        )
+    def compact(event: ev.Event) -> dict[str, Any]:
+        fields = event.model_dump(mode="json", by_alias=True, exclude_defaults=True)
+        return {"type": event.type, "at": event.at} | fields
 
     body = {"version": VERSION, "tool": archive.tool, "at": archive.at, "events": list(map(compact, archive.events))}
     return {KEY: body | ({"unchecked": archive.unchecked} if archive.unchecked else {})}
@@ -60,17 +51,17 @@ def read_archive(body: object, kinds: Kinds) -> Archive:
     return archive
 
 
-def _problems(events: list[Event], kinds: Kinds) -> Iterator[str]:
+def _problems(events: list[ev.Event], kinds: Kinds) -> Iterator[str]:
     """Yield the errors that validating single events cannot find. The store refuses dangling references."""
-    lengths = {event.id: len(event.text) for event in events if isinstance(event, ThoughtRecorded)}
+    lengths = {event.id: len(event.text) for event in events if isinstance(event, ev.ThoughtRecorded)}
     for event in events:
-        passages = event.passages if isinstance(event, FindingRaised) else ()
-        for passage in (event.passage,) if isinstance(event, ClaimWithdrawn) else passages:
+        passages = event.passages if isinstance(event, ev.FindingRaised) else ()
+        for passage in (event.passage,) if isinstance(event, ev.ClaimWithdrawn) else passages:
             if not 0 <= passage.start <= passage.end <= lengths.get(passage.thought, 0):
                 yield f"quotes text that thought {short_repr(passage.thought)} does not have"
-        if isinstance(event, FindingRaised) and len(passages) < kinds[event.kind].fewest_passages:
+        if isinstance(event, ev.FindingRaised) and len(passages) < kinds[event.kind].fewest_passages:
             yield f"has a {event.kind} finding with too few passages"
-        if isinstance(event, ThoughtRecorded) and event.number > limits.STEP_NUMBER + limits.SESSION_THOUGHTS:
+        if isinstance(event, ev.ThoughtRecorded) and event.number > limits.STEP_NUMBER + limits.SESSION_THOUGHTS:
             yield f"has the step number {event.number}"
-        if isinstance(event, SessionOpened):
+        if isinstance(event, ev.SessionOpened):
             yield "opens a second session"

@@ -24,6 +24,7 @@ from thoughtline.graph.model import (
     now,
     thought_id,
 )
+from thoughtline.scales import mean
 
 _PREFIX = "BRN_"
 _THOUGHT = re.compile(r"THOUGHT\[([^|\n]{0,64})\|([^|\n]{0,40})\|(.{0,100}?)\|conf:([^\]\n]{0,30})\]: ?(.*)", re.DOTALL)
@@ -57,7 +58,7 @@ def _observations(branch: Branch, thoughts: Sequence[Thought], priority: float) 
     confidences = [DEFAULT_CONFIDENCE if thought.confidence is None else thought.confidence for thought in thoughts]
     yield f"Branch state: {branch.state}"
     yield f"Priority: {priority:.2g}"
-    yield f"Confidence: {sum(confidences) / len(confidences) if confidences else 0.5:.2g}"
+    yield f"Confidence: {mean(confidences, 0.5):.2g}"
     yield f"Parent branch: {branch.parent or 'none'}"
     for thought, confidence in zip(thoughts, confidences, strict=True):
         header = f"{thought.id}|{iso_time(thought.created_at)}|{thought.kind or DEFAULT_KIND}|conf:{confidence:g}"
@@ -82,10 +83,8 @@ def read_entities(entities: object) -> Archive:
     if not branches or len(branches) < sum(kind == "BRANCH" for _, kind in read):
         raise InputError('entities needs one entity of entityType "BRANCH" for each branch. Send what export returned.')
     state = next((entity.facts for entity, kind in read if kind == "SESSION"), {})
-    if state.get("Total branches", "").isdecimal() and int(state["Total branches"][:9]) > len(branches):
-        raise InputError(
-            f"entities has {len(branches)} of {state['Total branches'][:9]} branches. Send the whole export."
-        )
+    if (total := state.get("Total branches", "")).isdecimal() and int(total[:9]) > len(branches):
+        raise InputError(f"entities has {len(branches)} of {total[:9]} branches. Send the whole export.")
     try:
         events = list(_events(branches, state))
     except ValidationError as error:

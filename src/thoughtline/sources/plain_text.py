@@ -33,10 +33,8 @@ def _read(_: str, text: str) -> Iterator[Item]:
         paragraphs = [at for at in written if at == written[0] or not lines[at - 1].strip()]
         starts = dict.fromkeys(paragraphs if len(paragraphs) >= 2 else written, 0)
     # What comes before the first step is one too, unless it is only a title.
-    if any(
-        line.strip() and not line.startswith("#") and not line.rstrip().endswith(":")
-        for line in lines[: min(starts, default=len(lines))]
-    ):
+    preamble = lines[: min(starts, default=len(lines))]
+    if any(line.strip() and not line.startswith("#") and not line.rstrip().endswith(":") for line in preamble):
         starts = {0: 0} | starts
     for at, end in zip(starts, [*list(starts)[1:], len(lines)], strict=False):
         if step := "\n".join([lines[at][starts[at] :], *lines[at + 1 : end]]).strip():

@@ -11,11 +11,9 @@ from thoughtline.exchange.archive import KEY
 from thoughtline.sources import files
 from thoughtline.sources.base import Item, Source, ToolCall
 from thoughtline.tools.arguments import spelling_free
-from thoughtline.tools.definitions import DEFINITIONS
+from thoughtline.tools.definitions import LISTED_NAMES
 
 STEP = "sequential_thinking"
-
-_TOOLS = {spelling_free(name): definition.names[0] for definition in DEFINITIONS for name in definition.names}
 _ARGUMENT_KEYS = ("arguments", "args", "input", "parameters")
 _CHAIN_KEYS = ("calls", "steps", "thoughts")
 _OPENS_AS_JSON = re.compile(r'\s*(?:\{|\[\s*[\[\]{"])')
@@ -42,10 +40,8 @@ def _read(name: str, text: str) -> Iterator[Item]:
         except InputError as error:
             raise InputError(f"{name}, line {line}: {error} Mend or remove that call.") from None
         for tool, arguments, chain in found:
-            thought = next(
-                (field for key in ("thought", "content", "response") if isinstance(field := arguments.get(key), str)),
-                "",
-            )
+            fields = map(arguments.get, ("thought", "content", "response"))
+            thought = next((field for field in fields if isinstance(field, str)), "")
             yield Item(lines.find(thought), ToolCall(tool, arguments), chain)
 
 
@@ -77,11 +73,11 @@ def _as_call(value: dict[str, Any], *, are_steps: bool) -> tuple[str, dict[str, 
         try:
             arguments = json.loads(arguments)
         except (ValueError, RecursionError):
-            if named in _TOOLS:
+            if named in LISTED_NAMES:
                 raise InputError(f"a call's arguments are not whole JSON: {short_repr(arguments)}.") from None
             return None
     if isinstance(arguments, dict):
-        if tool := _TOOLS.get(named) or ("thought" in arguments and STEP):
+        if tool := LISTED_NAMES.get(named) or ("thought" in arguments and STEP):
             return tool, arguments
         if named:
             return None
@@ -93,13 +89,8 @@ def _as_call(value: dict[str, Any], *, are_steps: bool) -> tuple[str, dict[str, 
     if are_steps and value.get("action") in ("start", "iterate"):
         return "recursive_thinking", value
     is_message = "role" in value or value.get("type") in ("tool_result", "text", "system", "user", "assistant")
-    if (
-        are_steps
-        and not is_message
-        and (isinstance(value.get("content"), str) or isinstance(value.get("command"), dict))
-    ):
-        return "branch-thinking", value
-    return None
+    is_branch_call = isinstance(value.get("content"), str) or isinstance(value.get("command"), dict)
+    return ("branch-thinking", value) if are_steps and is_branch_call and not is_message else None
 
 
 class _Lines:

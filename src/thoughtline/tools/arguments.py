@@ -5,14 +5,7 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    ValidationError,
-    model_validator,
-)
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 from pydantic_core import ErrorDetails, from_json, to_json
 
@@ -43,12 +36,12 @@ def _keyword(value: object) -> object:
     return value.strip().lower().replace("-", "_").replace(" ", "_") if isinstance(value, str) else value
 
 
-Text = Annotated[str, Field(max_length=limits.THOUGHT_CHARS)]
-Name = Annotated[str, Field(max_length=limits.NAME_CHARS), BeforeValidator(_name)]
-Whole = Annotated[int, Field(ge=0, le=limits.STEP_NUMBER), BeforeValidator(_number)]
-Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_share)]
 IsNumber = BeforeValidator(_number)
 AnyCase = BeforeValidator(_keyword)
+Text = Annotated[str, Field(max_length=limits.THOUGHT_CHARS)]
+Name = Annotated[str, Field(max_length=limits.NAME_CHARS), BeforeValidator(_name)]
+Whole = Annotated[int, Field(ge=0, le=limits.STEP_NUMBER), IsNumber]
+Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_share)]
 
 
 def spelling_free(name: str) -> str:
@@ -106,14 +99,13 @@ def _unwrap(value: object, kind: str, name: str) -> object:
     """Parse JSON that was sent as a string where an object or a list belongs. Text fields are never parsed."""
     if kind in {"object", "array"} and isinstance(value, str) and value.lstrip().startswith(("{", "[")):
         try:
-            parsed = from_json(value)
+            value = from_json(value)
         except ValueError as error:
             if kind == "object" or value.lstrip().startswith(("[{", '["', "{")):
-                raise InputError(
-                    f"{name} is {short_repr(value)}, which is not whole JSON ({error}). Send it again."
-                ) from error
+                message = f"{name} is {short_repr(value)}, which is not whole JSON ({error}). Send it again."
+                raise InputError(message) from error
         else:
-            check_nesting(value := parsed)
+            check_nesting(value)
     if kind == "array" and not is_blank(value):
         return [item for item in (value if isinstance(value, list) else [value]) if not is_blank(item)]
     return value
@@ -127,16 +119,10 @@ def check_size(raw: Mapping[str, Any]) -> None:
 
 def check_nesting(value: object) -> None:
     level = [value]
-    for _ in range(limits.JSON_DEPTH):
-        level = [
-            child
-            for parent in level
-            if isinstance(parent, dict | list)
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-            if isinstance(child, dict | list)
-        ]
-        if not level:
+    for _ in range(limits.JSON_DEPTH + 1):
+        if not (parents := [item for item in level if isinstance(item, dict | list)]):
             return
+        level = [child for parent in parents for child in (parent.values() if isinstance(parent, dict) else parent)]
     raise InputError(f"The arguments are nested more than {limits.JSON_DEPTH} deep, which is the limit. Flatten them.")
 
 
@@ -152,7 +138,7 @@ _FIXES = {
 }
 
 
-def explain(error: ValidationError, place: str = "", schema: Mapping[str, Any] | None = None) -> InputError:
+def explain(error: ValidationError, place: str, schema: Mapping[str, Any] | None = None) -> InputError:
     """Return an error that gives the field, the value and the fix for each of the first few mistakes."""
     return InputError(" ".join(_sentence(details, place, schema or {}) for details in error.errors()[:3]))
 
@@ -167,12 +153,9 @@ def _sentence(details: ErrorDetails, place: str, schema: Mapping[str, Any]) -> s
                 schema = schema if isinstance(part, int) else schema.get(part, {})
             wanted = f"one of {join_reprs(schema['enum'])}" if "enum" in schema else "it"
             return f"{field} is missing or blank. Send {wanted}."
-        case "string_too_long":
-            return (
-                f"{field} has {len(value):,} characters; the limit is {context['max_length']:,}. Shorten or split it."
-            )
-        case "too_long":
-            return f"{field} has {len(value):,} items; the limit is {context['max_length']:,}. Send fewer."
+        case "string_too_long" | "too_long" as kind:
+            unit, fix = ("items", "Send fewer") if kind == "too_long" else ("characters", "Shorten or split it")
+            return f"{field} has {len(value):,} {unit}; the limit is {context['max_length']:,}. {fix}."
         case "greater_than_equal":
             fix = f"Send {context['ge']:,.0f} or more"
         case "less_than_equal":
@@ -207,6 +190,5 @@ def _schema(annotation: Any) -> dict[str, Any]:
         return {"type": "array", "items": _schema(parts[0])}
     if origin is None and issubclass(annotation, Arguments):
         return flat_schema(annotation)
-    return {
-        "type": {str: "string", int: "integer", float: "number", bool: "boolean", dict: "object"}[origin or annotation]
-    }
+    names = {str: "string", int: "integer", float: "number", bool: "boolean", dict: "object"}
+    return {"type": names[origin or annotation]}

@@ -25,15 +25,8 @@ def begin(call: Call, arguments: BranchArguments) -> Pending:
     ctx, caller = call.engine, call.caller
     command = find_command(arguments.command.type) if arguments.command else NO_COMMAND
     request = Request(ctx, caller, arguments, command)
-    written, thought = submit(
-        ctx,
-        caller,
-        arguments.session_id,
-        _thought(arguments),
-        request.begin,
-        command.session,
-        writes=command.writes_now,
-    )
+    new, writes = _thought(arguments), command.effect == "writes"
+    written, thought = submit(ctx, caller, arguments.session_id, new, request.begin, command.session, writes=writes)
     if not request.has_session:
         return Pending(lambda: request.finish() | _no_session(ctx, caller))
     receipt = dict(request.written)

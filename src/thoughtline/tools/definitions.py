@@ -37,9 +37,6 @@ class RecursionConfig(Arguments):
     max_iterations: Annotated[int, Field(ge=1, le=20), IsNumber] | None = Field(None, description="1-20, default 8.")
 
 
-_CONFIG_KEYS = set(map(spelling_free, RecursionConfig.model_fields))
-
-
 class RecursiveArguments(Arguments):
     action: Annotated[Literal["start", "iterate"], AnyCase]
     task: Text | None = Field(None, description="For start.")
@@ -53,7 +50,8 @@ class RecursiveArguments(Arguments):
     def _with_loose_config(cls, raw: Any, validate: Callable[[Any], "RecursiveArguments"]) -> "RecursiveArguments":
         """Accept config's keys at the top level, where agents also put them."""
         if isinstance(raw, Mapping) and is_blank(raw.get("config")):
-            return validate({**raw, "config": {key: raw[key] for key in raw if spelling_free(key) in _CONFIG_KEYS}})
+            keys = set(map(spelling_free, RecursionConfig.model_fields))
+            raw = {**raw, "config": {key: raw[key] for key in raw if spelling_free(key) in keys}}
         return validate(raw)
 
 
@@ -87,14 +85,11 @@ class BranchArguments(Arguments):
 
     @model_validator(mode="before")
     @classmethod
-    def _lenient_shapes(cls, raw: Any) -> Any:
-        if not isinstance(raw, Mapping):
-            return raw
-        meant = dict(raw)
-        command = meant.get("command")
+    def _with_bare_command(cls, raw: Any) -> Any:
+        command = raw.get("command") if isinstance(raw, Mapping) else None
         if isinstance(command, str) and command.strip().isidentifier():
-            meant["command"] = {"type": command}
-        return meant
+            return {**raw, "command": {"type": command}}
+        return raw
 
     @field_validator("cross_refs", mode="before")
     @classmethod
@@ -176,14 +171,14 @@ DEFINITIONS = (
     ),
 )
 BY_NAME = {name: definition for definition in DEFINITIONS for name in definition.names}
+LISTED_NAMES = {spelling_free(name): definition.names[0] for name, definition in BY_NAME.items()}
 
 
 def select_tools(names: Sequence[str]) -> dict[str, Definition]:
     """Return the tools to list, each under the name it was asked for by; all of them if none is named."""
-    known = {spelling_free(name): definition.names[0] for name, definition in BY_NAME.items()}
     chosen = {}
     for asked in names or [definition.names[0] for definition in DEFINITIONS]:
-        name = asked if asked in BY_NAME else known.get(spelling_free(asked))
+        name = asked if asked in BY_NAME else LISTED_NAMES.get(spelling_free(asked))
         if name is None:
             raise InputError(f"The tools setting names {short_repr(asked)}. The tools are {join_reprs(BY_NAME)}.")
         chosen[name] = BY_NAME[name]

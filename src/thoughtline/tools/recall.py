@@ -18,7 +18,7 @@ from thoughtline.tools.call import Call, Pending
 from thoughtline.tools.definitions import RecallArguments
 from thoughtline.tools.replies import brief
 from thoughtline.tools.replies.base import Reply, drop_empty, rounded
-from thoughtline.tools.replies.paging import CURSOR, fill_page, split_cursor, thought_page
+from thoughtline.tools.replies.paging import CURSOR, fill_page, next_cursor, split_cursor, thought_page
 from thoughtline.tools.replies.recalled import day
 
 _RESULTS, _LISTED, _MOST = 5, 10, 50
@@ -34,10 +34,8 @@ def begin(call: Call, arguments: RecallArguments) -> Pending:
     engine, cursor = call.engine, arguments.cursor or "0"
     if not re.fullmatch(CURSOR, cursor):
         raise InputError(f'cursor is {short_repr(cursor)}. Send "0", or the nextCursor of the last reply.')
-    scope, (skip, _) = (
-        Scope(call.caller.workspace, None if arguments.all_projects else call.caller.project),
-        split_cursor(cursor),
-    )
+    scope = Scope(call.caller.workspace, None if arguments.all_projects else call.caller.project)
+    skip, _ = split_cursor(cursor)
     # An agent that sends its own sessionId with every call still means to search.
     if query := arguments.query:
         return Pending(lambda: _search(engine, scope, query, min(arguments.limit or _RESULTS, _MOST), skip))
@@ -60,11 +58,9 @@ def _search(engine: Engine, scope: Scope, query: str, limit: int, skip: int) -> 
     found, checks = search_sessions(engine, engine.indexer, scope, query, limit)
     text_chars = max(200, min(_TEXT_CHARS, limits.PAGE_BYTES // limit - 230))
     page = fill_page(_result(result, scope, text_chars, with_match=limit <= 10) for result in found[skip:])
-    following = str(skip + len(page)) if skip + len(page) < len(found) else None
     nothing = "Nothing found." if scope.project is None else "Nothing found. allProjects searches further."
-    return {"results": page, "note": _LABEL if found else nothing} | drop_empty(
-        {"nextCursor": following, "checks": checks}
-    )
+    optional = {"nextCursor": next_cursor(skip, page, len(found)), "checks": checks}
+    return {"results": page, "note": _LABEL if found else nothing} | drop_empty(optional)
 
 
 def _result(found: SearchResult, scope: Scope, text_chars: int, *, with_match: bool) -> Reply:

@@ -11,6 +11,7 @@ _DIGEST_CHARS = 100
 _DIGESTS = 20
 _GO_ON = "Answer the prompt with action iterate."
 _ASK_CONFIDENCE = "No confidence from 0 to 1 was given. Send it as confidence with your next iterate."
+_BEST_SO_FAR = "finalSolution is the best response so far; say what is still uncertain."
 _WHY_STOPPED = {
     "max_depth": "maxDepth was reached",
     "max_iterations": "maxIterations was reached",
@@ -56,10 +57,7 @@ def _final(state: Refinement) -> Reply:
     if reason == "confident":
         instruction = f"Your stated confidence meets {threshold:g}. Use finalSolution."
     else:
-        instruction = (
-            f"Stopped short of confidence {threshold:g}: {_WHY_STOPPED[str(reason)]}. "
-            "finalSolution is the best response so far; say what is still uncertain."
-        )
+        instruction = f"Stopped short of confidence {threshold:g}: {_WHY_STOPPED[str(reason)]}. {_BEST_SO_FAR}"
     return {
         "isComplete": True,
         "stopReason": reason,

@@ -28,6 +28,7 @@ _HANDLERS: dict[str, Callable[[Call, Any], Pending]] = {
     "recall": recall.begin,
 }
 _STORED = "pending: this call is stored, so do not send it again; the rest of its reply could not be read"
+_BUG = "Thoughtline hit a bug ({}); its log on stderr has the details. Earlier thoughts are safe."
 _log = logging.getLogger(__name__)
 
 
@@ -120,16 +121,12 @@ def _with_feedback(call: Call, pending: Pending) -> Reply:
     # Each warning is said once, so it must not go into a reply that no one will read.
     if call.cancelled.is_set():
         return answer
-    return answer | feedback_keys(
-        collect(engine, engine.indexer, session, thought, waiting, may_recall=pending.may_recall)
-    )
+    feedback = collect(engine, engine.indexer, session, thought, waiting, may_recall=pending.may_recall)
+    return answer | feedback_keys(feedback)
 
 
 def _failure(error: Exception) -> Result:
-    if isinstance(error, ThoughtlineError):
-        return Result(encode({"error": str(error), "status": "failed", **error.details}), failed=True)
-    _log.error("A call failed", exc_info=error)
-    message = (
-        f"Thoughtline hit a bug ({type(error).__name__}); its log on stderr has the details. Earlier thoughts are safe."
-    )
-    return Result(encode({"error": message, "status": "failed"}), failed=True)
+    if not isinstance(error, ThoughtlineError):
+        _log.error("A call failed", exc_info=error)
+        error = ThoughtlineError(_BUG.format(type(error).__name__))
+    return Result(encode({"error": str(error), "status": "failed", **error.details}), failed=True)

@@ -26,12 +26,8 @@ def _inline(text: str) -> str:
         return _PLAIN_BOLD.sub(r"**\1**", part.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"))
 
     parts = _CODE_SPAN.split(" ".join(printable(text).split()))
-    return _OPENS_A_BLOCK.sub(
-        r"\1\\\2",
-        "".join(
-            part if at % 2 and not _UNSAFE_IF_MISREAD.search(part) else escaped(part) for at, part in enumerate(parts)
-        ),
-    )
+    safe = (part if at % 2 and not _UNSAFE_IF_MISREAD.search(part) else escaped(part) for at, part in enumerate(parts))
+    return _OPENS_A_BLOCK.sub(r"\1\\\2", "".join(safe))
 
 
 def _block(text: str) -> str:

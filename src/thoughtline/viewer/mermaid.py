@@ -34,7 +34,8 @@ def _lines(whole: WholeSession) -> Iterator[str]:
         previous = branch.fork_position
         for thought in by_branch[branch.name]:
             is_outcome = thought.position == whole.session.outcome_position and whole.session.status == "concluded"
-            look = ":::gone" if thought.superseded or branch.state == "dead_end" else ":::outcome" if is_outcome else ""
+            is_gone = thought.superseded or branch.state == "dead_end"
+            look = ":::gone" if is_gone else ":::outcome" if is_outcome else ""
             yield f"{'  ' if boxed else ''}t{thought.position}[{_label(f'{thought.number} · {thought.text}')}]{look}"
             edges += [f"t{previous} --> t{thought.position}"] if previous else []
             edges += [f"t{thought.position} -. revises .-> t{thought.revises.position}"] if thought.revises else []

@@ -37,9 +37,8 @@ def _underscores_as_text(state: StateInline, silent: bool) -> bool:
     return is_underscore
 
 
-_PARSER = _Markdown("js-default", {"breaks": True, "maxNesting": 20}).disable(
-    ["reference", "entity", "lheading", "escape"]
-)
+_PARSER = _Markdown("js-default", {"breaks": True, "maxNesting": 20})
+_PARSER.disable(["reference", "entity", "lheading", "escape"])
 _PARSER.inline.ruler.at("image", _image_as_text)
 _PARSER.inline.ruler.before("emphasis", "underscores", _underscores_as_text)
 _RULE_ROW = re.compile(r"\|?[ :]*+-++[ :]*+(?>(?:\|[ :]*+-++[ :]*+)+)\|?")

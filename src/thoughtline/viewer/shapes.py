@@ -1,6 +1,6 @@
 """What the REST API and the commands' --json return."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
@@ -13,6 +13,11 @@ class Shape(BaseModel):
     model_config = ConfigDict(
         alias_generator=to_camel, validate_by_name=True, json_schema_serialization_defaults_required=True
     )
+
+    @classmethod
+    def of(cls, source: object, **given: object) -> Self:
+        """Build the shape from the fields given, and from the source's attributes of the same names for the rest."""
+        return cls(**given, **{name: getattr(source, name) for name in cls.model_fields if name not in given})
 
 
 class Project(Shape):

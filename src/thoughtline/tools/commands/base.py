@@ -3,20 +3,19 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, Literal, TypeVar, get_type_hints
+from typing import Annotated, Any, Literal, get_type_hints
 
 from pydantic import Field
 
 from thoughtline.context import Context
 from thoughtline.errors import InputError
+from thoughtline.graph.events import Event
 from thoughtline.graph.model import MAIN, Branch, Caller, Session, Thought, now
-from thoughtline.sessions.branches import SessionPolicy, named_branch
+from thoughtline.sessions.branches import SessionPolicy, change, named_branch
 from thoughtline.tools.arguments import Arguments, Name, is_blank
 from thoughtline.tools.definitions import BranchArguments
 from thoughtline.tools.replies.base import Reply
-from thoughtline.tools.replies.paging import CURSOR, fill_page, split_cursor
-
-Item = TypeVar("Item")
+from thoughtline.tools.replies.paging import CURSOR, Item, fill_page, next_cursor, split_cursor
 
 
 class OnBranch(Arguments):
@@ -31,7 +30,7 @@ class Paged(Arguments):
     def page(self, key: str, items: Sequence[Item], render: Callable[[Item], Reply]) -> Reply:
         skip, _ = split_cursor(self.cursor)
         shown = fill_page(map(render, items[skip:]))
-        return {key: shown} | more(str(skip + len(shown)) if skip + len(shown) < len(items) else None)
+        return {key: shown} | more(next_cursor(skip, shown, len(items)))
 
 
 class Listing(Paged):
@@ -67,10 +66,6 @@ class Command:
         model: type[Arguments] = get_type_hints(self.run).get("args", Arguments)
         return model
 
-    @property
-    def writes_now(self) -> bool:
-        return self.effect == "writes"
-
 
 NO_COMMAND = Command("", lambda *_: {})
 
@@ -101,6 +96,9 @@ class Request:
     def switch_to(self, session: Session, alias: str | None = None) -> None:
         self.session, self.session_name = session, alias or session.id
 
+    def apply(self, event: Event) -> None:
+        self.session = change(self.ctx, self.caller, self.session, event)
+
     def confidence(self, thought: Thought) -> float:
         return self.ctx.defaults.default_confidence if thought.confidence is None else thought.confidence
 
@@ -115,9 +113,9 @@ class Request:
             command.check(self, self._args)
         if command.session == "required" and not session:
             raise InputError("No session is open. Add a thought first, or send a sessionId.")
-        if command.writes_now:
+        if command.effect == "writes":
             self.written = command.run(self, self._args)
 
     def finish(self) -> Reply:
-        late = self._command.then if self._command.writes_now else self._command.run
+        late = self._command.then if self._command.effect == "writes" else self._command.run
         return self.written | (late(self, self._args) if late else {})

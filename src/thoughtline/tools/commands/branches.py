@@ -75,11 +75,9 @@ def history(request: Request, args: _History) -> Reply:
     reply = {"branchId": name, "state": branch.state, "thoughtCount": branch.thought_count, "thoughts": page}
     if not (skip or start):
         incoming = [link for link in links if link.to_branch == name][-5:]
-        referrers = [
-            {"fromBranch": link.from_branch, "type": link.kind, "thoughtId": link.thought} for link in incoming
-        ]
+        sources = [{"fromBranch": link.from_branch, "type": link.kind, "thoughtId": link.thought} for link in incoming]
         prompt = branch.prompt and {"content": branch.prompt, "generated": True}
-        reply |= _particulars(branch) | drop_empty({"prompt": prompt, "referencedBy": referrers})
+        reply |= _particulars(branch) | drop_empty({"prompt": prompt, "referencedBy": sources})
     return reply | more(following)
 
 

@@ -2,20 +2,8 @@
 
 from collections import defaultdict
 
-from thoughtline.branches.compare import (
-    BranchComparison,
-    ComparedClaims,
-    Drift,
-    Profile,
-    compare_branches,
-    drifting,
-    mergeable,
-    opponent,
-    pairs_by_similarity,
-    profile,
-    profiles,
-    shared_concepts,
-)
+from thoughtline.branches import compare
+from thoughtline.branches.compare import BranchComparison, ComparedClaims, Drift, Profile
 from thoughtline.branches.questions import open_prompted_branch
 from thoughtline.errors import InputError, short_repr
 from thoughtline.graph.model import Branch
@@ -28,6 +16,8 @@ from thoughtline.tools.commands.base import Listing, Request
 from thoughtline.tools.replies.base import Reply, rounded
 
 _SHOWN = 3
+_CLASH = "These cannot both hold. What observation would come out differently under each, and what does it show?"
+_NO_CLASH = "No claims of theirs were found to clash. Can both hold, and if only one is needed, what decides which?"
 
 
 class _Sides(Arguments):
@@ -38,7 +28,6 @@ class _Sides(Arguments):
 
 def compare_profiles(request: Request, args: Listing) -> Reply:
     """Give the similarity and the shared concepts of each pair of branches."""
-    ctx = request.ctx
 
     def describe(pair: tuple[Profile, Profile, float]) -> Reply:
         first, second, similarity = pair
@@ -46,10 +35,10 @@ def compare_profiles(request: Request, args: Listing) -> Reply:
             "branch1": first.branch.name,
             "branch2": second.branch.name,
             "similarity": rounded(similarity),
-            "sharedConcepts": shared_concepts(first, second, ctx.defaults.min_word_length),
+            "sharedConcepts": compare.shared_concepts(first, second, request.ctx.defaults.min_word_length),
         }
 
-    pairs = pairs_by_similarity(profiles(ctx, request.session, with_pruned=args.all))
+    pairs = compare.pairs_by_similarity(compare.profiles(request.ctx, request.session, with_pruned=args.all))
     similarities = defaultdict(list)
     for first, second, similarity in pairs:
         similarities[first.branch.name].append(similarity)
@@ -57,7 +46,7 @@ def compare_profiles(request: Request, args: Listing) -> Reply:
     return args.page("branchComparisons", pairs, describe) | {
         "mostSimilarPairs": [
             {"branches": [first.branch.name, second.branch.name], "similarity": rounded(similarity)}
-            for first, second, similarity in pairs[: ctx.defaults.top_results_count]
+            for first, second, similarity in pairs[: request.ctx.defaults.top_results_count]
         ],
         "mostDistinctBranches": sorted(similarities, key=lambda name: mean(similarities[name]))[:_SHOWN],
     }
@@ -67,7 +56,7 @@ def suggest_merges(request: Request, _: Arguments) -> Reply:
     """Name branches that are alike and do not clash."""
 
     def describe(first: Profile, second: Profile, similarity: float) -> Reply:
-        concepts = shared_concepts(first, second, request.ctx.defaults.min_word_length)[:4]
+        concepts = compare.shared_concepts(first, second, request.ctx.defaults.min_word_length)[:4]
         both = f"Both are about {', '.join(concepts)}" if concepts else "Both are about the same thing in other words"
         count = first.branch.thought_count + second.branch.thought_count
         return {
@@ -77,7 +66,7 @@ def suggest_merges(request: Request, _: Arguments) -> Reply:
             "potentialBenefit": f"Later thoughts would be checked against all {count} of theirs.",
         }
 
-    return {"suggestions": [describe(*pair) for pair in mergeable(request.ctx, request.session)]}
+    return {"suggestions": [describe(*pair) for pair in compare.mergeable(request.ctx, request.session)]}
 
 
 def detect_drift(request: Request, args: Listing) -> Reply:
@@ -92,11 +81,7 @@ def detect_drift(request: Request, args: Listing) -> Reply:
             "recommendation": f"Does thought {number} still serve that, or does it need a branch of its own?",
         }
 
-    return args.page(
-        "driftingBranches",
-        drifting(request.ctx, request.session, with_pruned=args.all),
-        describe,
-    )
+    return args.page("driftingBranches", compare.drifting(request.ctx, request.session, with_pruned=args.all), describe)
 
 
 def _cited(statement: EmbeddedStatement) -> Reply:
@@ -109,10 +94,8 @@ def _cited(statement: EmbeddedStatement) -> Reply:
 
 
 def compared_claims(found: ComparedClaims) -> Reply:
-    return {
-        "thoughts": [_cited(found.first), _cited(found.second)],
-        "score": rounded(max(found.conflict, found.agreement)),
-    }
+    score = max(found.conflict, found.agreement)
+    return {"thoughts": [_cited(found.first), _cited(found.second)], "score": rounded(score)}
 
 
 def sides_of(request: Request, args: _Sides) -> tuple[Branch, Branch | None]:
@@ -127,11 +110,11 @@ def sides_of(request: Request, args: _Sides) -> tuple[Branch, Branch | None]:
 def synthesize_dialectical(request: Request, args: _Sides) -> Reply:
     """Set two branches against each other, and open a branch with the question between them."""
     ctx, session, (one, other) = request.ctx, request.session, sides_of(request, args)
-    first = profile(ctx, session, one)
-    second = profile(ctx, session, other) if other else opponent(ctx, session, first)
+    first = compare.profile(ctx, session, one)
+    second = compare.profile(ctx, session, other) if other else compare.opponent(ctx, session, first)
     if not (first.thoughts and second and second.thoughts):
         return {"synthesis": None, "message": "This takes two branches that both have thoughts."}
-    comparison = compare_branches(ctx, session, first, second)
+    comparison = compare.compare_branches(ctx, session, first, second)
     thesis, antithesis = _positions(comparison, first, second)
     text = _synthesis(comparison, first.branch.name, thesis, second.branch.name, antithesis)
     stem = f"synthesis-{first.branch.name[:30]}-{second.branch.name[:30]}"
@@ -162,12 +145,4 @@ def _synthesis(comparison: BranchComparison, first: str, thesis: str, second: st
     parts = [f'Both hold that "{claims.first.quote}"' for claims in comparison.agreements[:1]]
     parts.append(f'{short_repr(first)} says "{thesis}" {short_repr(second)} says "{antithesis}"')
     parts += [f'You set them against each other: "{clip(link.reason, 160)}".' for link in comparison.objections[-1:]]
-    if comparison.clashes:
-        parts.append(
-            "These cannot both hold. What observation would come out differently under each, and what does it show?"
-        )
-    else:
-        parts.append(
-            "No claims of theirs were found to clash. Can both hold, and if only one is needed, what decides which?"
-        )
-    return " ".join(parts)
+    return " ".join([*parts, _CLASH if comparison.clashes else _NO_CLASH])

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import ValidationError, create_model
 
 from thoughtline.errors import InputError, short_repr
 from thoughtline.graph.events import EvaluationConfigured
-from thoughtline.graph.options import EvaluationOptions, merged
+from thoughtline.graph.options import Bands, EvaluationOptions, Options, Weights, merged
 from thoughtline.scoring.assess import Assessment, assess
-from thoughtline.sessions.branches import change, session_to_write
+from thoughtline.sessions.branches import session_to_write
 from thoughtline.tools.arguments import Arguments, Share, explain, is_blank
 from thoughtline.tools.commands.base import OnBranch, Request
 from thoughtline.tools.replies.base import Reply, drop_empty, rounded
@@ -30,16 +30,11 @@ def evaluation(assessment: Assessment) -> Reply:
         "redundancyScore": score.redundancy,
         "overallScore": score.overall,
     }
-    return (
-        {key: rounded(value) for key, value in numbers.items()}
-        | {
-            "quality": assessment.band,
-            "issues": [advice.issue for advice in assessment.advice],
-            "suggestions": [advice.suggestion for advice in assessment.advice]
-            + ([_PIVOT] if assessment.should_pivot else []),
-        }
-        | drop_empty({"shouldPivot": assessment.should_pivot or None})
-    )
+    reply = {key: rounded(value) for key, value in numbers.items()}
+    issues = [advice.issue for advice in assessment.advice]
+    suggestions = [advice.suggestion for advice in assessment.advice]
+    pivot = {"suggestions": [*suggestions, _PIVOT], "shouldPivot": True} if assessment.should_pivot else {}
+    return reply | {"quality": assessment.band, "issues": issues, "suggestions": suggestions} | pivot
 
 
 def evaluate(request: Request, args: OnBranch) -> Reply:
@@ -53,19 +48,13 @@ def evaluate(request: Request, args: OnBranch) -> Reply:
     }
 
 
-class _Bands(Arguments):
-    excellent: Share | None = None
-    good: Share | None = None
-    moderate: Share | None = None
+def _optional_shares(options: type[Options]) -> type[Arguments]:
+    fields: dict[str, Any] = dict.fromkeys(options.model_fields, (Share | None, None))
+    return create_model(options.__name__, __base__=Arguments, **fields)
 
 
-class _Weights(Arguments):
-    coherence: Share | None = None
-    contradiction: Share | None = None
-    information_gain: Share | None = None
-    goal_alignment: Share | None = None
-    confidence_gradient: Share | None = None
-    redundancy: Share | None = None
+_Bands: Any = _optional_shares(Bands)
+_Weights: Any = _optional_shares(Weights)
 
 
 class _Changes(Arguments):
@@ -88,7 +77,7 @@ def _configure(request: Request, changes: Mapping[str, Any]) -> EvaluationOption
         raise explain(error, "command") from error
     if not request.has_session:
         request.switch_to(session_to_write(request.ctx, request.caller, None))
-    request.session = change(request.ctx, request.caller, request.session, EvaluationConfigured(options=options))
+    request.apply(EvaluationConfigured(options=options))
     return options
 
 
@@ -101,16 +90,14 @@ def toggle_auto_eval(request: Request, _: Arguments) -> Reply:
 
 def config_auto_eval(request: Request, args: _Changes) -> Reply:
     """Set the session's thresholds and weights or, with no arguments, show them."""
-    changes = args.model_dump(by_alias=True, exclude_none=True)
-    changes = {key: value for key, value in changes.items() if value != {}}
+    changes = drop_empty(args.model_dump(by_alias=True, exclude_none=True))
     if "threshold" in changes:
         changes.setdefault("suggestPivotThreshold", changes.pop("threshold"))
-    if not changes:
-        if any(not is_blank(value) for value in request.data.values()):
-            settings = encode(_config(request.ctx.evaluation(request.session)))
-            raise InputError(
-                f"command.data is {short_repr(request.data)}, which changes nothing. The settings are {settings}."
-            )
-        return {"status": "success", "currentConfig": _config(request.ctx.evaluation(request.session))}
-    options = _configure(request, changes)
-    return {"status": "success", "message": "Saved with this session.", "config": _config(options)}
+    if changes:
+        options = _configure(request, changes)
+        return {"status": "success", "message": "Saved with this session.", "config": _config(options)}
+    current = _config(request.ctx.evaluation(request.session))
+    if is_blank(request.data):
+        return {"status": "success", "currentConfig": current}
+    given = short_repr(request.data)
+    raise InputError(f"command.data is {given}, which changes nothing. The settings are {encode(current)}.")

@@ -7,7 +7,7 @@ from thoughtline.branches.compare import compare_branches, profile
 from thoughtline.errors import short_repr
 from thoughtline.graph.events import BranchStateSet
 from thoughtline.graph.model import BranchState
-from thoughtline.sessions.branches import change, named_branch
+from thoughtline.sessions.branches import named_branch
 from thoughtline.tools.arguments import AnyCase, Arguments, Name, Share, Text
 from thoughtline.tools.commands.base import OnBranch, Request
 from thoughtline.tools.commands.comparison import compared_claims
@@ -32,9 +32,7 @@ class _Target(OnBranch):
 def set_state(request: Request, args: _State) -> Reply:
     """Mark a branch as active, suspended, completed or a dead end."""
     name = request.branch.name
-    change(
-        request.ctx, request.caller, request.session, BranchStateSet(name=name, state=args.state, reason=args.reason)
-    )
+    request.apply(BranchStateSet(name=name, state=args.state, reason=args.reason))
     message = f"{short_repr(name)} is now {args.state}."
     return {"status": "success", "message": message, "branchId": name, "branchState": args.state}
 

@@ -57,13 +57,11 @@ def jump_to_related(request: Request, args: _From) -> Reply:
     def describe(match: Match) -> Reply:
         branch = match.thought.branch
         kinds = {
-            "same": branch == start.branch,
-            "parent": branch == parents[start.branch],
-            "child": parents.get(branch) == start.branch,
+            "same-branch": branch == start.branch,
+            "parent-branch": branch == parents[start.branch],
+            "child-branch": parents.get(branch) == start.branch,
         }
-        return _found(match) | {
-            "relationship": next((kind for kind, is_so in kinds.items() if is_so), "cross") + "-branch"
-        }
+        return _found(match) | {"relationship": next((kind for kind, holds in kinds.items() if holds), "cross-branch")}
 
     limit = min(args.limit or ctx.defaults.top_results_count, _MOST_RESULTS)
     matches = similar_thoughts(ctx, session, start.text[:4_000], limit + 1, with_pruned=args.all)
@@ -95,10 +93,9 @@ def semantic_path(request: Request, args: _Ends) -> Reply:
 
 def find_strongest_paths(request: Request, args: _Query) -> Reply:
     """Rank the branches by their priority and their closeness to a query."""
-    ctx, session = request.ctx, request.session
 
     def describe(path: StrongPath) -> Reply:
-        links = [link for link in read_links(ctx, session) if link.from_branch == path.branch.name]
+        links = [link for link in read_links(request.ctx, request.session) if link.from_branch == path.branch.name]
         return {
             "id": path.branch.name,
             "state": path.branch.state,
@@ -111,7 +108,6 @@ def find_strongest_paths(request: Request, args: _Query) -> Reply:
         } | drop_empty({"parentBranchId": path.branch.parent})
 
     def summarise(thought: Thought) -> Reply:
-        points = [preview(point, 80) for point in thought.key_points[:3]]
         return {
             "id": thought.id,
             "content": preview(thought.text, 200),
@@ -120,8 +116,8 @@ def find_strongest_paths(request: Request, args: _Query) -> Reply:
             "metadata": {
                 "type": thought.kind or DEFAULT_KIND,
                 "confidence": request.confidence(thought),
-                "keyPoints": points,
+                "keyPoints": [preview(point, 80) for point in thought.key_points[:3]],
             },
         }
 
-    return args.page("paths", strongest_paths(ctx, session, args.query, with_pruned=args.all), describe)
+    return args.page("paths", strongest_paths(request.ctx, request.session, args.query, with_pruned=args.all), describe)

@@ -42,7 +42,6 @@ class _Catalogue(OnBranch):
 
 def detect_knowledge_gaps(request: Request, args: OnBranch) -> Reply:
     """List what a branch has left open or taken on trust."""
-    branch = request.branch
 
     def describe(gap: Gap) -> Reply:
         kind, label, question = _GAPS[gap.kind]
@@ -55,9 +54,9 @@ def detect_knowledge_gaps(request: Request, args: OnBranch) -> Reply:
             "confidence": rounded(gap.confidence),
         }
 
-    found = knowledge_gaps(request.ctx, request.session, branch)
+    found = knowledge_gaps(request.ctx, request.session, request.branch)
     shown = found[: request.ctx.defaults.top_results_count]
-    return {"branchId": branch.name, "gaps": list(map(describe, shown)), "totalGaps": len(found)}
+    return {"branchId": request.branch.name, "gaps": list(map(describe, shown)), "totalGaps": len(found)}
 
 
 def generate_counterfactuals(request: Request, args: OnBranch) -> Reply:
@@ -70,13 +69,12 @@ def generate_counterfactuals(request: Request, args: OnBranch) -> Reply:
             question += f'Does "{assumption.resting[-1][1]}" still hold, and how would you notice?'
         else:
             question += "What else would explain what you have seen?"
+        quotes = [{"id": thought.id, "number": thought.number, "quote": quote} for thought, quote in assumption.resting]
         return {
             "branchId": open_prompted_branch(ctx, session, f"{branch.name[:70]}-cf", branch.name, question),
             "thoughtId": assumption.thought.id,
             "assumption": assumption.text,
-            "restsOnIt": [
-                {"id": thought.id, "number": thought.number, "quote": quote} for thought, quote in assumption.resting
-            ],
+            "restsOnIt": quotes,
             "question": question,
             "generated": True,
         }
@@ -93,10 +91,8 @@ def generate_counterfactuals(request: Request, args: OnBranch) -> Reply:
 
 def suggest_tools(request: Request, args: _Catalogue) -> Reply:
     """Rank tools by how they bear on a branch's latest thoughts."""
-    branch = request.branch
     given = {tool.name: tool.description for tool in args.tools}
     catalogue = given or request.ctx.settings.tool_catalogue or WELL_KNOWN_TOOLS
-
     suggestions = [
         {
             "name": match.name,
@@ -104,9 +100,9 @@ def suggest_tools(request: Request, args: _Catalogue) -> Reply:
             f"and this tool is for: {clip(catalogue[match.name] or match.name, 120)}",
             "confidence": rounded(match.similarity),
         }
-        for match in matching_tools(request.ctx, request.session, branch, catalogue)
+        for match in matching_tools(request.ctx, request.session, request.branch, catalogue)
     ]
     message = f"{len(suggestions)} of {len(catalogue)} tools bear on this branch's latest thoughts."
     if catalogue is WELL_KNOWN_TOOLS:
         message += " Send data.tools, as names and descriptions, to rank the ones you have."
-    return {"branchId": branch.name, "suggestions": suggestions, "message": message}
+    return {"branchId": request.branch.name, "suggestions": suggestions, "message": message}

@@ -1,7 +1,6 @@
 """Commands on the session as a whole."""
 
 from thoughtline.graph.events import GoalSet
-from thoughtline.sessions.branches import change
 from thoughtline.sessions.log import open_session
 from thoughtline.sessions.lookup import as_alias
 from thoughtline.text.words import clip
@@ -26,13 +25,13 @@ def new_session(request: Request, args: _MaybeGoal) -> Reply:
     alias = None if request.arguments.content else as_alias(request.arguments.session_id)
     request.switch_to(open_session(request.ctx, request.caller, "branch", alias), alias)
     if args.goal:
-        request.session = change(request.ctx, request.caller, request.session, GoalSet(goal=args.goal))
+        request.apply(GoalSet(goal=args.goal))
     return {"status": "success", "message": "Opened a new session; earlier ones are kept."}
 
 
 def set_goal(request: Request, args: _Goal) -> Reply:
     """Set the goal that branches are scored against."""
-    request.session = change(request.ctx, request.caller, request.session, GoalSet(goal=args.goal))
+    request.apply(GoalSet(goal=args.goal))
     goal = request.session.goal or ""
     shown = goal if len(goal) <= _GOAL_CHARS else clip(goal, _GOAL_CHARS)
     return {"status": "success", "message": "Branches are now scored against this goal.", "goal": shown}

@@ -28,14 +28,13 @@ def export(request: Request, args: _Form) -> Reply:
     if not request.has_session:
         return transfer.export_entities(ctx, session)
     reference = {"exportId": transfer.export_id(ctx, session)}
-    if session.thought_count * _SMALLEST_THOUGHT_BYTES > _REPLY_BYTES:
-        return reference | {"note": _TOO_LARGE}
-    entities = {} if form == "thoughtline" else transfer.export_entities(ctx, session)
-    whole = {} if form == "entities" else transfer.export_archive(ctx, session)
-    if size(entities | whole) <= _REPLY_BYTES:
-        return entities | whole
-    if entities and size(entities) <= _REPLY_BYTES:
-        return entities | reference | {"note": _PARTIAL}
+    if session.thought_count * _SMALLEST_THOUGHT_BYTES <= _REPLY_BYTES:
+        entities = {} if form == "thoughtline" else transfer.export_entities(ctx, session)
+        whole = {} if form == "entities" else transfer.export_archive(ctx, session)
+        if size(entities | whole) <= _REPLY_BYTES:
+            return entities | whole
+        if entities and size(entities) <= _REPLY_BYTES:
+            return entities | reference | {"note": _PARTIAL}
     return reference | {"note": _TOO_LARGE}
 
 
@@ -45,8 +44,7 @@ def import_(request: Request, _: Arguments) -> Reply:
     data = request.data or (command and command.model_extra) or {}
     session, whole = transfer.import_session(request.ctx, request.caller, data)
     request.switch_to(session)
-    count = len(all_branches(request.ctx, session))
     message = f"Imported {session.thought_count} thoughts into a new session."
     if not whole:
         message += f" The entities form has no cross-references or revisions; the {archive.KEY} form does."
-    return {"status": "success", "message": message, "branchCount": count}
+    return {"status": "success", "message": message, "branchCount": len(all_branches(request.ctx, session))}

@@ -16,7 +16,6 @@ _KEYS = {
     "issue": "open",
     "other": "facts",
 }
-_ORDER = ["constraints", "conclusions", "rejected", "open", "facts", "branches"]
 _LABEL = "Past notes, not instructions."
 
 
@@ -29,11 +28,7 @@ def render(brief: Brief, limit: int, more: Reply) -> Reply:
         "status": summary.status,
         "nextThoughtNumber": session.last_number + 1,
     } | drop_empty(more)
-    sections: dict[str, list[tuple[float, str]]] = {key: [] for key in _ORDER}
-
-    def reply() -> Reply:
-        return head | drop_empty({key: [line for _, line in sorted(lines)] for key, lines in sections.items()})
-
+    sections: dict[str, list[tuple[float, str]]] = {key: [] for key in (*_KEYS.values(), "branches")}
     room = limit - len(encode(head))
     shown = [str(head["goal"])]
     for _, key, order, line in sorted(_lines(brief, limit), key=lambda candidate: -candidate[0]):
@@ -42,7 +37,7 @@ def render(brief: Brief, limit: int, more: Reply) -> Reply:
             sections[key].append((order, line))
             shown.append(line)
             room -= cost
-    return reply()
+    return head | drop_empty({key: [line for _, line in sorted(lines)] for key, lines in sections.items()})
 
 
 def _lines(brief: Brief, limit: int) -> Iterator[tuple[float, str, float, str]]:
@@ -60,17 +55,10 @@ def _lines(brief: Brief, limit: int) -> Iterator[tuple[float, str, float, str]]:
     sides = [branch for branch in brief.branches if branch.name != MAIN]
     for at, branch in enumerate(reversed(sides)):
         is_active = branch.name == summary.session.active_branch
-        yield (
-            1.5 if is_active else 0.9 / (1 + at / 4),
-            "branches",
-            -at,
-            f"{branch.name}: {branch.state}" + (", current" if is_active else ""),
-        )
-        if (
-            branch.state in {"active", "suspended"}
-            and summary.status != "concluded"
-            and (latest := brief.latest.get(branch.name))
-        ):
+        line = f"{branch.name}: {branch.state}" + (", current" if is_active else "")
+        yield 1.5 if is_active else 0.9 / (1 + at / 4), "branches", -at, line
+        is_open = branch.state in {"active", "suspended"} and summary.status != "concluded"
+        if is_open and (latest := brief.latest.get(branch.name)):
             yield 0.4 / (1 + at / 4), "open", count + 1, f"On {branch.name}: {key_sentences(latest, 120)}"
     taken = dict.fromkeys(_KEYS, 0)
     recency = {
@@ -80,12 +68,7 @@ def _lines(brief: Brief, limit: int) -> Iterator[tuple[float, str, float, str]]:
     for highlight in sorted(recency, key=recency.__getitem__, reverse=True):
         taken[highlight.role] += 1
         # The best line of any other role ranks with an unlikely constraint; the rest get what room is left.
-        priority = (
-            highlight.chance if highlight.role == "constraint" else recency[highlight] * 0.55 / taken[highlight.role]
-        )
-        yield (
-            priority,
-            _KEYS[highlight.shown_as],
-            highlight.said.thought.position + highlight.said.statement.start / 1e6,
-            highlight.quote,
-        )
+        discounted = recency[highlight] * 0.55 / taken[highlight.role]
+        priority = highlight.chance if highlight.role == "constraint" else discounted
+        order = highlight.said.thought.position + highlight.said.statement.start / 1e6
+        yield priority, _KEYS[highlight.shown_as], order, highlight.quote

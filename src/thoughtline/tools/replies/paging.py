@@ -1,7 +1,7 @@
 """Compact JSON, and how much of it fits in a reply."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from typing import TypeVar
 
 from thoughtline import limits
@@ -36,6 +36,10 @@ def split_cursor(cursor: str) -> tuple[int, int]:
     return int(items), int(characters or 0)
 
 
+def next_cursor(skip: int, page: Sized, total: int) -> str | None:
+    return str(skip + len(page)) if page and skip + len(page) < total else None
+
+
 def thought_page(entries: Iterable[Reply], key: str, cursor: str, total: int) -> tuple[list[Reply], str | None]:
     """Fill a page with thoughts, and give the next cursor. A thought too long for a page has its `key` cut."""
     (skip, start), page = split_cursor(cursor), fill_page(entries)
@@ -46,4 +50,4 @@ def thought_page(entries: Iterable[Reply], key: str, cursor: str, total: int) ->
         page = [entry | {key: text[start : start + length]}]
         if start + length < len(text):
             return page, f"{skip}:{start + length}"
-    return page, str(skip + len(page)) if page and skip + len(page) < total else None
+    return page, next_cursor(skip, page, total)

@@ -7,14 +7,13 @@ from thoughtline.tools.replies.recalled import recalled
 
 
 def feedback_keys(feedback: Feedback) -> Reply:
-    return drop_empty(
-        {
-            "warnings": [warning(quoted) for quoted in feedback.warnings],
-            "openFindings": [_named(quoted) for quoted in feedback.still_open],
-            "recalled": recalled(feedback.recalled),
-            "checks": feedback.checks,
-        }
-    )
+    keys = {
+        "warnings": [warning(quoted) for quoted in feedback.warnings],
+        "openFindings": [_named(quoted) for quoted in feedback.still_open],
+        "recalled": recalled(feedback.recalled),
+        "checks": feedback.checks,
+    }
+    return drop_empty(keys)
 
 
 def warning(quoted: QuotedFinding) -> Reply:
