@@ -79,6 +79,7 @@ def _take_warnings(ctx: Context, session: str) -> list[QuotedFinding]:
         if not tx.queues.unsaid(session):
             return []
     with ctx.store.write(durable=False) as tx:
+        tx.log.hold(session)
         unsaid = tx.queues.unsaid(session)
         due = [finding for finding in unsaid if finding.status == "open"]
         due.sort(key=lambda finding: -ctx.kinds[finding.kind].urgency)

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support import InProcess, kinds
+from thoughtline.checks.base import Stage
 from thoughtline.errors import ModelError
 from thoughtline.reindex import retry_failed_reviews
 from thoughtline.similarity.session_cache import VectorCache
@@ -109,3 +110,24 @@ def test_only_the_reviewers_thread_drops_its_cache(checked, monkeypatch):
     engine.models.release()
     assert dropped.wait(60)
     assert dropped_by == {engine.reviewer.worker}
+
+
+def test_a_model_that_arrives_while_the_worker_picks_a_job_is_used_at_once(checked, monkeypatch):
+    engine, next_job, stages = checked.toolbox.engine, WorkQueue.next_job, []
+    session = checked.step(CONFLICT[0], 1)["sessionId"]
+    asked_again = threading.Event()
+
+    def arrives(queue, wanted, below_stage):
+        stages.append(below_stage)
+        if len(stages) == 1:
+            engine.models.judge.status = "ready"
+            engine.reviewer._want(session)
+        else:
+            asked_again.set()
+        return next_job(queue, wanted, below_stage)
+
+    engine.models.judge.status = "loading"
+    monkeypatch.setattr(WorkQueue, "next_job", arrives)
+    engine.reviewer._want(session)
+    assert asked_again.wait(60)
+    assert stages[1] == len(Stage)

@@ -32,3 +32,14 @@ def test_text_that_no_tool_has_seen_is_masked_too(tools):
     recorded = record_step(tools.toolbox.engine, tools.caller, Step("sequential", "It has password=Xk29fjq01Lmz."))
     assert recorded.thought.text == "It has password=[masked]."
     assert "Xk29" not in str(tools.command("export", recorded.session.id))
+
+
+def test_a_tools_description_is_masked_when_it_is_quoted_back(tools):
+    tools.add("Query the orders database.")
+    catalogue = [{"name": "sql", "description": "Query the orders database at postgres://app:hunter2Xy9@db"}]
+    assert "app:[masked]@db" in tools.command("suggestTools", tools=catalogue)["suggestions"][0]["reason"]
+
+
+def test_a_step_with_secrets_that_touch_is_still_known_when_sent_again(tools):
+    text = "The keys are " + "AKIA" + "A1" * 8 + "AKIA" + "B2" * 8
+    assert [tools.step(text, 1)["thoughtHistoryLength"] for _ in range(2)] == [1, 1]

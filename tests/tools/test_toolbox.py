@@ -3,13 +3,15 @@
 import json
 import re
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import count
 
 import pytest
 
 from scripts.reference import command_usage
-from tests.support import LATENCY, InProcess, contents, kinds
+from tests.support import LATENCY, InProcess, contents, error_of, kinds
+from thoughtline.branches import lifecycle
 from thoughtline.errors import StoreError
 from thoughtline.tools.arguments import flat_schema
 from thoughtline.tools.commands.registry import COMMANDS
@@ -93,3 +95,36 @@ def test_a_command_has_a_summary_and_names_only_arguments_that_it_takes(name):
     assert command.run.__doc__
     named = set(re.findall(r"(?:^|, )(\w+)(?=$|[,:])", command.usage))
     assert named <= flat_schema(command.arguments)["properties"].keys()
+
+
+def test_a_cancelled_late_write_keeps_its_warnings_for_the_next_reply(checked):
+    checked.add(CONFLICT[0])
+    cancelled = threading.Event()
+    finish = checked.toolbox.begin(
+        checked.caller, "branch-thinking", {"content": CONFLICT[1], "command": "prune"}, cancelled
+    )
+    cancelled.set()
+    finish()
+    assert kinds(checked.command("list")) == ["contradiction"]
+
+
+def test_a_late_write_that_fails_says_what_is_stored(checked, monkeypatch):
+    def fail(*_):
+        raise StoreError("The store is too busy. This call stored nothing. Send it again.")
+
+    monkeypatch.setattr(lifecycle, "prune", fail)
+    reply = checked.add(CONFLICT[0], command="prune")
+    assert reply["note"] == "The thought is stored, but the command failed. Send the command again by itself."
+    assert contents(checked, reply["sessionId"]) == CONFLICT[:1]
+    assert "stored nothing" in error_of(checked.command, "prune")
+
+
+def test_replies_side_by_side_say_a_warning_once(checked):
+    for _ in range(5):
+        agent = InProcess(checked.toolbox)
+        session = agent.add(CONFLICT[0])["sessionId"]
+        checked.toolbox.begin(agent.caller, "branch-thinking", {"content": CONFLICT[1]})
+        checked.toolbox.engine.reviewer.wait(session)
+        with ThreadPoolExecutor(4) as pool:
+            replies = pool.map(agent.command, ["findContradictions"] * 4)
+        assert [kind for reply in replies for kind in kinds(reply)] == ["contradiction"]

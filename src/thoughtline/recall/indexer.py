@@ -109,7 +109,7 @@ class Indexer:
 
     def _step(self) -> int:
         with self._turn:
-            return self.index_words() or rebuild_terms(self._ctx) or self._embed()
+            return self.index_words() or self._embed() or rebuild_terms(self._ctx)
 
     def index_words(self) -> int:
         """Index one batch of new texts by their terms. That embeds nothing and waits for no one."""

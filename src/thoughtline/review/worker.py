@@ -56,7 +56,6 @@ class Reviewer:
         deadline = math.inf if self._ctx.settings.checks == "wait" else (since or time.monotonic()) + patience
         with self._waiting(session) as waiter:
             while not (self._closed or waiter.trouble):
-                waiter.woken.clear()
                 models.start()
                 with self._ctx.store.read() as tx:
                     stage = tx.queues.lowest_stage(session)
@@ -71,6 +70,7 @@ class Reviewer:
                 if remaining <= 0:
                     return "pending: go on; any findings will come with a later reply"
                 waiter.woken.wait(min(remaining, threading.TIMEOUT_MAX))
+                waiter.woken.clear()
         return waiter.trouble or "pending: the server is stopping"
 
     def close(self) -> None:
@@ -125,15 +125,13 @@ class Reviewer:
 
     def _next_job(self) -> Job | None:
         """Pick a job. Sessions that callers have asked about take turns; leftovers come after."""
-        models = self._ctx.models
-        if not models.embedder.loaded:
+        if not self._ctx.models.embedder.loaded:
             self._review.vectors.clear()
-        runnable = next((stage for stage in Stage if models.missing(NEEDS[stage])), len(Stage))
         while self._wanted:
             with self._lock:
                 del self._wanted[session := next(iter(self._wanted))]
             with self._ctx.store.read() as tx:
-                job = tx.queues.next_job(session, runnable)
+                job = tx.queues.next_job(session, self._blocked_stage())
             if job:
                 self._want(session)
                 return job
@@ -142,10 +140,14 @@ class Reviewer:
         if self._sweep.is_set():
             self._sweep.clear()
             with self._ctx.store.read() as tx:
-                if leftover := tx.queues.session_with_work(runnable):
+                if leftover := tx.queues.session_with_work(self._blocked_stage()):
                     self._sweep.set()
-                    return tx.queues.next_job(leftover, runnable)
+                    return tx.queues.next_job(leftover, self._blocked_stage())
         return None
+
+    def _blocked_stage(self) -> int:
+        """Return the first stage that lacks a model. A model may arrive at any moment, so ask for each job."""
+        return next((stage for stage in Stage if self._ctx.models.missing(NEEDS[stage])), len(Stage))
 
     def _run(self, job: Job) -> None:
         self._ctx.models.keep()

@@ -20,10 +20,10 @@ class RecordedStep:
 
 def record_step(ctx: Context, caller: Caller, step: Step) -> RecordedStep:
     # Routing and retries compare the step with stored text.
-    step = replace(step, text=mask(ctx, step.text))
+    as_stored = replace(step, text=mask(ctx, step.text))
     with ctx.store.write() as tx:
-        session, guessed = route_step(ctx, caller, step)
-        repeated = retried_thought(tx, session.id, session.last_number, step)
+        session, guessed = route_step(ctx, caller, as_stored)
+        repeated = retried_thought(tx, session.id, session.last_number, as_stored)
         number = repeated.number if repeated else step.number or session.last_number + 1
         total = max(step.total or session.total, number + step.needs_more)
         concludes = not (step.next_needed or step.needs_more)

@@ -49,7 +49,7 @@ _IDENTIFIER = re.compile(r"[a-z]{1,12}\d{0,3}(?:[_-][a-z]{1,12}\d{0,3})+|(?:[A-Z
 
 
 # A step is masked for routing, and again on its way into the log.
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=1)
 def masked(text: str, *, keep_length: bool = False) -> str:
     """Never longer than the text. `keep_length` is for text that findings already point into."""
 

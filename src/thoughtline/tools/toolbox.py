@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from thoughtline.engine import Engine
@@ -29,6 +29,7 @@ _HANDLERS: dict[str, Callable[[Call, Any], Pending]] = {
 }
 _STORED = "pending: this call is stored, so do not send it again; the rest of its reply could not be read"
 _BUG = "Thoughtline hit a bug ({}); its log on stderr has the details. Earlier thoughts are safe."
+_SEND_COMMAND = "The thought is stored, but the command failed. Send the command again by itself."
 _log = logging.getLogger(__name__)
 
 
@@ -79,9 +80,6 @@ class Toolbox:
             except Exception as error:  # noqa: BLE001
                 return _failure(error)
 
-        if pending.writes_late:
-            finished = result()
-            return lambda: finished
         return result
 
     def close(self) -> None:
@@ -95,34 +93,44 @@ def record_call(call: Call, name: str, raw: Mapping[str, Any]) -> Pending:
     check_size(raw)
     pending = _HANDLERS[definition.kind](call, definition.arguments.parse(raw))
     call.engine.indexer.wake()
-    return pending
+    if not pending.writes_late:
+        return pending
+    try:
+        _wait(call, pending)
+        reply = pending.answer()
+    except Exception as error:  # noqa: BLE001 - raised again unless a thought is stored
+        reply = _receipt(pending, error) | {"note": _SEND_COMMAND}
+    return replace(pending, answer=lambda: reply, receipt=reply)
 
 
 def finish_call(call: Call, pending: Pending) -> Reply:
     """Wait for the review as long as the settings allow, and build the reply."""
+    engine, session = call.engine, pending.session
     try:
-        reply = _with_feedback(call, pending)
-    except Exception as error:
-        if pending.receipt is None or isinstance(error, ErasedError):
-            raise
-        _log.error("A call was stored, but its reply failed", exc_info=not isinstance(error, StoreError))
-        return pending.receipt | {"checks": _STORED}
+        waiting = _wait(call, pending)
+        reply = pending.answer()
+        # Each warning is said once, so it must not go into a reply that no one will read.
+        if session and engine.models.enabled and not call.cancelled.is_set():
+            feedback = collect(engine, engine.indexer, session, pending.thought, waiting, may_recall=pending.may_recall)
+            reply = reply | feedback_keys(feedback)
+    except Exception as error:  # noqa: BLE001 - raised again unless something is stored
+        return _receipt(pending, error) | {"checks": _STORED}
     return dict(sorted(reply.items(), key=lambda item: item[0] in pending.last_keys))
 
 
-def _with_feedback(call: Call, pending: Pending) -> Reply:
-    engine, session, thought = call.engine, pending.session, pending.thought
-    if session is None or not engine.models.enabled:
-        return pending.answer()
-    needs = [*pending.needs, "embedder"] if session.goal else pending.needs
-    concluding = thought is not None and thought.concludes
-    waiting = engine.reviewer.wait(session.id, concluding=concluding, needs=needs, since=call.arrived)
-    answer = pending.answer()
-    # Each warning is said once, so it must not go into a reply that no one will read.
-    if call.cancelled.is_set():
-        return answer
-    feedback = collect(engine, engine.indexer, session, thought, waiting, may_recall=pending.may_recall)
-    return answer | feedback_keys(feedback)
+def _wait(call: Call, pending: Pending) -> str | None:
+    if pending.session is None:
+        return None
+    needs = [*pending.needs, "embedder"] if pending.session.goal else pending.needs
+    concluding = pending.thought is not None and pending.thought.concludes
+    return call.engine.reviewer.wait(pending.session.id, concluding=concluding, needs=needs, since=call.arrived)
+
+
+def _receipt(pending: Pending, error: Exception) -> Reply:
+    if pending.receipt is None or isinstance(error, ErasedError):
+        raise error
+    _log.error("A call was stored, but its reply failed", exc_info=not isinstance(error, StoreError))
+    return pending.receipt
 
 
 def _failure(error: Exception) -> Result:

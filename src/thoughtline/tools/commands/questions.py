@@ -8,6 +8,7 @@ from thoughtline.branches.assumptions import Assumption
 from thoughtline.branches.gaps import Gap, GapKind
 from thoughtline.branches.questions import branch_assumptions, knowledge_gaps, open_prompted_branch
 from thoughtline.branches.suggest_tools import WELL_KNOWN_TOOLS, matching_tools
+from thoughtline.sessions.log import mask
 from thoughtline.text.words import clip
 from thoughtline.tools.arguments import Arguments, Name, Text
 from thoughtline.tools.commands.base import OnBranch, Request
@@ -91,7 +92,7 @@ def generate_counterfactuals(request: Request, args: OnBranch) -> Reply:
 
 def suggest_tools(request: Request, args: _Catalogue) -> Reply:
     """Rank tools by how they bear on a branch's latest thoughts."""
-    given = {tool.name: tool.description for tool in args.tools}
+    given = {tool.name: mask(request.ctx, tool.description) for tool in args.tools}
     catalogue = given or request.ctx.settings.tool_catalogue or WELL_KNOWN_TOOLS
     suggestions = [
         {
