@@ -1,4 +1,4 @@
-"""What a branch takes for granted, and what rests on it."""
+"""Finds what a branch takes for granted, and what rests on it."""
 
 import re
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ class Assumption:
 
 
 def assumptions(thoughts: Sequence[Thought], count: int) -> list[Assumption]:
-    """Stated assumptions first; failing those, hypotheses, and then the premises of arguments."""
+    """Find the stated assumptions; failing those, the hypotheses; failing those, the premises of arguments."""
     stated, supposed, premises = [], [], []
     for thought in thoughts:
         for at, statement in enumerate(statements(thought.text)):
@@ -31,19 +31,21 @@ def assumptions(thoughts: Sequence[Thought], count: int) -> list[Assumption]:
                 stated.append((thought, *parts))
             elif is_guess:
                 supposed.append((thought, statement.text, ""))
-        premises += [(thought, each.premise, each.conclusion) for each in supports(thought.text) if each.premise]
+        premises += [(thought, pair.premise, pair.conclusion) for pair in supports(thought.text) if pair.premise]
     found = []
     for thought, text, consequence in (stated or supposed or premises)[-4 * count :]:
-        later = {each.id: each for each in thoughts if each.position > thought.position}
+        later = {other.id: other for other in thoughts if other.position > thought.position}
         leaning = dependents(thought, f"{text} {consequence}", "", list(later.values()))
-        resting = [(later[each.thought], later[each.thought].text[each.start : each.end]) for each in leaning]
+        resting = [(later[part.thought], later[part.thought].text[part.start : part.end]) for part in leaning]
         resting = [(thought, consequence), *resting] if terms(consequence) else resting
-        found.append(Assumption(thought, clip(text, 240), [(each, clip(quote, 160)) for each, quote in resting[:3]]))
+        found.append(
+            Assumption(thought, clip(text, 240), [(source, clip(quote, 160)) for source, quote in resting[:3]])
+        )
     return sorted(found, key=lambda assumption: -len(assumption.resting))[:count]
 
 
 def _stated(statement: Statement) -> tuple[str, str] | None:
-    """What is assumed, and what the rest of the sentence draws from it."""
+    """Return what is assumed, and what the rest of the sentence draws from it."""
     cue = cues.ASSUMPTION.search(statement.text)
     if cue is None or statement.mood == "question":
         return None

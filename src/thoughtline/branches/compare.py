@@ -40,7 +40,7 @@ class Profile:
 
 
 def shared_concepts(first: Profile, second: Profile, shortest: int) -> list[str]:
-    """The words both use most, as the first spells them."""
+    """List the words that both use most, as the first spells them."""
     own, other = (
         [
             word
@@ -55,14 +55,16 @@ def shared_concepts(first: Profile, second: Profile, shortest: int) -> list[str]
 
 
 def drift(anchors: Sequence[EmbeddedText], recent: Sequence[EmbeddedText]) -> float:
-    """0 while the recent thoughts stay near the goal or the opening, 1 once they share nothing with either."""
-    return 1 - ramp(mean(max(point.similarity(anchor) for anchor in anchors) for point in recent), 0.05, 0.4)
+    """Return 0 while the recent thoughts stay near the goal or the opening, and 1 once they share nothing with them."""
+    return 1 - ramp(mean(max(text.similarity(anchor) for anchor in anchors) for text in recent), 0.05, 0.4)
 
 
 def profiles(ctx: Context, session: Session, *, with_pruned: bool = False) -> list[Profile]:
     with ctx.store.read() as tx:
         branches = [
-            each for each in tx.graph.branches(session.id) if each.thought_count and (with_pruned or not each.pruned)
+            branch
+            for branch in tx.graph.branches(session.id)
+            if branch.thought_count and (with_pruned or not branch.pruned)
         ]
     return [profile(ctx, session, branch) for branch in branches[-_BRANCHES_COMPARED:]]
 
@@ -91,18 +93,18 @@ class ComparedClaims:
 
 @dataclass(frozen=True, slots=True)
 class BranchComparison:
-    meetings: list[ComparedClaims]
+    compared: list[ComparedClaims]
     """The closest first."""
     objections: list[Link]
     """Cross-references in which the agent itself set the two against each other."""
 
     @property
     def clashes(self) -> list[ComparedClaims]:
-        return sorted((each for each in self.meetings if each.conflict >= _CLASH), key=lambda each: -each.conflict)
+        return sorted((pair for pair in self.compared if pair.conflict >= _CLASH), key=lambda pair: -pair.conflict)
 
     @property
     def agreements(self) -> list[ComparedClaims]:
-        return [each for each in self.meetings if each.agreement >= _AGREEMENT and each.conflict < _DOUBT]
+        return [pair for pair in self.compared if pair.agreement >= _AGREEMENT and pair.conflict < _DOUBT]
 
 
 def compare_branches(ctx: Context, session: Session, first: Profile, second: Profile) -> BranchComparison:
@@ -117,35 +119,41 @@ def compare_branches(ctx: Context, session: Session, first: Profile, second: Pro
     names = {first.branch.name, second.branch.name}
     with ctx.store.read() as tx:
         links = [link for link in tx.graph.links(session.id) if {link.from_branch, link.to_branch} == names]
-        noted = tx.graph.findings(session.id, kinds=["contradiction"], about=[each.id for each in first.thoughts])
+        findings = tx.graph.findings(
+            session.id, kinds=["contradiction"], about=[thought.id for thought in first.thoughts]
+        )
     places = {(said.thought.id, said.statement.start): said for said in (*ours, *theirs)}
-    meetings, settled = [], set()
-    for finding in noted:
+    compared, settled = [], set()
+    for finding in findings:
         sides = [places.get((passage.thought, passage.start)) for passage in finding.passages]
         one, other = (next((said for said in sides if said in side), None) for side in (ours, theirs))
         if one and other:
             settled.add((one, other))
             if finding.status == "open":
-                meetings.append(ComparedClaims(one, other, finding.score, 0.0))
+                compared.append(ComparedClaims(one, other, finding.score, 0.0))
     near = [
         (one.embedded.similarity(other.embedded), one, other)
         for one in ours
         for other in theirs
         if (one, other) not in settled
     ]
-    near = sorted((each for each in near if each[0] >= _SAME_SUBJECT), key=lambda each: -each[0])
+    near = sorted((pair for pair in near if pair[0] >= _SAME_SUBJECT), key=lambda pair: -pair[0])
     # Claims said alike on both sides are the closest pairs, and must not use up the judge's turns.
     alike = [
         (one, other)
         for _, one, other in near[:100]
         if normal_form(one.embedded.text) == normal_form(other.embedded.text)
     ]
-    meetings += [ComparedClaims(one, other, 0.0, 1.0) for one, other in alike]
-    meetings += [_meet(ctx, *each) for each in [each for each in near if each[1:] not in alike][:_PAIRS_JUDGED]]
-    return BranchComparison(meetings, [link for link in links if link.kind in {"contradictory", "alternative"}])
+    compared += [ComparedClaims(one, other, 0.0, 1.0) for one, other in alike]
+    compared += [
+        _compare_claims(ctx, *pair) for pair in [pair for pair in near if pair[1:] not in alike][:_PAIRS_JUDGED]
+    ]
+    return BranchComparison(compared, [link for link in links if link.kind in {"contradictory", "alternative"}])
 
 
-def _meet(ctx: Context, similarity: float, one: EmbeddedStatement, other: EmbeddedStatement) -> ComparedClaims:
+def _compare_claims(
+    ctx: Context, similarity: float, one: EmbeddedStatement, other: EmbeddedStatement
+) -> ComparedClaims:
     texts = clip(one.embedded.text, 320), clip(other.embedded.text, 320)
     judge = ctx.models.judge.loaded
     if judge and "foreign" not in {one.statement.mood, other.statement.mood}:
@@ -159,25 +167,28 @@ def _meet(ctx: Context, similarity: float, one: EmbeddedStatement, other: Embedd
 
 
 def mergeable(ctx: Context, session: Session) -> list[tuple[Profile, Profile, float]]:
-    """Alike branches with no sign of a clash between them."""
-    live = [each for each in profiles(ctx, session) if each.branch.state != "dead_end" and not each.branch.merged_into]
+    """Find similar branches with no sign of a clash between them."""
+    live = [side for side in profiles(ctx, session) if side.branch.state != "dead_end" and not side.branch.merged_into]
     conflicts = quote_findings(ctx, session.id, open_findings(ctx, session.id, ["contradiction"]))
     clashing = [{thought.branch for thought in conflict.thoughts} for conflict in conflicts]
     found = []
     for first, second, similarity in pairs_by_similarity(live)[:_MERGES_WEIGHED]:
         if similarity >= _MERGEABLE and {first.branch.name, second.branch.name} not in clashing:
-            heard = compare_branches(ctx, session, first, second)
-            if not heard.objections and all(meeting.conflict < _DOUBT for meeting in heard.meetings):
+            comparison = compare_branches(ctx, session, first, second)
+            if not comparison.objections and all(pair.conflict < _DOUBT for pair in comparison.compared):
                 found.append((first, second, similarity))
     return found
 
 
 def opponent(ctx: Context, session: Session, side: Profile) -> Profile | None:
-    """The branch that disagrees with this one, else the one closest to its subject."""
-    others = [each for each in profiles(ctx, session) if each.branch.name != side.branch.name]
-    others = sorted(others, key=lambda each: -each.embedded.similarity(side.embedded))[:3]
-    debates = ((other, compare_branches(ctx, session, side, other)) for other in others)
-    return next((other for other, heard in debates if heard.clashes or heard.objections), next(iter(others), None))
+    """Find the branch that disagrees with this one, else the one closest to its subject."""
+    others = [other for other in profiles(ctx, session) if other.branch.name != side.branch.name]
+    others = sorted(others, key=lambda other: -other.embedded.similarity(side.embedded))[:3]
+    comparisons = ((other, compare_branches(ctx, session, side, other)) for other in others)
+    return next(
+        (other for other, comparison in comparisons if comparison.clashes or comparison.objections),
+        next(iter(others), None),
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -191,14 +202,14 @@ class Drift:
 def drifting(ctx: Context, session: Session, *, with_pruned: bool) -> list[Drift]:
     goal = [embedded_text(ctx, session.goal)] if session.goal else []
     found = []
-    for each in profiles(ctx, session, with_pruned=with_pruned):
-        count = each.branch.thought_count
+    for side in profiles(ctx, session, with_pruned=with_pruned):
+        count = side.branch.thought_count
         if count < 3:
             continue
         with ctx.store.read() as tx:
-            opening = tx.graph.thoughts(session.id, branch=each.branch.name, count=min(3, count // 2))
-        recent = [thought for thought in each.thoughts[-min(3, count // 2) :] if thought not in opening]
+            opening = tx.graph.thoughts(session.id, branch=side.branch.name, count=min(3, count // 2))
+        recent = [thought for thought in side.thoughts[-min(3, count // 2) :] if thought not in opening]
         anchors = [*goal, *embedded_thoughts(ctx, session, opening)]
         if recent and (score := drift(anchors, embedded_thoughts(ctx, session, recent))) > _DRIFTING:
-            found.append(Drift(each.branch, score, session.goal or opening[0].text, recent[-1]))
-    return sorted(found, key=lambda each: -each.score)
+            found.append(Drift(side.branch, score, session.goal or opening[0].text, recent[-1]))
+    return sorted(found, key=lambda drifted: -drifted.score)

@@ -1,4 +1,4 @@
-"""What a line of reasoning has left open or taken on trust."""
+"""Finds what a line of reasoning has left open or taken on trust."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class Gap:
 
 
 def gaps(own: Sequence[EmbeddedStatement], everything: Sequence[EmbeddedStatement]) -> list[Gap]:
-    """The gaps in `own` that nothing later in `everything` closes, the surest first."""
+    """Find the gaps in `own` that nothing later in `everything` closes, the surest first."""
     firm = [said for said in everything if _is_firm(said)]
     evidence = {said for said in firm if _is_evidence(said)}
     grounded = {said.thought.id for said in own if said in evidence or normal_form(said.statement.text).quantities}

@@ -1,4 +1,4 @@
-"""A branch's life: set aside, finished, given up, pruned or merged. Its thoughts are kept through all of them."""
+"""Changes a branch's state: suspended, completed, given up, pruned or merged. Its thoughts are always kept."""
 
 from contextlib import suppress
 from dataclasses import dataclass

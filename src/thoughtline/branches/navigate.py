@@ -1,4 +1,4 @@
-"""Getting from one thought to others by meaning."""
+"""Finds paths between thoughts by meaning."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -16,16 +16,16 @@ _SHOWN_PER_BRANCH = 3
 
 
 def path_between(ctx: Context, session: Session, start: Thought, end: Thought) -> list[Match]:
-    """Each thought on the way with its similarity to the one before. Empty if nothing joins the two."""
+    """Return the thoughts on the path, each with its similarity to the one before. Empty if nothing joins the two."""
     with ctx.store.read() as tx:
         edges = tx.derived.similarity_edges(session.id)
         placed = tx.derived.relations(session.id, [start.position, end.position])
         if not {start.position, end.position} <= placed.keys():
             edges += _edges_by_words([start, end, *tx.graph.recent_thoughts(session.id, _JOINED_BY_WORDS)])
-    way = NeighbourGraph(session.thought_count, edges).path(start.position, end.position)
+    path = NeighbourGraph(session.thought_count, edges).path(start.position, end.position)
     with ctx.store.read() as tx:
-        thoughts = {thought.position: thought for thought in tx.graph.thoughts_at(session.id, dict(way))}
-    return [Match(thoughts[position], similarity) for position, similarity in way]
+        thoughts = {thought.position: thought for thought in tx.graph.thoughts_at(session.id, dict(path))}
+    return [Match(thoughts[position], similarity) for position, similarity in path]
 
 
 def _edges_by_words(thoughts: list[Thought]) -> list[tuple[int, int, float]]:

@@ -14,12 +14,12 @@ _THOUGHTS_READ = 60
 
 
 def knowledge_gaps(ctx: Context, session: Session, branch: Branch) -> list[Gap]:
-    """Evidence on any branch can close a gap."""
+    """Find the branch's gaps. Evidence on any branch can close one."""
     with ctx.store.read() as tx:
         own = tx.graph.recent_thoughts(session.id, _THOUGHTS_READ, branch=branch.name)
         recent = tx.graph.recent_thoughts(session.id, _THOUGHTS_READ)
     said = standing_statements(ctx, session, own)
-    elsewhere = standing_statements(ctx, session, [each for each in recent if each.branch != branch.name])
+    elsewhere = standing_statements(ctx, session, [thought for thought in recent if thought.branch != branch.name])
     return gaps(said, [*said, *elsewhere])
 
 
@@ -30,7 +30,7 @@ def branch_assumptions(ctx: Context, session: Session, branch: Branch, count: in
 
 
 def open_prompted_branch(ctx: Context, session: Session, stem: str, parent: str | None, prompt: str) -> str:
-    """A branch that begins with our question. That is no thought, so it is never scored, checked or searched.
+    """Open a branch that begins with our question, which is no thought and is never scored, checked or searched.
 
     Asking the same again gives the same branch. It forks from no thought: it is there to doubt its parent.
     """

@@ -1,4 +1,4 @@
-"""Counting what a session holds."""
+"""Counts what a session holds."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -28,15 +28,15 @@ class Statistics:
 
 def statistics(ctx: Context, session: Session) -> Statistics:
     with ctx.store.read() as tx:
-        marks = tx.derived.fingerprint_keys(session.id, after=0, before=session.thought_count + 1)
-        screen = FingerprintFilters()
-        screen.add(marks)
-        distinct = Counter(kind for kind, _ in set(marks))
+        fingerprints = tx.derived.fingerprint_keys(session.id, after=0, before=session.thought_count + 1)
+        filters = FingerprintFilters()
+        filters.add(fingerprints)
+        distinct = Counter(kind for kind, _ in set(fingerprints))
         return Statistics(
-            screen=screen,
+            screen=filters,
             premises=distinct["premise"],
             conclusions=distinct["conclusion"],
-            supports=sum(kind == "premise" for kind, _ in marks),
+            supports=sum(kind == "premise" for kind, _ in fingerprints),
             thoughts_with_reasons=tx.derived.count_fingerprinted(session.id, "premise"),
             thoughts_checked=session.thought_count - len(tx.queues.unchecked_positions(session.id)),
             circles=len(open_findings(ctx, session.id, ["circular"])),

@@ -45,9 +45,11 @@ def matching_tools(ctx: Context, session: Session, branch: Branch, catalogue: Ma
         tool = embedded_text(ctx, f"{name.replace('_', ' ')}: {description[:400]}")
         # What the agent needs now counts for more than what it needed two thoughts ago.
         weighted = [
-            (each.embedded.similarity(tool) * (1 if each.thought is recent[-1] else 0.85), each) for each in said
+            (claim.embedded.similarity(tool) * (1 if claim.thought is recent[-1] else 0.85), claim) for claim in said
         ]
         similarity, best = max(weighted, key=lambda pair: pair[0])
         found.append(ToolMatch(name, best, similarity))
-    ranked = sorted((each for each in found if each.similarity >= _RELEVANT_TOOL), key=lambda each: -each.similarity)
+    ranked = sorted(
+        (match for match in found if match.similarity >= _RELEVANT_TOOL), key=lambda match: -match.similarity
+    )
     return ranked[: ctx.defaults.top_results_count]

@@ -81,7 +81,7 @@ class CheckContext:
 
     @cached_property
     def vectors(self) -> SessionVectors:
-        """Not in the WORDS stage."""
+        """The session's vectors, which are not available in the WORDS stage."""
         return self._vectors.through(self.session, self.thought.position)
 
     def thoughts_at(self, positions: Iterable[int]) -> list[Thought]:
@@ -104,7 +104,7 @@ class CheckContext:
         return (in_words or self.thought.is_revision) and not self.thought.revises
 
     def on_its_line(self, other: Thought) -> bool:
-        """Whether `other` leads to this thought. What a parent branch said after the fork is a rival."""
+        """Tell whether `other` leads to this thought. What a parent branch said after the fork is a rival."""
         return other.position <= self._line.get(other.branch, 0)
 
     @cached_property

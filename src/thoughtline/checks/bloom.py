@@ -19,7 +19,7 @@ class _Layer:
 
 
 class BloomFilter:
-    """Keys are 63-bit hashes. Each new layer is twice as large and twice as strict, which bounds the total error."""
+    """A set of 63-bit hashes. Each new layer is twice as large and twice as strict, which bounds the total error."""
 
     def __init__(self, capacity: int, error_rate: float) -> None:
         self._layers = [_Layer(capacity, error_rate)]
@@ -50,4 +50,4 @@ class BloomFilter:
 
     @property
     def false_positive_rate(self) -> float:
-        return sum((1 - math.exp(-each.hashes * each.count / each.size)) ** each.hashes for each in self._layers)
+        return sum((1 - math.exp(-layer.hashes * layer.count / layer.size)) ** layer.hashes for layer in self._layers)

@@ -31,14 +31,14 @@ class Argument:
     """In the order they were said. The last is in the thought under review."""
 
     def among(self, allowed: Set[Passage]) -> "Argument | None":
-        """Without the sentences that no longer count; None if the last is one of them."""
-        kept = tuple(entry for entry in self.rows if entry.passage in allowed)
+        """Drop the sentences that are not allowed. Return None if the last is one of them."""
+        kept = tuple(row for row in self.rows if row.passage in allowed)
         return Argument(kept) if kept and kept[-1] is self.rows[-1] else None
 
     @property
     def reasoned(self) -> tuple[StatementRow, ...]:
-        """From the first sentence that gives a reason to the last: what a warning quotes."""
-        giving = [at for at, entry in enumerate(self.rows) if reasons_given(entry.statement.text)] or [0]
+        """The rows that a warning quotes: from the first that gives a reason to the last."""
+        giving = [at for at, row in enumerate(self.rows) if reasons_given(row.statement.text)] or [0]
         first = self.rows[giving[0]]
         leans_back = not any(support.premise for support in supports(first.statement.text))
         end = giving[-1] + 1 if self.rows[giving[-1]].position == self.rows[-1].position else None
@@ -50,7 +50,7 @@ class Argument:
 
 
 def argument(table: StatementTable, position: int, cycle: Cycle | None, max_chars: int) -> Argument | None:
-    """The cycle's sentences and their nearest relatives.
+    """Collect the cycle's sentences and those most similar to them.
 
     People give reasons in more ways than a parser knows, so without a cycle it starts from a reason that goes back to
     something already argued. A long thought nearly always has such a reason, so there it takes a clear cycle.
@@ -88,7 +88,7 @@ def _rows_in(table: StatementTable, cycle: Cycle) -> set[int]:
 
 
 def _returning_reason(table: StatementTable, own: range) -> set[int]:
-    """The thought's claim that is most like an earlier one that gives a reason, with that one."""
+    """Find the thought's reasoned claim that is most like an earlier reasoned one, and return both rows."""
     best, found = _SAID_AGAIN, set()
     for row in own:
         statement = table.rows[row].statement
@@ -118,26 +118,28 @@ def _by_links(check: CheckContext) -> Iterator[Finding]:
     earlier = links[: links.index(own[0])] if own else []
     drawn = {(link.from_branch, link.to_branch) for link in earlier}
     for link in own:
-        if (link.from_branch, link.to_branch) not in drawn and (way := _way(earlier, link.to_branch, link.from_branch)):
+        if (link.from_branch, link.to_branch) not in drawn and (
+            path := _shortest_path(earlier, link.to_branch, link.from_branch)
+        ):
             with check.read() as tx:
-                ring = tx.graph.thoughts_by_id(session, (step.thought for step in (*way, link))).values()
+                ring = tx.graph.thoughts_by_id(session, (step.thought for step in (*path, link))).values()
             passages = tuple(map(whole, sorted(ring, key=lambda thought: thought.position)))
             yield new_finding("circular", passages, method="links", score=_LINK_SCORE)
 
 
-def _way(links: list[Link], start: str, goal: str) -> list[Link]:
+def _shortest_path(links: list[Link], start: str, goal: str) -> list[Link]:
     leaving = defaultdict(list)
     for link in links:
         leaving[link.from_branch].append(link)
-    ways: dict[str, list[Link]] = {start: []}
+    paths: dict[str, list[Link]] = {start: []}
     frontier = deque([start])
-    while frontier and goal not in ways:
+    while frontier and goal not in paths:
         branch = frontier.popleft()
         for link in leaving[branch]:
-            if link.to_branch not in ways:
-                ways[link.to_branch] = [*ways[branch], link]
+            if link.to_branch not in paths:
+                paths[link.to_branch] = [*paths[branch], link]
                 frontier.append(link.to_branch)
-    return ways.get(goal, [])
+    return paths.get(goal, [])
 
 
 def _by_judge(check: CheckContext) -> Iterator[Finding]:
@@ -166,8 +168,10 @@ def _by_judge(check: CheckContext) -> Iterator[Finding]:
     else:
         score, method = check.judge.circular(found.sentences) if fits else 0.0, "judge"
     passages = tuple(row.passage for row in found.reasoned)
-    told = check.findings_about(passages[0].thought, ["circular"])
-    if score >= _WARN_FROM and not any(passages[0] in known.passages and known.status != "resolved" for known in told):
+    reported = check.findings_about(passages[0].thought, ["circular"])
+    if score >= _WARN_FROM and not any(
+        passages[0] in known.passages and known.status != "resolved" for known in reported
+    ):
         yield new_finding("circular", passages, method=method, score=score)
 
 

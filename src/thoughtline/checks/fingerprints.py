@@ -28,7 +28,7 @@ class FingerprintFilters:
                 self.filters[kind].add(key)
 
     def suspects(self, claim: Statement) -> list[int]:
-        """Keys of earlier claims that may say the opposite, or give the same thing another value."""
+        """Return the keys of earlier claims that may say the opposite, or give the same thing another value."""
         said = normal_form(claim.text)
         opposite: FingerprintKind = "positive" if said.negative else "negative"
         keys: dict[FingerprintKind, int] = {opposite: fingerprint_key(opposite, said.proposition)}

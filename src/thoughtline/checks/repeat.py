@@ -84,7 +84,10 @@ def _worth_judging(check: CheckContext) -> bool:
 def _plan_and_lack(first: Thought, second: Thought) -> bool:
     """Tell whether one plans a thing and the other says that it is not there yet. Those are two steps."""
     said = [statement for thought in (first, second) for statement in statements(thought.text)]
-    return {(one.mood, normal_form(one.text).negative) for one in said} == {("plan", False), ("claim", True)}
+    return {(statement.mood, normal_form(statement.text).negative) for statement in said} == {
+        ("plan", False),
+        ("claim", True),
+    }
 
 
 def _report(check: CheckContext, earlier: Thought, score: float, method: str) -> Iterator[Finding]:
@@ -101,20 +104,20 @@ def _report(check: CheckContext, earlier: Thought, score: float, method: str) ->
 
 
 def _names_another_thing(earlier: str, later: str) -> bool:
-    """Whether the later text swaps one of the earlier one's numbers, files or identifiers for another."""
+    """Tell whether the later text swaps one of the earlier one's numbers, files or identifiers for another."""
     before, after = ({found.replace(",", "") for found in _PARTICULAR.findall(text)} for text in (earlier, later))
     same_amounts = normal_form(earlier[:2_000]).quantities == normal_form(later[:2_000]).quantities
-    swapped = {each for each in after - before if not (same_amounts and each[0].isdecimal())}
+    swapped = {name for name in after - before if not (same_amounts and name[0].isdecimal())}
     return bool(swapped and before - after)
 
 
 def _needed_score(similarity: float) -> float:
-    """A repeat in nearly the same words leaves the judge in no doubt. Doubt there means that something differs."""
+    # The judge is sure of a repeat in nearly the same words, so doubt there means that something differs.
     return 0.4 + 0.4 * ramp(similarity, 0.72, 0.85)
 
 
 def _restated_share(table: StatementTable, earlier: int, later: int) -> float | None:
-    """For thoughts too long for the judge: how alike their sentences are, if the later adds almost none."""
+    """Score thoughts too long for the judge by their sentences' similarity, if the later adds almost none."""
     before, after = table.rows_of(earlier), table.rows_of(later)
     if not before or not after:
         return None

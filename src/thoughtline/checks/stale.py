@@ -39,7 +39,7 @@ def resting_on(check: CheckContext, target: Thought, withdrawn: Passage) -> Iter
 
 
 def dependents(target: Thought, withdrawn: str, replacement: str, later: Sequence[Thought]) -> list[Passage]:
-    """The sentence of each thought in `later` that leans on the withdrawn text, directly or through another of them."""
+    """Find the sentence of each later thought that depends on the withdrawn text, directly or through another."""
     kept = set(normal_form(replacement[:4_000]).quantities)
     figures = set(normal_form(withdrawn[:4_000]).quantities) - kept
     said_again = {normal_form(statement.text) for statement in statements(replacement)}

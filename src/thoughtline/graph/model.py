@@ -192,7 +192,7 @@ class Document:
 
 @dataclass(frozen=True, slots=True)
 class Fingerprint:
-    """A fingerprint of something that a thought says, for finding it again without a model."""
+    """A hash of something that a thought says, for finding it again without a model."""
 
     kind: FingerprintKind
     key: int
@@ -210,7 +210,7 @@ def new_session_id() -> str:
 
 
 def looks_like_session_id(name: str) -> bool:
-    """Such a name, if unknown, is a mistyped id or one from another store, and not a new alias."""
+    """Tell whether the name, if unknown, is a mistyped id or one from another store, and not a new alias."""
     return name.startswith(ID_PREFIX) and 12 <= len(name) <= 16
 
 
@@ -227,14 +227,14 @@ def new_finding(
     sure: bool = True,
     subject: str | None = None,
 ) -> Finding:
-    """The id follows from the evidence, so two processes that find the same thing store it once."""
+    """Make a finding whose id follows from its evidence, so two processes that find the same thing store it once."""
     evidence = [kind, subject, [(passage.thought, passage.start) for passage in passages]]
     identity = hashlib.sha256(repr(evidence).encode()).hexdigest()[:10]
     return Finding(identity, kind, passages, round(score, 3), sure, method, subject)
 
 
 def now() -> int:
-    """Milliseconds since the epoch."""
+    """Return the milliseconds since the epoch."""
     return time.time_ns() // 1_000_000
 
 

@@ -51,7 +51,7 @@ Chosen = TypeVar("Chosen", bound=Options)
 
 
 def merged(options: Chosen, changes: Mapping[str, Any]) -> Chosen:
-    """The options with some values replaced, at any depth. Keys are the wire's."""
+    """Return the options with some values replaced, at any depth. Keys are the wire's."""
 
     def merge(old: Any, new: Any) -> Any:
         if isinstance(old, Mapping) and isinstance(new, Mapping):

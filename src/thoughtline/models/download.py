@@ -23,7 +23,7 @@ _MANIFEST = "manifest.json"
 
 
 def prepared_folder(model: Model[Any], cache: Path) -> Path | None:
-    """The model's folder, if its files are there at their full sizes."""
+    """Return the model's folder, if its files are there at their full sizes."""
     folder = cache / model.name
     try:
         sizes_match = all((folder / name).stat().st_size == size for name, (size, _) in _manifest(folder).items())

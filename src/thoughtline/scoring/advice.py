@@ -1,4 +1,4 @@
-"""What is wrong with a branch and what to do about it, naming the thoughts."""
+"""Says what is wrong with a branch and what to do about it, naming the thoughts."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -23,16 +23,18 @@ class _Symptom:
 
 _SYMPTOMS = (
     _Symptom(
-        lambda each: each.text_quality.substance < 0.35, "Little readable content", "Restate {} as a concrete claim."
+        lambda scored: scored.text_quality.substance < 0.35,
+        "Little readable content",
+        "Restate {} as a concrete claim.",
     ),
-    _Symptom(lambda each: each.redundancy > 0.6, "Nothing new", "Follow {} with evidence or a decision."),
+    _Symptom(lambda scored: scored.redundancy > 0.6, "Nothing new", "Follow {} with evidence or a decision."),
     _Symptom(
-        lambda each: each.relevance < 0.15 and (each.alignment or 0) < 0.4,
+        lambda scored: scored.relevance < 0.15 and (scored.alignment or 0) < 0.4,
         "No clear link to earlier steps",
         "Say how {} bears on this branch, or give it its own.",
     ),
     _Symptom(
-        lambda each: each.alignment is not None and each.alignment < 0.1,
+        lambda scored: scored.alignment is not None and scored.alignment < 0.1,
         "Far from the goal",
         "Tie {} to the goal, or change the goal.",
     ),
@@ -45,10 +47,10 @@ def advise(window: Sequence[ScoredThought], faults: Sequence[QuotedFinding]) -> 
         for fault in faults
         if fault.finding.sure and fault.kind.advice
     ][-2:]
-    remaining = [each for each in window if not each.thought.superseded]
+    remaining = [scored for scored in window if not scored.thought.superseded]
     for symptom in _SYMPTOMS:
-        if showing := [each.thought for each in remaining if symptom.shows(each)]:
+        if showing := [scored.thought for scored in remaining if symptom.shows(scored)]:
             names = name_thoughts(showing[-3:])
             advice.append(Advice(f"{symptom.issue}: {names}.", symptom.suggestion.format(names)))
-            remaining = [each for each in remaining if not symptom.shows(each)]
+            remaining = [scored for scored in remaining if not symptom.shows(scored)]
     return advice[:3]

@@ -1,4 +1,4 @@
-"""Scoring a branch or a whole chain from what is stored. Reading a score changes nothing."""
+"""Scores a branch or a whole chain from what is stored. Reading a score changes nothing."""
 
 from dataclasses import dataclass, replace
 
@@ -40,7 +40,7 @@ def assess(ctx: Context, session: Session, branch: str | None) -> Assessment:
     repeats = {
         finding.passages[-1].thought for finding in raised if finding.sure and ctx.kinds[finding.kind].is_redundancy
     }
-    window = [replace(each, repeats=each.thought.id in repeats) for each in _scored(ctx, session, thoughts)]
+    window = [replace(scored, repeats=scored.thought.id in repeats) for scored in _scored(ctx, session, thoughts)]
     options = ctx.evaluation(session)
     score = score_branch(window, faults, options)
     should_pivot = bool(window) and score.overall < options.suggest_pivot_threshold
@@ -80,9 +80,9 @@ class Rating:
 
 
 def rate(ctx: Context, session: Session, thought: Thought) -> Rating:
-    """The rat tool's figures for a thought and for the chain it belongs to."""
+    """Compute the rat tool's figures for a thought and for the chain it belongs to."""
     chain = assess(ctx, session, None)
-    own = next((each for each in chain.window if each.thought.id == thought.id), None)
+    own = next((scored for scored in chain.window if scored.thought.id == thought.id), None)
     with ctx.store.read() as tx:
         revisions = tx.graph.recent_revisions(session.id, WINDOW)
         success = _branch_success_rate(tx, session, thought)

@@ -18,7 +18,7 @@ _ATTENTION = {"active": 1.0, "completed": 1.0, "suspended": 0.5, "dead_end": 0.1
 
 
 def echo(similarity: float, new_terms: float) -> float:
-    """How far a text says another again. A deduction reuses its premises' words, so only a near copy counts in full."""
+    """Score how far a text repeats another. Deductions reuse words, so only a near copy counts in full."""
     alike = 0.5 * ramp(similarity, 0.7, 0.95) + 0.5 * ramp(similarity, 0.95, 0.99)
     return alike * (1 - ramp(new_terms, 0.1, 0.7))
 
@@ -51,7 +51,7 @@ class ScoredThought:
 
     @property
     def belonging(self) -> float:
-        """Whether it follows from the thoughts before it or, failing that, serves the goal."""
+        """How well it follows from the thoughts before it or, failing that, serves the goal."""
         return max(self.relevance, 0.8 * (self.alignment or 0))
 
     @property
@@ -60,7 +60,7 @@ class ScoredThought:
 
     @property
     def gain(self) -> float:
-        """New words are no gain when they are noise or are about something else."""
+        """The information that it adds. New words are no gain when they are noise or are about something else."""
         novelty = 0.3 + 0.7 * ramp(self.relation.new_terms, 0, 0.5)
         content = self.text_quality.substance * (0.4 + 0.6 * self.text_quality.richness)
         return novelty * content * (1 - self.redundancy) * (0.15 + 0.85 * self.belonging)
@@ -86,16 +86,16 @@ class BranchScore:
 
 
 def score_branch(window: Sequence[ScoredThought], faults: Sequence[Finding], options: EvaluationOptions) -> BranchScore:
-    """`faults` are the open contradictions and circles among these thoughts."""
-    standing = [each for each in window if not each.thought.superseded] or window
+    """Score a branch's latest thoughts. `faults` are the open contradictions and circles among them."""
+    standing = [scored for scored in window if not scored.thought.superseded] or window
     if not standing:
         return BranchScore()
-    alignments = [each.alignment for each in standing if each.alignment is not None]
-    confidences = [each.thought.confidence for each in window if each.thought.confidence is not None][-5:]
-    coherence = mean(each.coherence for each in standing)
+    alignments = [scored.alignment for scored in standing if scored.alignment is not None]
+    confidences = [scored.thought.confidence for scored in window if scored.thought.confidence is not None][-5:]
+    coherence = mean(scored.coherence for scored in standing)
     contradiction = 1 - math.prod(1 - fault.score * (0.6 if fault.sure else 0.4) for fault in faults)
-    gain = mean(each.gain for each in standing)
-    redundancy = mean(each.redundancy for each in standing)
+    gain = mean(scored.gain for scored in standing)
+    redundancy = mean(scored.redundancy for scored in standing)
     alignment = mean(alignments) if alignments else None
     gradient = mean(after - before for before, after in pairwise(confidences)) if len(confidences) > 1 else None
 
@@ -112,7 +112,7 @@ def score_branch(window: Sequence[ScoredThought], faults: Sequence[Finding], opt
     total = sum(weight for weight, _ in known)
     blend = sum(weight * value for weight, value in known) / total if total else 0.5
     # Noise, repetition and asides contradict nothing, and would otherwise collect those points.
-    worth = mean(each.worth * (0.4 + 0.6 * each.belonging) for each in standing)
+    worth = mean(scored.worth * (0.4 + 0.6 * scored.belonging) for scored in standing)
     sound = 0.25 + 0.75 * worth
     share = weights.contradiction / total if total else 0
     # The two sentences of a conflict are as specific as any, and would otherwise earn more than the conflict costs.
@@ -122,7 +122,7 @@ def score_branch(window: Sequence[ScoredThought], faults: Sequence[Finding], opt
 
 
 def branch_priority(branch: Branch, score: BranchScore, incoming: Sequence[Link]) -> float:
-    """Where to look next: the score, moved by what other branches say of this one, and lowered once it is set aside."""
+    """Return the score, moved by other branches' links to this one, and lowered once it is set aside."""
     latest = {(link.from_branch, link.kind): link for link in incoming if link.from_branch != branch.name}
     backing = sum(_BACKING[link.kind] * link.strength for link in latest.values())
     base = score.overall if branch.thought_count else 0.5

@@ -44,20 +44,20 @@ def confidence(scored: ScoredThought) -> float:
 
 
 def overall_quality(window: Sequence[ScoredThought], contradiction: float) -> float:
-    return mean(metrics(each).quality for each in window if not each.thought.superseded) * (1 - contradiction / 2)
+    return mean(metrics(scored).quality for scored in window if not scored.thought.superseded) * (1 - contradiction / 2)
 
 
 def revision_impact(revisions: Sequence[ScoredThought]) -> float:
-    """A revision that names no target is measured by how much of it is new."""
+    """Average how much the revisions changed. One that names no target is measured by how much of it is new."""
     return mean(
-        each.text_quality.substance
-        * (each.relation.new_terms if each.relation.change is None else each.relation.change)
-        for each in revisions
+        scored.text_quality.substance
+        * (scored.relation.new_terms if scored.relation.change is None else scored.relation.change)
+        for scored in revisions
     )
 
 
 def branch_success_rate(endings: Sequence[tuple[Branch, Thought]], conclusion: Thought | None) -> float:
-    """Each side branch, given with its last thought, counts 1 if it won out, 0 if given up, and a half while open."""
+    """Average the side branches, each given with its last thought: 1 if it won, 0 if given up, 0.5 while open."""
     open_endings = [last for branch, last in endings if not _given_up(branch, last)]
     adopted = None
     if conclusion and open_endings:

@@ -1,4 +1,4 @@
-"""What a text shows by itself: whether it is meaningful prose, and how specific and reasoned it is."""
+"""Scores a text by itself: whether it is meaningful prose, and how specific and reasoned it is."""
 
 import re
 from collections.abc import Sequence
@@ -83,7 +83,7 @@ def _spelling(tokens: Sequence[str]) -> float:
 
 
 def _grammar(tokens: Sequence[str], concrete: int) -> float:
-    """Sentences have little words, in the right places, and more to them than connectives."""
+    """Score whether the text has function words, in the right places, and more to it than connectives."""
     little = sum(
         word not in _CONNECTIVES and (word in FUNCTION_WORDS or word in FOREIGN_FUNCTION_WORDS) for word in tokens
     )
@@ -99,7 +99,7 @@ def _grammar(tokens: Sequence[str], concrete: int) -> float:
 
 
 def _reasons(text: str) -> int:
-    """Connectives count only where each brings in something new."""
+    """Count the connectives that bring in something new."""
     seen: set[str] = set()
     count = 0
     for index, clause in enumerate(cues.REASONING.split(text)):

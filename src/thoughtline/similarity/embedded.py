@@ -34,11 +34,11 @@ class EmbeddedText:
         return min(1.0, max(0.0, float(self.vector @ other.vector)))
 
 
-def blend(points: Sequence[EmbeddedText]) -> EmbeddedText:
-    """One point that stands for several."""
-    text = "\n".join(point.text[:2_000] for point in points)
-    vectors = [point.vector for point in points if point.vector is not None]
-    if not vectors or len(vectors) < len(points):
+def blend(parts: Sequence[EmbeddedText]) -> EmbeddedText:
+    """Return one embedded text that stands for several."""
+    text = "\n".join(part.text[:2_000] for part in parts)
+    vectors = [part.vector for part in parts if part.vector is not None]
+    if not vectors or len(vectors) < len(parts):
         return EmbeddedText(text)
     return EmbeddedText(text, centre(np.array(vectors)))
 

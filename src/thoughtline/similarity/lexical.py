@@ -1,4 +1,4 @@
-"""How a thought stands to earlier ones, by vectors when there are any and by words when not."""
+"""Measures by words how a thought relates to earlier ones."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ SIMILARITY_FLOOR = 0.3
 
 
 def term_similarity(first: frozenset[str], second: frozenset[str]) -> float:
-    """Term overlap, bent to lie roughly where the embedder's similarities do."""
+    """Return the term overlap, scaled to lie roughly where the embedder's similarities do."""
     return float(overlap(first, second) ** 0.6)
 
 
@@ -26,14 +26,14 @@ def new_terms(text: str, earlier: Sequence[str]) -> float:
 
 
 def change(revision: str, target: str, similarity: float) -> float:
-    """A reversal or another number changes a lot in few words, and embeddings barely notice either."""
+    """Measure how far a revision moved. A negation or a new number counts a lot, as embeddings barely notice them."""
     before, after = normal_form(target[:2_000]), normal_form(revision[:2_000])
     reverses = before.negative != after.negative or bool(set(after.quantities) - set(before.quantities))
     return max(ramp(1 - similarity, 0.03, 0.5), 0.7 * reverses)
 
 
 def relate_by_words(thought: Thought, earlier: Sequence[Thought], target: Thought | None) -> Relation:
-    """`earlier` are the thoughts before it on its branch, oldest first."""
+    """Relate a thought to the `earlier` ones on its branch, which are given oldest first."""
     similarities = [word_similarity(thought.text, other.text) for other in earlier]
     return Relation(
         # Related sentences often share no word, so words alone never rule that a thought is off the subject.

@@ -19,7 +19,7 @@ class NeighbourGraph:
             self._neighbours[first][second] = self._neighbours[second][first] = similarity
 
     def path(self, start: int, end: int) -> list[tuple[int, float]]:
-        """Positions, each with its similarity to the one before. Small steps are preferred to one leap."""
+        """Find a path of positions, each with its similarity to the one before. Small steps are preferred to a leap."""
         came_from: dict[int, int] = {}
         frontier = [(0.0, start, start)]
         while frontier and end not in came_from:
@@ -31,14 +31,14 @@ class NeighbourGraph:
                         heapq.heappush(frontier, (cost + _STEP_COST + (1 - similarity) ** 3, other, here))
         if end not in came_from:
             return []
-        way = []
+        steps = []
         while end != start:
-            way.append((end, self._neighbours[end][came_from[end]]))
+            steps.append((end, self._neighbours[end][came_from[end]]))
             end = came_from[end]
-        return [(start, 1.0), *reversed(way)]
+        return [(start, 1.0), *reversed(steps)]
 
     def clusters(self) -> list[set[int]]:
-        """Groups of two or more thoughts on one topic, largest first."""
+        """Find groups of two or more thoughts on one topic, largest first."""
         unseen, found = set(self._neighbours), []
         while unseen:
             frontier = [unseen.pop()]

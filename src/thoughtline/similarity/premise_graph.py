@@ -29,11 +29,11 @@ class Cycle:
     edges: tuple[Edge, ...]
     """In the order they were said."""
     strength: float
-    """Of its weakest joint."""
+    """That of its weakest match."""
 
 
 class PremiseGraph:
-    """An edge leads from a premise to a conclusion. A joint is a conclusion met again as a premise."""
+    """An edge leads from a premise to a conclusion. A match is a conclusion that recurs as a premise."""
 
     def __init__(self) -> None:
         self._edges: list[Edge] = []
@@ -50,7 +50,7 @@ class PremiseGraph:
         self._conclusions.extend(conclusion[np.newaxis])
 
     def strongest_cycle(self, position: int) -> Cycle | None:
-        """Of the cycles that the thought at `position` closes, whatever their length."""
+        """Find the strongest of the cycles, of any length, that the thought at `position` closes."""
         closing = self._rows_of(position)
         cycles = filter(None, (self._cycle_through(row, row + 1) for row in closing))
         return max(cycles, key=lambda cycle: cycle.strength, default=None)
@@ -60,7 +60,7 @@ class PremiseGraph:
         return range(first, end)[-_CLOSING_EDGES:]
 
     def _cycle_through(self, start: int, known: int) -> Cycle | None:
-        """A widest-path search from the edge back to itself."""
+        """Find the widest path from the edge back to itself."""
         frontier: list[tuple[float, int, tuple[int, ...]]] = [(-np.inf, 0, (start,))]
         visited: set[int] = set()
         while frontier and len(visited) < _EDGES_VISITED:
@@ -76,7 +76,7 @@ class PremiseGraph:
     def _matches(self, row: int, known: int) -> list[tuple[int, float]]:
         premises, conclusions = self._premises.rows[:known], self._conclusions.rows[:known]
         similarity = premises @ conclusions[row]
-        # Clauses on one topic are all alike. A true joint fits better than "same conclusion" or "same premise" do.
+        # Clauses on one topic are all alike. A true match fits better than "same conclusion" or "same premise" do.
         rival = np.maximum(conclusions @ conclusions[row], premises @ premises[row])
         strength = similarity + 0.5 * np.clip(similarity - rival, -0.4, 0.2)
         best = np.argsort(-strength, kind="stable")[:_MATCHES_PER_EDGE].tolist()

@@ -12,7 +12,7 @@ from thoughtline.similarity import statement_table
 from thoughtline.similarity.matrix import GrowingRows
 from thoughtline.similarity.premise_graph import Edge, PremiseGraph
 from thoughtline.similarity.statement_table import StatementTable
-from thoughtline.text.premises import closing_point, supports
+from thoughtline.text.premises import closing_clause, supports
 from thoughtline.text.sentences import passages_of
 from thoughtline.text.statements import statements
 from thoughtline.vectors import Vectors, centre, pack, unpack
@@ -27,28 +27,28 @@ _BATCH = 200
 
 
 def parts_of(text: str) -> list[str]:
-    """What to embed: each statement, then each support's two clauses, then the point the text ends on."""
+    """List what to embed: each statement, then each support's two clauses, then the closing clause."""
     said = statements(text)
     clauses = [clause for support in supports(text) for clause in (support.premise, support.conclusion)]
-    return [*(statement.standalone for statement in said), *clauses, closing_point(said)]
+    return [*(statement.standalone for statement in said), *clauses, closing_clause(said)]
 
 
 class ParsedSession:
     def __init__(self) -> None:
         self.table = StatementTable()
         self.graph = PremiseGraph()
-        self._last_point: Vectors | None = None
+        self._closing_vector: Vectors | None = None
 
     def add(self, position: int, thought: str, text: str, vectors: Vectors) -> None:
-        """`vectors` are those of the text's `parts_of`."""
+        """Add a thought, given the vectors of its text's `parts_of`."""
         said = statements(text)
         self.table.add(position, thought, said, vectors[: len(said)])
         clauses = vectors[len(said) : -1]
         for support, premise, conclusion in zip(supports(text), clauses[::2], clauses[1::2], strict=True):
-            grounds = premise if support.premise else self._last_point
+            grounds = premise if support.premise else self._closing_vector
             if grounds is not None:
                 self.graph.add(Edge(position, Passage(thought, support.start, support.end)), grounds, conclusion)
-        self._last_point = vectors[-1].copy() if closing_point(said) else None
+        self._closing_vector = vectors[-1].copy() if closing_clause(said) else None
 
 
 def parts_key(vector_key: str, version: int | None = None) -> str:
@@ -65,19 +65,19 @@ class SessionVectors:
         self._centres = GrowingRows()
 
     def reaches(self, position: int) -> bool:
-        """False when a backlog has left the position far behind what is held, or far ahead of it."""
+        """Tell whether the position is in reach. A backlog can leave it far behind what is held, or far ahead."""
         rows = self.parsed.table.rows
         dropped = position < self.last and len(rows) >= statement_table.CAPACITY and rows[0].position >= position
         return self.first <= max(1, position - REACH // 2) and position - REACH <= self.last + 1 and not dropped
 
     def similarities(self, position: int) -> Vectors:
-        """Of a thought to each earlier one, starting at `first`."""
+        """Return a thought's similarity to each earlier one, starting at `first`."""
         row = position - self.first
         similarities: Vectors = self._centres.rows[:row] @ self._centres.rows[row]
         return similarities
 
     def nearest(self, position: int, count: int) -> list[tuple[int, float]]:
-        """The positions of the earlier thoughts most like this one, with their similarities."""
+        """Return the positions of the earlier thoughts most like this one, with their similarities."""
         similarities = np.clip(self.similarities(position), 0, 1)
         best = np.argsort(-similarities, kind="stable")[:count].tolist()
         return [(self.first + row, round(float(similarities[row]), 4)) for row in best]
@@ -117,7 +117,7 @@ class VectorCache:
         return held
 
     def _vectors(self, session: Session, thoughts: Sequence[Thought]) -> Iterator[list[Vectors]]:
-        """For each thought, those of its passages and those of its parts."""
+        """Yield, for each thought, the vectors of its passages and those of its parts."""
         splitters = {self._models.vector_key: passages_of, parts_key(self._models.vector_key): parts_of}
         with self._store.read() as tx:
             positions = [thought.position for thought in thoughts]

@@ -1,4 +1,4 @@
-"""Finding a session's thoughts by meaning, or by words while there are no vectors."""
+"""Finds a session's thoughts by meaning, or by words while there are no vectors."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ def similar_thoughts(ctx: Context, session: Session, query: str, limit: int, *, 
 
 
 def similarities(ctx: Context, session: Session, text: str, positions: Sequence[int]) -> dict[int, float]:
-    """How like the text each of these thoughts is, judged by its closest passage."""
+    """Return each of these thoughts' similarity to the text, by its closest passage."""
     scores: dict[int, float] = {}
     for start in range(0, len(positions), _BATCH):
         batch = positions[start : start + _BATCH]

@@ -1,4 +1,4 @@
-"""Reading a confidence out of text, as models write it."""
+"""Reads a confidence out of text, as models write it."""
 
 import re
 
@@ -38,13 +38,13 @@ _LEFT_AROUND = re.compile(r"[\[(*]{0,3}\0[\])*]{0,3}")
 
 
 def stated_confidence(text: str) -> float | None:
-    """The last confidence that the text states, from 0 to 1. One whose scale is unclear counts as none."""
+    """Return the last confidence that the text states, from 0 to 1. One whose scale is unclear counts as none."""
     matches = _matches(text)
     return _as_share(matches[-1]) if matches else None
 
 
 def bare_confidence(text: str) -> float | None:
-    """A reply such as "0.9" or "I'd say 80%", which is a confidence only where one was asked for."""
+    """Parse a reply such as "0.9" or "I'd say 80%", which is a confidence only where one was asked for."""
     match = _ALONE.fullmatch(text.strip())
     return _as_share(match) if match else None
 

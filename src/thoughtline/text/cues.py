@@ -116,7 +116,7 @@ AGAINST = _cue(
     r"n't\b|\b(?:not?|never|none|nothing|neither|cannot|too|out|off|against|wrong|worse|overkill|but|though|so much for"
     r"|(?:drop|reject|abandon|discard|scrap|skip|fail|pass|dismiss|exclud|eliminat|shelv|ditch|revert|los[et])\w*)\b"
 )
-"""Some word of which is in nearly every sentence that turns something down."""
+"""Words of which nearly every sentence that turns something down has one."""
 
 OBLIGATION = _cue(
     r"(?<!\bi )\b(?:must(?! (?:be \w+ing|have \w+ed|have been))|shall not|at most"

@@ -51,7 +51,7 @@ def fingerprints_of(text: str) -> list[Fingerprint]:
 
 
 def plain_claims(text: str) -> Iterator[Statement]:
-    """Claims that mean the same wherever they stand."""
+    """Yield the claims that mean the same wherever they stand."""
     for statement in statements(text):
         leans_on_context = statement.listed or cues.POINTS_BACK.match(statement.text)
         if statement.mood == "claim" and not leans_on_context and not _NOT_ALL.search(statement.text):

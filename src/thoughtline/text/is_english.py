@@ -1,4 +1,4 @@
-"""Telling English from other languages, which the English models and word lists cannot judge."""
+"""Tells English from other languages, which the English models and word lists cannot judge."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,7 @@ FOREIGN_FUNCTION_WORDS = word_set(
 
 
 def is_foreign(words: Sequence[str]) -> bool:
-    """Names and loanwords do not make a sentence foreign; grammar words and another script do."""
+    """Tell whether the words are not English. Grammar words and another script count; names and loanwords do not."""
     alphabetic = [word for word in words if word.isalpha()]
     if not alphabetic:
         return False

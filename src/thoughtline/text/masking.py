@@ -1,4 +1,4 @@
-"""Hiding obvious credentials before a text is stored."""
+"""Masks obvious credentials before a text is stored."""
 
 import re
 from functools import lru_cache
@@ -51,7 +51,7 @@ _IDENTIFIER = re.compile(r"[a-z]{1,12}\d{0,3}(?:[_-][a-z]{1,12}\d{0,3})+|(?:[A-Z
 # A step is masked for routing, and again on its way into the log.
 @lru_cache(maxsize=1)
 def masked(text: str, *, keep_length: bool = False) -> str:
-    """Never longer than the text. `keep_length` is for text that findings already point into."""
+    """Mask credentials, never lengthening the text. `keep_length` is for text that findings already point into."""
 
     def hide(found: re.Match[str]) -> str:
         group = "secret" if found["secret"] else "quoted"
@@ -69,6 +69,6 @@ def masked(text: str, *, keep_length: bool = False) -> str:
 
 
 def _looks_random(value: str, *, is_quoted: bool) -> bool:
-    """So that `max_tokens = 40960000` and `next_token = page2_cursor` stay."""
+    """Tell a secret from a plain value, as in `max_tokens = 40960000` or `next_token = page2_cursor`."""
     mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
     return mixed and (is_quoted or not _IDENTIFIER.fullmatch(value))

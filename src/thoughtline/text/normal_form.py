@@ -1,4 +1,4 @@
-"""A claim reduced, with no model, to what it is about, its polarity and its quantities."""
+"""Reduces a claim, with no model, to its subject, its polarity and its quantities."""
 
 import re
 from dataclasses import dataclass
@@ -60,7 +60,7 @@ def normal_form(text: str) -> NormalForm:
 
     kept, negations = [], 0
     for word in words(
-        _SYMBOL.sub(lambda mark: f" _{ord(mark[0])} ", _QUANTITY.sub(blank, _INTERJECTION.sub("", text)))
+        _SYMBOL.sub(lambda symbol: f" _{ord(symbol[0])} ", _QUANTITY.sub(blank, _INTERJECTION.sub("", text)))
     ):
         if word in _PLAIN_NEGATION:
             negations += 1
@@ -74,7 +74,7 @@ def normal_form(text: str) -> NormalForm:
 
 
 def only_the_units_differ(first: str, second: str) -> bool:
-    """Whether two claims give the same amounts in other figures. The judge cannot convert units."""
+    """Tell whether two claims give the same amounts in other units, which the judge cannot convert."""
     one, other = normal_form(first), normal_form(second)
     written = [{match[1].replace(",", "") for match in _QUANTITY.finditer(text)} for text in (first, second)]
     return one.negative == other.negative and set(one.quantities) == set(other.quantities) and written[0] != written[1]

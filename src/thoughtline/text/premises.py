@@ -1,4 +1,4 @@
-"""Finding what a text gives as the reason for what."""
+"""Finds the premises and conclusions in a text."""
 
 import re
 from collections.abc import Iterator
@@ -68,7 +68,7 @@ class Support:
 
 @lru_cache(maxsize=32)
 def supports(text: str) -> tuple[Support, ...]:
-    """A premise of "" stands for whatever the thought before this one ended on."""
+    """Find the text's premise-conclusion pairs. An empty premise stands for the previous thought's last clause."""
     found = []
     last, last_start = "", 0
     for statement in statements(text):
@@ -88,24 +88,24 @@ def reasons_given(sentence: str) -> int:
     return sum(1 for part in _INDEPENDENT.split(sentence) for _ in _supports_in(part))
 
 
-def closing_point(said: tuple[Statement, ...]) -> str:
-    """What a "Therefore" at the start of the next thought refers to."""
+def closing_clause(said: tuple[Statement, ...]) -> str:
+    """Return the clause that a "Therefore" at the start of the next thought refers to."""
     claims = [statement.text for statement in said if statement.mood == "claim"]
     return main_clause(_INDEPENDENT.split(claims[-1])[-1]) if claims else ""
 
 
 def main_clause(sentence: str) -> str:
-    """The sentence's final conclusion, or all of it if it gives no reasons."""
+    """Return the sentence's final conclusion, or all of it if it gives no reasons."""
     links = list(_supports_in(sentence))
     premises = {premise for premise, _ in links}
     return next((conclusion for _, conclusion in reversed(links) if conclusion not in premises), _clause(sentence))
 
 
 def _supports_in(sentence: str) -> Iterator[tuple[str, str]]:
-    """Pairs of premise and conclusion. An empty one was said before the sentence."""
+    """Yield pairs of premise and conclusion. An empty one was said before the sentence."""
     if fronted := _FRONTED.fullmatch(sentence):
         rest = fronted["conclusion"]
-        clauses = [_clause(each) for each in _CONNECTIVE.split(rest)[::3]]
+        clauses = [_clause(piece) for piece in _CONNECTIVE.split(rest)[::3]]
         if (premise := _clause(fronted["reason"])) and (conclusion := next(filter(None, clauses), "")):
             yield premise, conclusion
         yield from (link for link in _links(rest) if all(link))
@@ -130,6 +130,6 @@ def _links(sentence: str) -> Iterator[tuple[str, str]]:
 
 
 def _clause(text: str) -> str:
-    """Empty if nothing is left but words like "we know this"."""
+    """Return the clause without framing like "we know this", or "" if nothing else is left."""
     clause = _FRAMING.sub("", text.strip(" ,.;:!—-")).removesuffix(" and").strip(" ,")
     return clause if terms(clause) else ""

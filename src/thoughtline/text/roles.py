@@ -1,4 +1,4 @@
-"""What a sentence is for: a constraint, a decision, something ruled out, an open issue, or none of these.
+"""Classifies a sentence as a constraint, a decision, something ruled out, an open issue, or none of these.
 
 Two linear classifiers vote, one on the sentence's wording and one on its vector. evaluation/train_roles.py fits them.
 """
@@ -35,13 +35,13 @@ def roles(sentence: str, vector: Vectors | None = None, embedder: str = "") -> M
     """Return the chance of each role. Without a vector, or weights for its embedder, by wording alone."""
     wording = _weights()["wording"]
     logits = [
-        sum(column) for column in zip(*(wording[each] for each in features(sentence) if each in wording), strict=True)
+        sum(column) for column in zip(*(wording[name] for name in features(sentence) if name in wording), strict=True)
     ]
     if vector is not None and embedder in _weights():
         matrix, bias = _vector_head(embedder)
         logits = [0.7 * (own + other) for own, other in zip(logits, (matrix @ vector + bias).tolist(), strict=True)]
     odds = [math.exp(logit - max(logits)) for logit in logits]
-    return {role: each / sum(odds) for role, each in zip(ROLES, odds, strict=True)}
+    return {role: weight / sum(odds) for role, weight in zip(ROLES, odds, strict=True)}
 
 
 @cache

@@ -25,7 +25,7 @@ _MOST_TERMS = 60_000
 
 
 def search_terms(text: str) -> Counter[str]:
-    """Each term as a short hash: no tokenizer splits it, and no query parser reads it as syntax."""
+    """Count the text's terms, as short hashes, which no tokenizer splits and no query parser reads as syntax."""
     text = unicodedata.normalize("NFKC", text).replace("’", "'")
     tokens = _TOKEN.findall(text) + ([] if text.isascii() else _UNSPACED_PAIR.findall(text))
     return Counter(chain.from_iterable(map(_terms, [token[:_LONGEST_CACHED] for token in tokens])))
@@ -39,16 +39,16 @@ def indexed_terms(text: str) -> str:
 
 @lru_cache(maxsize=8_192)
 def _terms(token: str) -> tuple[str, ...]:
-    """An identifier or a path counts whole, and by its parts."""
+    """Return a token's hashed stems. An identifier or a path counts whole, and by its parts."""
     if token.casefold() in FUNCTION_WORDS:
         return ()
     parts = [token, *_WORD.findall(token), *(_PIECE.findall(token) if token.isascii() else ())]
     stems = dict.fromkeys(stem(word) for word in map(str.casefold, parts) if word not in FUNCTION_WORDS)
-    return tuple(f"{zlib.crc32(each.encode()):x}" for each in stems)
+    return tuple(f"{zlib.crc32(term.encode()):x}" for term in stems)
 
 
 def quotes(text: str, phrase: str) -> bool:
-    """Whether the phrase stands in the text as it is, apart from case and spacing, and not inside a longer word."""
+    """Tell whether the text has the phrase, apart from case and spacing, and not inside a longer word."""
     folded = text.lower()
     if not all(word in folded for word in phrase.lower().split()):
         return False
@@ -57,9 +57,9 @@ def quotes(text: str, phrase: str) -> bool:
 
 
 def excerpt(text: str, query: str, limit: int) -> str:
-    """The stretch of the text around the query, or around the longest word of it that is there."""
+    """Return the stretch of the text around the query, or around the longest word of it that is there."""
     folded = text.lower()
     sought = [query.strip(), *sorted(query[:400].split(), key=len, reverse=True)[:8]]
-    at = next((found for each in sought if (found := folded.find(each.lower())) >= 0), 0)
+    at = next((found for part in sought if (found := folded.find(part.lower())) >= 0), 0)
     start = 0 if at < limit // 2 else max(text.rfind(" ", at - limit // 2, at - limit // 4) + 1, at - limit // 2)
     return "…" * (start > 0) + clip(text[start : start + 8 * limit], limit)

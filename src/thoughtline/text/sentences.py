@@ -1,4 +1,4 @@
-"""Splitting Markdown-like text into sentences that remember where they stood."""
+"""Splits Markdown-like text into sentences, with their offsets."""
 
 import re
 from collections.abc import Iterator
@@ -57,7 +57,7 @@ def passages_of(text: str) -> list[str]:
 
 
 def _blocks(text: str) -> Iterator[tuple[int, int, BlockKind]]:
-    """Lines with their role; prose that was wrapped in mid-sentence is joined again."""
+    """Yield each line's span and kind, joining prose that was wrapped in mid-sentence."""
     held: tuple[int, int, BlockKind] | None = None
     fenced = ""
     for line in _LINE.finditer(text):
@@ -93,7 +93,7 @@ def _is_abbreviation(text: str, start: int, stop: int) -> bool:
 
 
 def _cut(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    """The span without surrounding space, in pieces of bounded length so that no later step is quadratic."""
+    """Yield the span without surrounding space, in pieces of bounded length so that no later step is quadratic."""
     while start < end:
         stop = end
         if end - start > _LONGEST:

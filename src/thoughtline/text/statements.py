@@ -1,4 +1,4 @@
-"""From a thought's text to its statements, each marked as a claim or as something that asserts nothing."""
+"""Splits a thought into statements, and classifies each as a claim, a plan, a question and so on."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -27,13 +27,13 @@ class Statement:
 
     @property
     def standalone(self) -> str:
-        """With its context when it opens on a word like "it", so that it can be found by its real subject."""
+        """The text, after its context if it opens on a word like "it", so that its real subject finds it."""
         return f"{self.context} {self.text}" if self.context and cues.POINTS_BACK.match(self.text) else self.text
 
 
 @lru_cache(maxsize=32)
 def statements(text: str) -> tuple[Statement, ...]:
-    """Code, quotations and headings are left out. Past MAX_STATEMENTS, so is the middle of the text."""
+    """Find the statements outside code, quotations and headings. Past MAX_STATEMENTS, the middle is dropped."""
     found: dict[str, Statement] = {}
     previous: Sentence | None = None
     all_foreign = is_foreign(words(text[:4_000]))
@@ -71,7 +71,7 @@ def _mood(sentence: Sentence) -> Mood:
 
 
 def _is_command(sentence: Sentence) -> bool:
-    """Many verbs are nouns too ("Test coverage is low"), so a later verb or a plain noun after them speaks against."""
+    # Many verbs are nouns too ("Test coverage is low"), so the words that follow decide.
     first, second, *rest = words(sentence.text)
     if first not in cues.COMMAND_VERBS or not sentence.text.lower().startswith(first + " "):
         return False

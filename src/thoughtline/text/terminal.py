@@ -1,4 +1,4 @@
-"""Text that cannot drive a terminal."""
+"""Escapes text for printing to a terminal."""
 
 import unicodedata
 

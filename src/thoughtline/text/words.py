@@ -1,4 +1,4 @@
-"""Words and terms: what is left of meaning when no model is at hand."""
+"""Splits text into words and stemmed terms, for comparing it without a model."""
 
 import math
 import re
@@ -42,7 +42,7 @@ FUNCTION_WORDS = (
 
 
 def words(text: str) -> list[str]:
-    """Lower-case words. Scripts written without spaces give overlapping pairs of characters."""
+    """Split into lower-case words. Scripts written without spaces give overlapping pairs of characters."""
     text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
     if text.isascii() or not _UNSPACED_RUN.search(text):
         return _SPACED_WORD.findall(text)
@@ -69,7 +69,7 @@ def terms(text: str) -> frozenset[str]:
 
 
 def overlap(first: Set[str], second: Set[str]) -> float:
-    """The cosine of two sets of terms."""
+    """Return the cosine of two sets of terms."""
     return len(first & second) / math.sqrt(len(first) * len(second)) if first and second else 0.0
 
 
@@ -78,6 +78,6 @@ def same_wording(first: str, second: str) -> bool:
 
 
 def clip(text: str, limit: int) -> str:
-    """One line of at most `limit` characters."""
+    """Shorten the text to one line of at most `limit` characters."""
     line = " ".join(text[: limit * 8].split())
     return line if len(line) <= limit and len(text) <= limit * 8 else line[: limit - 1].rstrip() + "…"

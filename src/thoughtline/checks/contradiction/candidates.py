@@ -1,4 +1,4 @@
-"""Choosing the few pairs of claims worth the judge's time, and wording the question it is asked."""
+"""Chooses the few pairs of claims worth judging, and words them for the judge."""
 
 import re
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ class Candidate:
 
 
 def candidates(table: StatementTable, position: int) -> list[Candidate]:
-    """A thought's claims beside their nearest earlier claims, the likeliest conflict first."""
+    """Pair a thought's claims with their nearest earlier claims, the likeliest conflict first."""
     own = table.rows_of(position)
     claims = [row for row in own if _may_conflict(table.rows[row].statement)]
     if not claims or not own.start:
@@ -43,7 +43,7 @@ def candidates(table: StatementTable, position: int) -> list[Candidate]:
 
 
 def _may_conflict(statement: Statement) -> bool:
-    """A plan asserts nothing, but may take something for granted: "I'll replay them from the dead-letter queue"."""
+    """Tell whether it is a claim, or a plan that may presuppose one: "I'll replay them from the dead-letter queue"."""
     is_step = (
         statement.mood == "plan" and not statement.listed and statement.text.lower().startswith(("i'", "we'", "i w"))
     )
@@ -71,13 +71,13 @@ def _matches(table: StatementTable, row: int, similarities: np.ndarray) -> list[
 
 
 def _priority(earlier: StatementRow, later: StatementRow, similarity: float) -> float:
-    """Agents restate themselves all the time, so likeness alone would spend the budget on agreement."""
+    """Score how likely a conflict is. Agents often restate themselves, so similarity alone would favour agreement."""
     first, second = normal_form(earlier.statement.text), normal_form(later.statement.text)
     differs = first.negative != second.negative or bool(
         first.quantities and second.quantities and set(first.quantities).isdisjoint(second.quantities)
     )
     shares_a_term = not terms(earlier.statement.standalone).isdisjoint(terms(later.statement.standalone))
-    fragments = sum(entry.statement.listed or len(entry.statement.text) < 20 for entry in (earlier, later))
+    fragments = sum(row.statement.listed or len(row.statement.text) < 20 for row in (earlier, later))
     is_plan = later.statement.mood == "plan"
     return min(similarity, _SAME_FACT) + 0.1 * differs + 0.05 * shares_a_term - 0.12 * fragments - 0.15 * is_plan
 
@@ -106,9 +106,9 @@ def _bridge(table: StatementTable, candidate: Candidate) -> str:
     relevance = table.vectors[first + 1 : stop] @ (table.vectors[first] + table.vectors[last]) / 2
 
     def weight(offset: int) -> float:
-        entry = table.rows[first + 1 + offset]
-        tells_of_change = cues.CHANGE.search(entry.statement.text) or cues.CORRECTION.search(entry.statement.text)
-        in_later_step = entry.position > candidate.earlier.position
+        row = table.rows[first + 1 + offset]
+        tells_of_change = cues.CHANGE.search(row.statement.text) or cues.CORRECTION.search(row.statement.text)
+        in_later_step = row.position > candidate.earlier.position
         return float(relevance[offset]) + 0.2 * bool(tells_of_change) + 0.25 * in_later_step
 
     best = max(np.argsort(-relevance, kind="stable")[:12].tolist(), key=weight)

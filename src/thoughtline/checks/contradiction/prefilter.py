@@ -1,4 +1,4 @@
-"""Which pairs of claims are worth a judge call, which costs more than all the rest of a thought's checks.
+"""Picks the pairs of claims worth a judge call, which costs more than all the rest of a thought's checks.
 
 A small network looks only at how two claims stand to each other, never at what they are about.
 evaluation/train_gate.py fits it.
@@ -43,7 +43,7 @@ def _of_claim(claim: Statement) -> list[float]:
 
 
 def features(table: StatementTable, candidate: Candidate, rank: int, best: float) -> list[float]:
-    """`rank` and `best` place it among its thought's candidates."""
+    """Return the network's inputs for a candidate. `rank` and `best` place it among its thought's candidates."""
     earlier, later = candidate.earlier.statement, candidate.later.statement
     first, second = normal_form(earlier.text), normal_form(later.text)
     before, after = terms(earlier.standalone), terms(later.standalone)
@@ -67,7 +67,7 @@ def features(table: StatementTable, candidate: Candidate, rank: int, best: float
 
 
 def described(table: StatementTable, found: Sequence[Candidate]) -> np.ndarray:
-    return np.array([features(table, each, rank, found[0].priority) for rank, each in enumerate(found)], np.float32)
+    return np.array([features(table, pair, rank, found[0].priority) for rank, pair in enumerate(found)], np.float32)
 
 
 def passes(pairs: np.ndarray) -> np.ndarray:
@@ -77,7 +77,7 @@ def passes(pairs: np.ndarray) -> np.ndarray:
 
 
 def worth_judging(table: StatementTable, found: Sequence[Candidate]) -> list[Candidate]:
-    """Of one thought's candidates, in the order given."""
+    """Filter one thought's candidates, keeping their order."""
     return list(compress(found, passes(described(table, found)).tolist())) if found else []
 
 

@@ -22,7 +22,7 @@ def clash(earlier: str, later: str) -> bool:
 
 
 def undisturbed(earlier: Statement, later: Statement, between: Sequence[Statement]) -> bool:
-    """Whether nothing around the two claims could have changed the fact or moved to another subject.
+    """Tell whether nothing around the two claims could have changed the fact or moved to another subject.
 
     Words alone cannot weigh such a sentence, so anything doubtful is left to the judge.
     """

@@ -1,4 +1,4 @@
-"""Building an embedder's ONNX graph from BERT weights, for a model that is published without one."""
+"""Builds an embedder's ONNX graph from BERT weights, for a model that is published without one."""
 
 import math
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Assembling an ONNX graph from published weights, so that no torch is needed."""
+"""Assembles an ONNX graph from published weights, so that no torch is needed."""
 
 import hashlib
 import math
@@ -18,7 +18,7 @@ _BLOCK = 128
 
 
 def _rotation() -> Array:
-    """A Hadamard matrix with mixed signs. It spreads each value evenly over a block, and keeps every dot product."""
+    """Return a Hadamard matrix with mixed signs. It spreads each value evenly over a block, and keeps dot products."""
     hadamard = reduce(np.kron, [np.array([[1, 1], [1, -1]])] * (_BLOCK.bit_length() - 1))
     signs = np.frombuffer(hashlib.shake_128().digest(_BLOCK), np.uint8) % 2 * 2.0 - 1
     return np.asarray(signs[:, None] * hadamard / math.sqrt(_BLOCK), dtype=np.float32)
@@ -28,7 +28,7 @@ _ROTATION = _rotation()
 
 
 class GraphBuilder:
-    """One unpadded text at a time, so a graph has no batch axis and no mask."""
+    """Builds a graph for one unpadded text at a time, so with no batch axis and no mask."""
 
     def __init__(self, weights: Mapping[str, Array], heads: int, epsilon: float) -> None:
         self._weights = weights
@@ -62,8 +62,10 @@ class GraphBuilder:
         return self._norm(self._op("Add", x, self._linear(inner, f"{at}.output.dense")), f"{at}.output")
 
     def _linear(self, x: str, name: str) -> str:
-        """In eight bits. A few huge activations would leave no precision for the rest, which ruins the judge, so both
-        sides are rotated first and each token has its own scale. Block-wise kernels are as exact, but half as fast.
+        """Add an eight-bit linear layer, with both sides rotated and a scale for each token.
+
+        Without those, a few huge activations would leave no precision for the rest, which ruins the judge.
+        Block-wise kernels are as exact, but half as fast.
         """
         matrix = self._matrix(name)
         matrix = (matrix.reshape(-1, _BLOCK) @ _ROTATION).reshape(matrix.shape)
@@ -76,7 +78,7 @@ class GraphBuilder:
         return self._op("Add", self._op("Mul", product, peaks), self._get(f"{name}.bias"))
 
     def _level(self, x: str, width: int) -> tuple[str, str]:
-        """Rotated, and divided by each token's peak; with those peaks."""
+        """Return `x` rotated and divided by each token's peak, and those peaks."""
         if x not in self._levelled:
             blocks = self._op("MatMul", self._op("Reshape", x, np.array([-1, _BLOCK])), _ROTATION)
             rotated = self._op("Reshape", blocks, np.array([-1, width]))
@@ -99,12 +101,12 @@ class GraphBuilder:
 
     def _op(self, kind: str, *inputs: str | Array, **attributes: Any) -> str:
         names = []
-        for each in inputs:
-            if isinstance(each, str):
-                names.append(each)
+        for operand in inputs:
+            if isinstance(operand, str):
+                names.append(operand)
             else:
                 names.append(next(self._names))
-                self._constants.append(numpy_helper.from_array(np.asarray(each, order="C"), names[-1]))
+                self._constants.append(numpy_helper.from_array(np.asarray(operand, order="C"), names[-1]))
         output = next(self._names)
         self._nodes.append(helper.make_node(kind, names, [output], **attributes))
         return output

@@ -1,4 +1,4 @@
-"""Building the judge's ONNX graph from DeBERTa-v3 weights, with our adapter merged in. No torch is needed."""
+"""Builds the judge's ONNX graph from DeBERTa-v3 weights, with our adapter merged in. No torch is needed."""
 
 import math
 from pathlib import Path
@@ -41,7 +41,7 @@ class _Builder(GraphBuilder):
             attended = self._attention(x, f"{at}.attention.self", distances, offsets, reversed_offsets)
             if layer == _LAYERS - 1:
                 # Only the first token is classified.
-                x, attended = (self._op("Gather", each, np.array([0])) for each in (x, attended))
+                x, attended = (self._op("Gather", states, np.array([0])) for states in (x, attended))
             x = self._after_attention(x, attended, at)
         pooled = self._op("Gelu", self._exact_linear(x, "pooler.dense"))
         relation = self._op("Softmax", self._exact_linear(pooled, "classifier"))

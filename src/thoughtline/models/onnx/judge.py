@@ -44,7 +44,7 @@ def open_vocabulary(folder: Path) -> SentencePieceProcessor:
 
 
 def encode_pair(vocabulary: SentencePieceProcessor, earlier: str, later: str) -> list[int]:
-    """Context comes before the claim, so a pair that is too long loses its beginnings, the longer text's first."""
+    """Tokenize a pair. If too long it loses its beginnings, where the context is, the longer text's first."""
     first, second, room = vocabulary.encode(earlier), vocabulary.encode(later), MAX_TOKENS - 3
     shorter = min(len(first), len(second), room // 2)
     kept = (shorter, room - shorter) if len(first) <= len(second) else (room - shorter, shorter)

@@ -35,7 +35,7 @@ def open_session(path: Path, threads: int) -> Any:
 
 
 def begin(threads: ThreadPoolExecutor, work: Callable[..., Result], *arguments: object) -> Future[Result]:
-    """Once the main thread has ended, a pool takes no more work, and it is done here instead."""
+    """Submit work to the pool, or do it here once the main thread has ended and the pool takes no more."""
     try:
         return threads.submit(work, *arguments)
     except RuntimeError:
@@ -45,13 +45,13 @@ def begin(threads: ThreadPoolExecutor, work: Callable[..., Result], *arguments: 
 
 
 def return_freed_memory() -> None:
-    """glibc keeps what loading or dropping a model has freed, which is over 100 MB, unless it is asked."""
+    """Make glibc return what loading or dropping a model has freed, which is over 100 MB."""
     gc.collect()
     _ask_glibc("malloc_trim", 0)
 
 
 def keep_memory_compact() -> None:
-    """With a heap for each thread, what one thread frees is of no use to the next."""
+    """Make all threads share one heap, so that what one frees is of use to the next."""
     _ask_glibc("mallopt", _M_ARENA_MAX, 1)
 
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 
 class WordTable:
-    """The table is most of a model, and a text needs a few dozen rows of it.
+    """Keeps the table on disk: it is most of a model, and a text needs a few dozen rows of it.
 
     Memory-mapping it would be simpler, but the kernel maps far more than is touched, and all that counts as resident.
     """
