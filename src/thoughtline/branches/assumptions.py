@@ -26,7 +26,7 @@ def assumptions(thoughts: Sequence[Thought], count: int) -> list[Assumption]:
     stated, supposed, premises = [], [], []
     for thought in thoughts:
         for at, statement in enumerate(statements(thought.text)):
-            is_guess = statement.mood == "hypothesis" or (not at and (thought.kind or "").lower() == "hypothesis")
+            is_guess = statement.mood == "hypothesis" or (not at and thought.label == "hypothesis")
             if parts := _stated(statement):
                 stated.append((thought, *parts))
             elif is_guess:
@@ -38,9 +38,8 @@ def assumptions(thoughts: Sequence[Thought], count: int) -> list[Assumption]:
         leaning = dependents(thought, f"{text} {consequence}", "", list(later.values()))
         resting = [(later[part.thought], later[part.thought].text[part.start : part.end]) for part in leaning]
         resting = [(thought, consequence), *resting] if terms(consequence) else resting
-        found.append(
-            Assumption(thought, clip(text, 240), [(source, clip(quote, 160)) for source, quote in resting[:3]])
-        )
+        quotes = [(source, clip(quote, 160)) for source, quote in resting[:3]]
+        found.append(Assumption(thought, clip(text, 240), quotes))
     return sorted(found, key=lambda assumption: -len(assumption.resting))[:count]
 
 

@@ -3,14 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
 
 from thoughtline.context import Context
 from thoughtline.graph.model import Branch, Link, Session, Thought
 from thoughtline.models.interfaces import ClaimPair
 from thoughtline.scales import mean, ramp
 from thoughtline.scoring.formulas import WINDOW
+from thoughtline.sessions.branches import all_branches
 from thoughtline.sessions.findings import open_findings, quote_findings
+from thoughtline.sessions.reading import recent_thoughts
 from thoughtline.similarity.embedded import (
     EmbeddedStatement,
     EmbeddedText,
@@ -41,37 +43,25 @@ class Profile:
 
 def shared_concepts(first: Profile, second: Profile, shortest: int) -> list[str]:
     """List the words that both use most, as the first spells them."""
-    own, other = (
-        [
-            word
-            for word in words(profile.embedded.text)
-            if word not in FUNCTION_WORDS and shortest <= len(word) <= _LONGEST_CONCEPT
-        ]
-        for profile in (first, second)
-    )
+    own, other = (_concepts(side, shortest) for side in (first, second))
     spelling = {stem(word): word for word in reversed(own)}
     common = Counter(map(stem, own)) & Counter(map(stem, other))
     return [spelling[term] for term, _ in common.most_common(8)]
 
 
-def drift(anchors: Sequence[EmbeddedText], recent: Sequence[EmbeddedText]) -> float:
-    """Return 0 while the recent thoughts stay near the goal or the opening, and 1 once they share nothing with them."""
-    return 1 - ramp(mean(max(text.similarity(anchor) for anchor in anchors) for text in recent), 0.05, 0.4)
+def _concepts(side: Profile, shortest: int) -> list[str]:
+    said = words(side.embedded.text)
+    return [word for word in said if word not in FUNCTION_WORDS and shortest <= len(word) <= _LONGEST_CONCEPT]
 
 
 def profiles(ctx: Context, session: Session, *, with_pruned: bool = False) -> list[Profile]:
-    with ctx.store.read() as tx:
-        branches = [
-            branch
-            for branch in tx.graph.branches(session.id)
-            if branch.thought_count and (with_pruned or not branch.pruned)
-        ]
-    return [profile(ctx, session, branch) for branch in branches[-_BRANCHES_COMPARED:]]
+    branches = all_branches(ctx, session)
+    shown = [branch for branch in branches if branch.thought_count and (with_pruned or not branch.pruned)]
+    return [profile(ctx, session, branch) for branch in shown[-_BRANCHES_COMPARED:]]
 
 
 def profile(ctx: Context, session: Session, branch: Branch) -> Profile:
-    with ctx.store.read() as tx:
-        recent = tx.graph.recent_thoughts(session.id, WINDOW, branch=branch.name)
+    recent = recent_thoughts(ctx, session, WINDOW, branch.name)
     thoughts = [thought for thought in recent if not thought.superseded] or recent
     return Profile(branch, thoughts, blend(embedded_thoughts(ctx, session, thoughts)))
 
@@ -108,20 +98,11 @@ class BranchComparison:
 
 
 def compare_branches(ctx: Context, session: Session, first: Profile, second: Profile) -> BranchComparison:
-    ours, theirs = (
-        [
-            said
-            for said in standing_statements(ctx, session, side.thoughts)
-            if said.statement.mood in {"claim", "hypothesis", "foreign"}
-        ]
-        for side in (first, second)
-    )
-    names = {first.branch.name, second.branch.name}
+    ours, theirs = (_claims(ctx, session, side) for side in (first, second))
+    names, ids = {first.branch.name, second.branch.name}, [thought.id for thought in first.thoughts]
     with ctx.store.read() as tx:
         links = [link for link in tx.graph.links(session.id) if {link.from_branch, link.to_branch} == names]
-        findings = tx.graph.findings(
-            session.id, kinds=["contradiction"], about=[thought.id for thought in first.thoughts]
-        )
+        findings = tx.graph.findings(session.id, kinds=["contradiction"], about=ids)
     places = {(said.thought.id, said.statement.start): said for said in (*ours, *theirs)}
     compared, settled = [], set()
     for finding in findings:
@@ -131,29 +112,23 @@ def compare_branches(ctx: Context, session: Session, first: Profile, second: Pro
             settled.add((one, other))
             if finding.status == "open":
                 compared.append(ComparedClaims(one, other, finding.score, 0.0))
-    near = [
-        (one.embedded.similarity(other.embedded), one, other)
-        for one in ours
-        for other in theirs
-        if (one, other) not in settled
-    ]
-    near = sorted((pair for pair in near if pair[0] >= _SAME_SUBJECT), key=lambda pair: -pair[0])
+    similarity = {(one, other): one.embedded.similarity(other.embedded) for one, other in product(ours, theirs)}
+    near = [pair for pair in similarity if similarity[pair] >= _SAME_SUBJECT and pair not in settled]
+    near.sort(key=lambda pair: -similarity[pair])
     # Claims said alike on both sides are the closest pairs, and must not use up the judge's turns.
-    alike = [
-        (one, other)
-        for _, one, other in near[:100]
-        if normal_form(one.embedded.text) == normal_form(other.embedded.text)
-    ]
-    compared += [ComparedClaims(one, other, 0.0, 1.0) for one, other in alike]
-    compared += [
-        _compare_claims(ctx, *pair) for pair in [pair for pair in near if pair[1:] not in alike][:_PAIRS_JUDGED]
-    ]
+    alike = [pair for pair in near[:100] if normal_form(pair[0].embedded.text) == normal_form(pair[1].embedded.text)]
+    asked = [pair for pair in near if pair not in alike][:_PAIRS_JUDGED]
+    compared += [ComparedClaims(*pair, 0.0, 1.0) for pair in alike]
+    compared += [_judged(ctx, similarity[pair], *pair) for pair in asked]
     return BranchComparison(compared, [link for link in links if link.kind in {"contradictory", "alternative"}])
 
 
-def _compare_claims(
-    ctx: Context, similarity: float, one: EmbeddedStatement, other: EmbeddedStatement
-) -> ComparedClaims:
+def _claims(ctx: Context, session: Session, side: Profile) -> list[EmbeddedStatement]:
+    standing = standing_statements(ctx, session, side.thoughts)
+    return [said for said in standing if said.statement.mood in {"claim", "hypothesis", "foreign"}]
+
+
+def _judged(ctx: Context, similarity: float, one: EmbeddedStatement, other: EmbeddedStatement) -> ComparedClaims:
     texts = clip(one.embedded.text, 320), clip(other.embedded.text, 320)
     judge = ctx.models.judge.loaded
     if judge and "foreign" not in {one.statement.mood, other.statement.mood}:
@@ -184,11 +159,11 @@ def opponent(ctx: Context, session: Session, side: Profile) -> Profile | None:
     """Find the branch that disagrees with this one, else the one closest to its subject."""
     others = [other for other in profiles(ctx, session) if other.branch.name != side.branch.name]
     others = sorted(others, key=lambda other: -other.embedded.similarity(side.embedded))[:3]
-    comparisons = ((other, compare_branches(ctx, session, side, other)) for other in others)
-    return next(
-        (other for other, comparison in comparisons if comparison.clashes or comparison.objections),
-        next(iter(others), None),
-    )
+    for other in others:
+        comparison = compare_branches(ctx, session, side, other)
+        if comparison.clashes or comparison.objections:
+            return other
+    return next(iter(others), None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -210,6 +185,8 @@ def drifting(ctx: Context, session: Session, *, with_pruned: bool) -> list[Drift
             opening = tx.graph.thoughts(session.id, branch=side.branch.name, count=min(3, count // 2))
         recent = [thought for thought in side.thoughts[-min(3, count // 2) :] if thought not in opening]
         anchors = [*goal, *embedded_thoughts(ctx, session, opening)]
-        if recent and (score := drift(anchors, embedded_thoughts(ctx, session, recent))) > _DRIFTING:
+        closeness = mean(max(map(text.similarity, anchors)) for text in embedded_thoughts(ctx, session, recent))
+        # 0 while the recent thoughts stay near the goal or the opening, 1 once they share nothing with either.
+        if recent and (score := 1 - ramp(closeness, 0.05, 0.4)) > _DRIFTING:
             found.append(Drift(side.branch, score, session.goal or opening[0].text, recent[-1]))
     return sorted(found, key=lambda drifted: -drifted.score)

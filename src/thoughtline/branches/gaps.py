@@ -42,14 +42,11 @@ def gaps(own: Sequence[EmbeddedStatement], everything: Sequence[EmbeddedStatemen
         if kind is None:
             continue
         # A plain claim answers a question; the rest takes evidence, which for a verdict may have come before it.
-        closure = max(
-            (
-                said.embedded.similarity(other.embedded) / (_ADDRESSED_BY_EVIDENCE if other in evidence else _ADDRESSED)
-                for other in (firm if kind == "open_question" else evidence)
-                if _order(other) > _order(said) or kind == "unsupported_claim"
-            ),
-            default=0.0,
-        )
+        closure = 0.0
+        for other in firm if kind == "open_question" else evidence:
+            if _order(other) > _order(said) or kind == "unsupported_claim":
+                needed = _ADDRESSED_BY_EVIDENCE if other in evidence else _ADDRESSED
+                closure = max(closure, said.embedded.similarity(other.embedded) / needed)
         if closure < 1:
             found.append(Gap(kind, said, _WEIGHT[kind] * (1 - 0.3 * closure)))
     return sorted(found, key=lambda gap: -gap.confidence)
@@ -59,17 +56,13 @@ def _order(said: EmbeddedStatement) -> tuple[int, int]:
     return said.thought.position, said.statement.start
 
 
-def _label(said: EmbeddedStatement) -> str:
-    return (said.thought.kind or "").lower()
-
-
 def _kind(said: EmbeddedStatement, *, opens_thought: bool, grounded: bool) -> GapKind | None:
     text, mood = said.statement.text, said.statement.mood
     if mood == "question":
         return "open_question"
     if cues.ASSUMPTION.search(text) and mood != "plan":
         return "assumption"
-    if mood == "hypothesis" or (mood == "claim" and _label(said) == "hypothesis" and opens_thought):
+    if mood == "hypothesis" or (mood == "claim" and said.thought.label == "hypothesis" and opens_thought):
         return "untested_hypothesis"
     if mood != "claim":
         return None
@@ -79,11 +72,10 @@ def _kind(said: EmbeddedStatement, *, opens_thought: bool, grounded: bool) -> Ga
 
 
 def _is_firm(said: EmbeddedStatement) -> bool:
-    return (
-        said.statement.mood == "claim" and _label(said) != "hypothesis" and not cues.HEDGE.search(said.statement.text)
-    )
+    is_claim = said.statement.mood == "claim" and said.thought.label != "hypothesis"
+    return is_claim and not cues.HEDGE.search(said.statement.text)
 
 
 def _is_evidence(said: EmbeddedStatement) -> bool:
     text = said.statement.text
-    return _label(said) in _FINDINGS or bool(cues.EVIDENCE.search(text) or cues.ABANDONED.search(text))
+    return said.thought.label in _FINDINGS or bool(cues.EVIDENCE.search(text) or cues.ABANDONED.search(text))

@@ -8,12 +8,13 @@ from thoughtline.errors import InputError, StoreError, short_repr
 from thoughtline.graph.events import BranchesMerged, BranchFocused, BranchStateSet
 from thoughtline.graph.model import CONCLUDING_KINDS, Branch, BranchState, Caller, Session, Thought
 from thoughtline.scoring.assess import Assessment, assess, priority_of
-from thoughtline.scoring.formulas import WINDOW, ScoredThought
+from thoughtline.scoring.formulas import WINDOW
 from thoughtline.sessions.branches import all_branches, change, named_branch
 from thoughtline.sessions.log import append
 from thoughtline.sessions.reading import recent_thoughts
 
 _ENOUGH_TO_JUDGE = 3
+_WORTH_SAYING = 0.7
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,26 +55,21 @@ def _state_by_score(ctx: Context, branch: Branch, assessment: Assessment) -> Bra
     newest = assessment.window[-1]
     # A branch that was brought back is not given up again on a thought that has something to say.
     # A conflict is something to settle, and no reason to give a branch up.
-    if score.once_settled < limits.dead_end_threshold and (branch.state == "dead_end" or not _says_something(newest)):
+    if score.once_settled < limits.dead_end_threshold and (branch.state == "dead_end" or newest.worth <= _WORTH_SAYING):
         return "dead_end"
     on_target = (score.goal_alignment or 0) > limits.completion_goal_alignment
-    concludes = (newest.thought.kind or "").lower() in CONCLUDING_KINDS
+    concludes = newest.thought.label in CONCLUDING_KINDS
     return "completed" if concludes and on_target and score.overall > limits.completion_threshold else "active"
-
-
-def _says_something(scored: ScoredThought) -> bool:
-    return scored.worth > 0.7
 
 
 def prune(ctx: Context, caller: Caller, session: Session, threshold: float) -> list[str]:
     """Give up and hide the branches that score under the threshold, and move the focus off them."""
-    open_ = [
-        branch
+    scores = {
+        branch.name: assess(ctx, session, branch.name).score.overall
         for branch in all_branches(ctx, session)
         if branch.thought_count
         and (branch.state == "active" or (branch.state, branch.state_cause) == ("dead_end", "score"))
-    ]
-    scores = {branch.name: assess(ctx, session, branch.name).score.overall for branch in open_}
+    }
     weak = [name for name, score in scores.items() if score < threshold]
     if not weak:
         return []
@@ -98,8 +94,7 @@ def merge(ctx: Context, caller: Caller, session: Session, source: Branch, target
         raise InputError(f"branchId and into are both {short_repr(source.name)}. Name two different branches.")
     for branch in (source, target):
         if branch.merged_into:
-            raise InputError(
-                f"{short_repr(branch.name)} is already merged into {short_repr(branch.merged_into)}. Use that one."
-            )
+            name, into = short_repr(branch.name), short_repr(branch.merged_into)
+            raise InputError(f"{name} is already merged into {into}. Use that one.")
     merged = BranchesMerged(name=source.name, into=target.name)
     return change(ctx, caller, session, merged, BranchFocused(name=target.name))

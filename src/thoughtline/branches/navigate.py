@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from thoughtline.context import Context
 from thoughtline.graph.model import Branch, Session, Thought
 from thoughtline.scoring.assess import priority_of
+from thoughtline.sessions.branches import all_branches
 from thoughtline.similarity.lexical import SIMILARITY_FLOOR, word_similarity
 from thoughtline.similarity.neighbour_graph import NeighbourGraph
 from thoughtline.similarity.within_session import Match, similar_thoughts
@@ -52,16 +53,11 @@ def strongest_paths(ctx: Context, session: Session, query: str, *, with_pruned: 
     for match in similar_thoughts(ctx, session, query, _MATCHES_READ, with_pruned=with_pruned):
         if not match.thought.superseded:
             by_branch[match.thought.branch].append(match)
-    with ctx.store.read() as tx:
-        branches = {branch.name: branch for branch in tx.graph.branches(session.id)}
+    branches = {branch.name: branch for branch in all_branches(ctx, session)}
     count = ctx.defaults.top_results_count
-    paths = [
-        StrongPath(
-            branches[name],
-            matches[0].similarity,
-            priority_of(ctx, session, branches[name]),
-            sorted((match.thought for match in matches[:_SHOWN_PER_BRANCH]), key=lambda thought: thought.position),
-        )
-        for name, matches in list(by_branch.items())[: 4 * count]
-    ]
+    paths = []
+    for name, matches in list(by_branch.items())[: 4 * count]:
+        shown = sorted((match.thought for match in matches[:_SHOWN_PER_BRANCH]), key=lambda thought: thought.position)
+        branch = branches[name]
+        paths.append(StrongPath(branch, matches[0].similarity, priority_of(ctx, session, branch), shown))
     return sorted(paths, key=lambda path: -path.strength)[:count]

@@ -8,6 +8,7 @@ from thoughtline.context import Context
 from thoughtline.graph.events import BranchOpened
 from thoughtline.graph.model import Branch, Session
 from thoughtline.sessions.log import append
+from thoughtline.sessions.reading import recent_thoughts
 from thoughtline.similarity.embedded import standing_statements
 
 _THOUGHTS_READ = 60
@@ -24,8 +25,7 @@ def knowledge_gaps(ctx: Context, session: Session, branch: Branch) -> list[Gap]:
 
 
 def branch_assumptions(ctx: Context, session: Session, branch: Branch, count: int) -> list[Assumption]:
-    with ctx.store.read() as tx:
-        thoughts = tx.graph.recent_thoughts(session.id, _THOUGHTS_READ, branch=branch.name)
+    thoughts = recent_thoughts(ctx, session, _THOUGHTS_READ, branch.name)
     return assumptions([thought for thought in thoughts if not thought.superseded], count)
 
 

@@ -40,16 +40,12 @@ def matching_tools(ctx: Context, session: Session, branch: Branch, catalogue: Ma
     said = standing_statements(ctx, session, recent)
     if not said:
         return []
+    # What the agent needs now counts for more than what it needed two thoughts ago.
+    weights = {claim: 1 if claim.thought is recent[-1] else 0.85 for claim in said}
     found = []
     for name, description in catalogue.items():
         tool = embedded_text(ctx, f"{name.replace('_', ' ')}: {description[:400]}")
-        # What the agent needs now counts for more than what it needed two thoughts ago.
-        weighted = [
-            (claim.embedded.similarity(tool) * (1 if claim.thought is recent[-1] else 0.85), claim) for claim in said
-        ]
-        similarity, best = max(weighted, key=lambda pair: pair[0])
-        found.append(ToolMatch(name, best, similarity))
-    ranked = sorted(
-        (match for match in found if match.similarity >= _RELEVANT_TOOL), key=lambda match: -match.similarity
-    )
-    return ranked[: ctx.defaults.top_results_count]
+        matches = (ToolMatch(name, claim, claim.embedded.similarity(tool) * weights[claim]) for claim in said)
+        if (best := max(matches, key=lambda match: match.similarity)).similarity >= _RELEVANT_TOOL:
+            found.append(best)
+    return sorted(found, key=lambda match: -match.similarity)[: ctx.defaults.top_results_count]

@@ -10,7 +10,7 @@ from thoughtline.checks.fingerprints import FilterCache, FingerprintFilters
 from thoughtline.context import Context
 from thoughtline.graph.events import ClaimWithdrawn
 from thoughtline.graph.kinds import Kind
-from thoughtline.graph.model import Finding, Passage, Session, Thought
+from thoughtline.graph.model import Finding, Link, Passage, Session, Thought
 from thoughtline.models.interfaces import ClaimPair, Judge, Verdict
 from thoughtline.sessions.standing import standing_passages
 from thoughtline.similarity.session_cache import SessionVectors, VectorCache
@@ -87,6 +87,10 @@ class CheckContext:
     def thoughts_at(self, positions: Iterable[int]) -> list[Thought]:
         with self.read() as tx:
             return tx.graph.thoughts_at(self.session.id, positions)
+
+    def thoughts_of(self, parts: Iterable[Passage | Link]) -> dict[str, Thought]:
+        with self.read() as tx:
+            return tx.graph.thoughts_by_id(self.session.id, (part.thought for part in parts))
 
     def standing(self, passages: Collection[Passage]) -> dict[Passage, Thought]:
         return standing_passages(self._ctx, self.session.id, passages)

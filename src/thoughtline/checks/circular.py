@@ -1,14 +1,14 @@
 """Finds claims, and branches, that end up resting on themselves."""
 
-from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence, Set
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from thoughtline.checks.base import Check, CheckContext, Stage
 from thoughtline.graph.kinds import Kind, name_thoughts
-from thoughtline.graph.model import Finding, Link, Passage, Thought, new_finding, whole
+from thoughtline.graph.model import Finding, Link, Thought, new_finding, whole
 from thoughtline.similarity.premise_graph import Cycle
 from thoughtline.similarity.statement_table import StatementRow, StatementTable
 from thoughtline.text import cues
@@ -29,11 +29,6 @@ _LINK_SCORE = 0.9
 class Argument:
     rows: tuple[StatementRow, ...]
     """In the order they were said. The last is in the thought under review."""
-
-    def among(self, allowed: Set[Passage]) -> "Argument | None":
-        """Drop the sentences that are not allowed. Return None if the last is one of them."""
-        kept = tuple(row for row in self.rows if row.passage in allowed)
-        return Argument(kept) if kept and kept[-1] is self.rows[-1] else None
 
     @property
     def reasoned(self) -> tuple[StatementRow, ...]:
@@ -118,28 +113,25 @@ def _by_links(check: CheckContext) -> Iterator[Finding]:
     earlier = links[: links.index(own[0])] if own else []
     drawn = {(link.from_branch, link.to_branch) for link in earlier}
     for link in own:
-        if (link.from_branch, link.to_branch) not in drawn and (
-            path := _shortest_path(earlier, link.to_branch, link.from_branch)
-        ):
-            with check.read() as tx:
-                ring = tx.graph.thoughts_by_id(session, (step.thought for step in (*path, link))).values()
+        if (link.from_branch, link.to_branch) not in drawn and (path := _path_back(earlier, link)):
+            ring = check.thoughts_of([*path, link]).values()
             passages = tuple(map(whole, sorted(ring, key=lambda thought: thought.position)))
             yield new_finding("circular", passages, method="links", score=_LINK_SCORE)
 
 
-def _shortest_path(links: list[Link], start: str, goal: str) -> list[Link]:
+def _path_back(links: list[Link], closing: Link) -> list[Link]:
+    """Find the fewest links that lead from the closing link's target back to its source."""
     leaving = defaultdict(list)
     for link in links:
         leaving[link.from_branch].append(link)
-    paths: dict[str, list[Link]] = {start: []}
-    frontier = deque([start])
-    while frontier and goal not in paths:
-        branch = frontier.popleft()
+    paths: dict[str, list[Link]] = {closing.to_branch: []}
+    reached = [closing.to_branch]
+    for branch in reached:  # Breadth first: the list grows as it is read.
         for link in leaving[branch]:
             if link.to_branch not in paths:
                 paths[link.to_branch] = [*paths[branch], link]
-                frontier.append(link.to_branch)
-    return paths.get(goal, [])
+                reached.append(link.to_branch)
+    return paths.get(closing.from_branch, [])
 
 
 def _by_judge(check: CheckContext) -> Iterator[Finding]:
@@ -150,16 +142,11 @@ def _by_judge(check: CheckContext) -> Iterator[Finding]:
         return
     standing = check.standing([row.passage for row in found.rows])
     # An argument made twice has all the words of a circle, so earlier thoughts count only if a cycle leads to them.
-    reaches_back = cycle is not None and cycle.edges[0].position < position
-    found = found.among(
-        {
-            passage
-            for passage, thought in standing.items()
-            if check.on_its_line(thought) and (reaches_back or thought.position == position)
-        }
-    )
-    if found is None:
+    first = 0 if cycle and cycle.edges[0].position < position else position
+    allowed = {place for place, thought in standing.items() if thought.position >= first and check.on_its_line(thought)}
+    if found.rows[-1].passage not in allowed:
         return
+    found = Argument(tuple(row for row in found.rows if row.passage in allowed))
     fits = sum(map(len, found.sentences)) <= check.judge.max_chars
     if cycle and cycle.strength >= _FIRM_MATCH and (len(cycle.edges) >= _LONG_CYCLE or not fits):
         # More than the judge can follow, so the matches have to speak for themselves.
@@ -168,10 +155,8 @@ def _by_judge(check: CheckContext) -> Iterator[Finding]:
     else:
         score, method = check.judge.circular(found.sentences) if fits else 0.0, "judge"
     passages = tuple(row.passage for row in found.reasoned)
-    reported = check.findings_about(passages[0].thought, ["circular"])
-    if score >= _WARN_FROM and not any(
-        passages[0] in known.passages and known.status != "resolved" for known in reported
-    ):
+    reported = [old for old in check.findings_about(passages[0].thought, ["circular"]) if old.status != "resolved"]
+    if score >= _WARN_FROM and not any(passages[0] in old.passages for old in reported):
         yield new_finding("circular", passages, method=method, score=score)
 
 

@@ -1,16 +1,8 @@
 """Every check, in the order in which they run."""
 
 from thoughtline.checks import circular, reference, repeat, stale
-from thoughtline.checks.base import Check
 from thoughtline.checks.contradiction import check as contradiction
 from thoughtline.checks.contradiction import correction
 
 # The last two may use all the judge calls that the others have left.
-CHECKS: list[Check] = [
-    reference.CHECK,
-    repeat.CHECK,
-    circular.CHECK,
-    stale.CHECK,
-    contradiction.CHECK,
-    correction.CHECK,
-]
+CHECKS = [reference.CHECK, repeat.CHECK, circular.CHECK, stale.CHECK, contradiction.CHECK, correction.CHECK]

@@ -12,7 +12,7 @@ from thoughtline.models.interfaces import ClaimPair
 from thoughtline.scales import ramp
 from thoughtline.similarity.statement_table import StatementTable
 from thoughtline.text import cues
-from thoughtline.text.fingerprints import wording_fingerprint
+from thoughtline.text.fingerprints import wording_key
 from thoughtline.text.normal_form import normal_form
 from thoughtline.text.statements import statements
 
@@ -37,11 +37,10 @@ def _loop_message(*_: object) -> str:
 
 
 def _by_wording(check: CheckContext) -> Iterator[Finding]:
-    session, thought = check.session.id, check.thought
+    thought = check.thought
     with check.read() as tx:
-        key = wording_fingerprint(thought.text).key
-        passages = tx.derived.latest_fingerprinted(session, key, before=thought.position)
-        alike = tx.graph.thoughts_by_id(session, (passage.thought for passage in passages)).values()
+        passages = tx.derived.latest_fingerprinted(check.session.id, wording_key(thought.text), before=thought.position)
+        alike = check.thoughts_of(passages).values()
     if eligible := [earlier for earlier in alike if _could_repeat(check, earlier)]:
         yield from _report(check, max(eligible, key=lambda earlier: earlier.position), 1.0, "wording")
 
@@ -60,10 +59,10 @@ def _by_judge(check: CheckContext) -> Iterator[Finding]:
     if max(len(earlier.text), len(thought.text)) > _SHORT_THOUGHT_CHARS:
         score = _restated_share(check.vectors.parsed.table, earlier.position, thought.position)
     elif not _names_another_thing(earlier.text, thought.text):
-        score = max(
-            (verdict.same for verdict in check.judge.compare([ClaimPair(earlier.text, thought.text)])), default=0
-        )
-    if score and score >= _needed_score(nearest[earlier.position]):
+        verdicts = check.judge.compare([ClaimPair(earlier.text, thought.text)])
+        score = verdicts[0].same if verdicts else None
+    # The judge is sure of a repeat in nearly the same words, so doubt there means that something differs.
+    if score and score >= 0.4 + 0.4 * ramp(nearest[earlier.position], 0.72, 0.85):
         yield from _report(check, earlier, score, "judge")
 
 
@@ -83,11 +82,9 @@ def _worth_judging(check: CheckContext) -> bool:
 
 def _plan_and_lack(first: Thought, second: Thought) -> bool:
     """Tell whether one plans a thing and the other says that it is not there yet. Those are two steps."""
-    said = [statement for thought in (first, second) for statement in statements(thought.text)]
-    return {(statement.mood, normal_form(statement.text).negative) for statement in said} == {
-        ("plan", False),
-        ("claim", True),
-    }
+    said = (*statements(first.text), *statements(second.text))
+    shapes = {(statement.mood, normal_form(statement.text).negative) for statement in said}
+    return shapes == {("plan", False), ("claim", True)}
 
 
 def _report(check: CheckContext, earlier: Thought, score: float, method: str) -> Iterator[Finding]:
@@ -109,11 +106,6 @@ def _names_another_thing(earlier: str, later: str) -> bool:
     same_amounts = normal_form(earlier[:2_000]).quantities == normal_form(later[:2_000]).quantities
     swapped = {name for name in after - before if not (same_amounts and name[0].isdecimal())}
     return bool(swapped and before - after)
-
-
-def _needed_score(similarity: float) -> float:
-    # The judge is sure of a repeat in nearly the same words, so doubt there means that something differs.
-    return 0.4 + 0.4 * ramp(similarity, 0.72, 0.85)
 
 
 def _restated_share(table: StatementTable, earlier: int, later: int) -> float | None:

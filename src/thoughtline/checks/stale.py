@@ -17,16 +17,15 @@ _SCORE = 0.8
 
 
 def _message(_: Finding, thoughts: Sequence[Thought]) -> str:
-    return (
-        f"Thought {thoughts[0].number} was revised; does what rested on it in {name_thoughts(thoughts[1:])} still hold?"
-    )
+    revised, *resting = thoughts
+    return f"Thought {revised.number} was revised; does what rested on it in {name_thoughts(resting)} still hold?"
 
 
 def _after_revision(check: CheckContext) -> Iterator[Finding]:
     if check.thought.revises and check.thought.tool != "recursive":
         with check.read() as tx:
-            targets = tx.graph.thoughts_by_id(check.session.id, [check.thought.revises])
-        for target in targets.values():
+            target = tx.graph.thought(check.session.id, check.thought.revises)
+        if target:
             yield from resting_on(check, target, whole(target))
 
 

@@ -6,16 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 from pydantic.alias_generators import to_camel
 
 from thoughtline import limits
-from thoughtline.graph.model import (
-    MAIN,
-    BranchState,
-    LinkKind,
-    Passage,
-    StateCause,
-    StopReason,
-    ToolKind,
-    now,
-)
+from thoughtline.graph.model import MAIN, BranchState, LinkKind, Passage, StateCause, StopReason, ToolKind, now
 from thoughtline.graph.options import EvaluationOptions, RecursionOptions, Share
 
 Text = Annotated[str, Field(min_length=1, max_length=limits.THOUGHT_CHARS)]

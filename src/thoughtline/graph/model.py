@@ -104,6 +104,11 @@ class Thought:
     retries: int = 0
     created_at: int = 0
 
+    @property
+    def label(self) -> str:
+        """Its kind in lower case; empty if it has none."""
+        return (self.kind or "").lower()
+
 
 @dataclass(frozen=True, slots=True)
 class Step:

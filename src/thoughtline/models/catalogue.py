@@ -29,7 +29,6 @@ class Model(Generic[Loaded]):
     """Names the prepared folder and the vectors made with it, so it changes whenever the outputs would."""
     repository: str
     revision: str
-    licence: str
     files: tuple[ModelFile, ...]
     prepare: Callable[[Path, Path, Path], None]
     """Turns the downloaded tokenizer and weights into what `load` reads, in the folder given last."""
@@ -69,7 +68,6 @@ EMBEDDER = Model(
     name="all-MiniLM-L6-v2-751bff3",
     repository="Xenova/all-MiniLM-L6-v2",
     revision="751bff37182d3f1213fa05d7196b954e230abad9",
-    licence="Apache-2.0",
     prepare=_prepare_embedder,
     load=_load_embedder,
     files=(
@@ -85,7 +83,6 @@ MULTILINGUAL_EMBEDDER = Model(
     name="paraphrase-multilingual-MiniLM-L12-v2-e8f8c21-u8",
     repository="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     revision="e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
-    licence="Apache-2.0",
     prepare=_prepare_embedder,
     load=_load_embedder,
     files=(
@@ -101,7 +98,6 @@ JUDGE = Model(
     name=f"deberta-v3-base-6f5cf0a-u8-{hashlib.sha256(ADAPTER.read_bytes()).hexdigest()[:8]}",
     repository="MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
     revision="6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
-    licence="MIT",
     prepare=_prepare_judge,
     load=_load_judge,
     files=(

@@ -10,7 +10,6 @@ from thoughtline.scoring.formulas import WINDOW, BranchScore, ScoredThought, ban
 from thoughtline.sessions.findings import quote_findings
 from thoughtline.similarity.lexical import new_terms, relate_by_words
 from thoughtline.similarity.within_session import similarities
-from thoughtline.store.store import Transaction
 
 _BRANCHES_RATED = 20
 _LINKS_WEIGHED = 50
@@ -30,16 +29,12 @@ def assess(ctx: Context, session: Session, branch: str | None) -> Assessment:
     with ctx.store.read() as tx:
         thoughts = tx.graph.recent_thoughts(session.id, WINDOW, branch=branch)
         ids = {thought.id for thought in thoughts}
-        raised = [
-            finding
-            for finding in tx.graph.findings(session.id, about=ids)
-            if finding.status == "open" and finding.passages[-1].thought in ids and finding.method != RIVAL
-        ]
+        still_open = [finding for finding in tx.graph.findings(session.id, about=ids) if finding.status == "open"]
+        raised = [finding for finding in still_open if finding.passages[-1].thought in ids and finding.method != RIVAL]
         faults = [finding for finding in raised if ctx.kinds[finding.kind].advice]
         quoted = quote_findings(ctx, session.id, faults)
-    repeats = {
-        finding.passages[-1].thought for finding in raised if finding.sure and ctx.kinds[finding.kind].is_redundancy
-    }
+    redundant = [finding for finding in raised if finding.sure and ctx.kinds[finding.kind].is_redundancy]
+    repeats = {finding.passages[-1].thought for finding in redundant}
     window = [replace(scored, repeats=scored.thought.id in repeats) for scored in _scored(ctx, session, thoughts)]
     options = ctx.evaluation(session)
     score = score_branch(window, faults, options)
@@ -65,9 +60,7 @@ def _scored(ctx: Context, session: Session, thoughts: list[Thought]) -> list[Sco
             if relation is None:
                 relation = relate_by_words(thought, thoughts[:at], tx.graph.thought(session.id, thought.revises))
             similarity = to_goal.get(thought.position)
-            restates = 0.0
-            if session.goal and similarity is not None:
-                restates = echo(similarity, new_terms(thought.text, [session.goal]))
+            restates = 0.0 if similarity is None else echo(similarity, new_terms(thought.text, [session.goal or ""]))
             scored.append(ScoredThought(thought, relation, similarity, restates))
     return scored
 
@@ -85,18 +78,13 @@ def rate(ctx: Context, session: Session, thought: Thought) -> Rating:
     own = next((scored for scored in chain.window if scored.thought.id == thought.id), None)
     with ctx.store.read() as tx:
         revisions = tx.graph.recent_revisions(session.id, WINDOW)
-        success = _branch_success_rate(tx, session, thought)
+        sides = [branch for branch in tx.graph.branches(session.id) if branch.name != MAIN][-_BRANCHES_RATED:]
+        endings = [(side, last) for side in sides for last in tx.graph.recent_thoughts(session.id, 1, branch=side.name)]
     scored = own or _scored(ctx, session, [thought])[0]
     analytics = rat.Analytics(
         chain_effectiveness=chain.score.overall,
         revision_impact=rat.revision_impact(_scored(ctx, session, revisions)),
-        branch_success_rate=success,
+        branch_success_rate=rat.branch_success_rate(endings, thought if thought.concludes else None),
         overall_quality=rat.overall_quality(chain.window, chain.score.contradiction),
     )
     return Rating(rat.metrics(scored), rat.confidence(scored), analytics)
-
-
-def _branch_success_rate(tx: Transaction, session: Session, latest: Thought) -> float:
-    sides = [branch for branch in tx.graph.branches(session.id) if branch.name != MAIN][-_BRANCHES_RATED:]
-    endings = [(side, last) for side in sides for last in tx.graph.recent_thoughts(session.id, 1, branch=side.name)]
-    return rat.branch_success_rate(endings, latest if latest.concludes else None)

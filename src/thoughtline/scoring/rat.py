@@ -59,11 +59,8 @@ def revision_impact(revisions: Sequence[ScoredThought]) -> float:
 def branch_success_rate(endings: Sequence[tuple[Branch, Thought]], conclusion: Thought | None) -> float:
     """Average the side branches, each given with its last thought: 1 if it won, 0 if given up, 0.5 while open."""
     open_endings = [last for branch, last in endings if not _given_up(branch, last)]
-    adopted = None
-    if conclusion and open_endings:
-        adopted = max(open_endings, key=lambda last: word_similarity(last.text, conclusion.text))
-        if word_similarity(adopted.text, conclusion.text) < 0.3:
-            adopted = None
+    fits = {last: word_similarity(last.text, conclusion.text) for last in open_endings} if conclusion else {}
+    adopted = max((last for last, fit in fits.items() if fit >= 0.3), key=fits.__getitem__, default=None)
 
     def outcome(branch: Branch, last: Thought) -> float:
         if branch.state == "completed":

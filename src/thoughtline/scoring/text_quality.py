@@ -26,6 +26,7 @@ _VAGUE = word_set(
     "account sense end day proceed forward going moving continue further moreover furthermore additionally perhaps "
     "maybe possible relevant appropriate properly thoroughly deeply different numerous significant crucial key"
 )
+_GRAMMAR_WORDS = (FUNCTION_WORDS | FOREIGN_FUNCTION_WORDS) - _CONNECTIVES
 _NEEDS_A_NOUN = DETERMINERS - {"a"} | {"of", "from", "into"}
 _NO_NOUN = PREPOSITIONS | AUXILIARIES | word_set("and or but")
 
@@ -84,9 +85,7 @@ def _spelling(tokens: Sequence[str]) -> float:
 
 def _grammar(tokens: Sequence[str], concrete: int) -> float:
     """Score whether the text has function words, in the right places, and more to it than connectives."""
-    little = sum(
-        word not in _CONNECTIVES and (word in FUNCTION_WORDS or word in FOREIGN_FUNCTION_WORDS) for word in tokens
-    )
+    little = sum(word in _GRAMMAR_WORDS for word in tokens)
     bare = 1 - ramp((little + concrete / 2) / len(tokens), 0.02, 0.16)
     slots = [(word, following) for word, following in pairwise(tokens) if word in _NEEDS_A_NOUN]
     broken = sum(after in _NO_NOUN or (word in DETERMINERS and after in DETERMINERS) for word, after in slots)

@@ -38,9 +38,7 @@ def blend(parts: Sequence[EmbeddedText]) -> EmbeddedText:
     """Return one embedded text that stands for several."""
     text = "\n".join(part.text[:2_000] for part in parts)
     vectors = [part.vector for part in parts if part.vector is not None]
-    if not vectors or len(vectors) < len(parts):
-        return EmbeddedText(text)
-    return EmbeddedText(text, centre(np.array(vectors)))
+    return EmbeddedText(text, centre(np.array(vectors)) if parts and len(vectors) == len(parts) else None)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -41,13 +41,11 @@ class NeighbourGraph:
         """Find groups of two or more thoughts on one topic, largest first."""
         unseen, found = set(self._neighbours), []
         while unseen:
-            frontier = [unseen.pop()]
-            cluster = set(frontier)
-            while frontier:
-                near = self._neighbours[frontier.pop()].items()
+            cluster = [unseen.pop()]
+            for member in cluster:  # The list grows as it is read.
+                near = self._neighbours[member].items()
                 joined = [other for other, similarity in near if similarity >= _SAME_TOPIC and other in unseen]
                 unseen.difference_update(joined)
-                cluster.update(joined)
-                frontier += joined
-            found.append(cluster)
+                cluster += joined
+            found.append(set(cluster))
         return sorted((cluster for cluster in found if len(cluster) > 1), key=len, reverse=True)

@@ -51,15 +51,11 @@ class PremiseGraph:
 
     def strongest_cycle(self, position: int) -> Cycle | None:
         """Find the strongest of the cycles, of any length, that the thought at `position` closes."""
-        closing = self._rows_of(position)
-        cycles = filter(None, (self._cycle_through(row, row + 1) for row in closing))
+        first, end = (bisect_left(self._edges, at, key=lambda edge: edge.position) for at in (position, position + 1))
+        cycles = filter(None, map(self._cycle_through, range(first, end)[-_CLOSING_EDGES:]))
         return max(cycles, key=lambda cycle: cycle.strength, default=None)
 
-    def _rows_of(self, position: int) -> range:
-        first, end = (bisect_left(self._edges, at, key=lambda edge: edge.position) for at in (position, position + 1))
-        return range(first, end)[-_CLOSING_EDGES:]
-
-    def _cycle_through(self, start: int, known: int) -> Cycle | None:
+    def _cycle_through(self, start: int) -> Cycle | None:
         """Find the widest path from the edge back to itself."""
         frontier: list[tuple[float, int, tuple[int, ...]]] = [(-np.inf, 0, (start,))]
         visited: set[int] = set()
@@ -69,7 +65,7 @@ class PremiseGraph:
                 return Cycle(tuple(self._edges[row] for row in sorted(path[1:])), -weakness)
             if path[-1] not in visited:
                 visited.add(path[-1])
-                for row, strength in self._matches(path[-1], known):
+                for row, strength in self._matches(path[-1], known=start + 1):
                     heapq.heappush(frontier, (max(weakness, -strength), len(path), (*path, row)))
         return None
 

@@ -102,10 +102,9 @@ class VectorCache:
 
     def through(self, session: Session, position: int) -> SessionVectors:
         """Return the session's vectors, read from the store or embedded as far as `position`."""
-        first = max(1, position - REACH)
         held = self._kept.pop(session.id, None)
         if held is None or not held.reaches(position):
-            held = SessionVectors(first)
+            held = SessionVectors(max(1, position - REACH))
         while held.last < position:
             with self._store.read() as tx:
                 thoughts = tx.graph.thoughts_at(session.id, range(held.last + 1, position + 1)[:_BATCH])
@@ -123,9 +122,8 @@ class VectorCache:
             positions = [thought.position for thought in thoughts]
             stored = {key: tx.derived.session_vectors(session.id, key, positions) for key in splitters}
         for thought in thoughts:
-            if missing := {
-                key: split(thought.text) for key, split in splitters.items() if thought.position not in stored[key]
-            }:
+            keys = [key for key in splitters if thought.position not in stored[key]]
+            if missing := {key: splitters[key](thought.text) for key in keys}:
                 # Together, so that a sentence that is also a whole passage is embedded once.
                 rows = self._models.embedder.require().embed([text for texts in missing.values() for text in texts])
                 with self._store.write(durable=False) as tx:

@@ -67,12 +67,9 @@ def _is_a_statement(match: re.Match[str]) -> bool:
     before = match.string[max(0, match.start() - 30) : match.start()]
     begins_a_list = _LIST_NUMBER.search(match.string, match.start(), match.end("value") + 2)
     wished_or_denied = match.start() == match.start("value") and _NOT_CLAIMED.search(before)
-    return not (begins_a_list or wished_or_denied or _counts_things(match))
-
-
-def _counts_things(match: re.Match[str]) -> bool:
     bare_integer = match["value"].isdecimal() and match.end() == match.end("value")
-    return bare_integer and bool(_COUNTS_THINGS.match(match.string, match.end()))
+    counts_things = bare_integer and _COUNTS_THINGS.match(match.string, match.end())
+    return not (begins_a_list or wished_or_denied or counts_things)
 
 
 def _as_share(match: re.Match[str]) -> float | None:

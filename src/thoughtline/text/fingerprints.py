@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from thoughtline.graph.model import Fingerprint, FingerprintKind
 from thoughtline.text import cues
 from thoughtline.text.normal_form import normal_form
-from thoughtline.text.premises import supports
+from thoughtline.text.premises import Support, supports
 from thoughtline.text.statements import Statement, statements
 
 VERSION = 2
@@ -28,25 +28,21 @@ def fingerprint_key(kind: str, text: str) -> int:
     return int.from_bytes(hashlib.blake2b(f"{kind}:{text}".encode(), digest_size=8).digest()) >> 1
 
 
-def wording_fingerprint(text: str) -> Fingerprint:
-    return Fingerprint(
-        "wording", fingerprint_key("wording", " ".join(text.casefold().split()).rstrip(".!")), 0, len(text)
-    )
+def wording_key(text: str) -> int:
+    return fingerprint_key("wording", " ".join(text.casefold().split()).rstrip(".!"))
 
 
 def fingerprints_of(text: str) -> list[Fingerprint]:
-    found = [wording_fingerprint(text)]
+    hashed: list[tuple[FingerprintKind, str, Statement | Support]] = []
     for claim in plain_claims(text):
         said = normal_form(claim.text)
-        polarity: FingerprintKind = "negative" if said.negative else "positive"
-        found.append(Fingerprint(polarity, fingerprint_key(polarity, said.proposition), claim.start, claim.end))
+        hashed.append(("negative" if said.negative else "positive", said.proposition, claim))
         if gives_a_value(claim):
-            found.append(Fingerprint("pair", fingerprint_key("pair", said.frame), claim.start, claim.end))
+            hashed.append(("pair", said.frame, claim))
     for support in supports(text):
-        found.append(Fingerprint("premise", fingerprint_key("premise", support.premise), support.start, support.end))
-        found.append(
-            Fingerprint("conclusion", fingerprint_key("conclusion", support.conclusion), support.start, support.end)
-        )
+        hashed += [("premise", support.premise, support), ("conclusion", support.conclusion, support)]
+    found = [Fingerprint("wording", wording_key(text), 0, len(text))]
+    found += (Fingerprint(kind, fingerprint_key(kind, content), span.start, span.end) for kind, content, span in hashed)
     return list({fingerprint.key: fingerprint for fingerprint in found}.values())
 
 

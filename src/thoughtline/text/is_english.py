@@ -19,8 +19,6 @@ FOREIGN_FUNCTION_WORDS = word_set(
 def is_foreign(words: Sequence[str]) -> bool:
     """Tell whether the words are not English. Grammar words and another script count; names and loanwords do not."""
     alphabetic = [word for word in words if word.isalpha()]
-    if not alphabetic:
-        return False
     english = sum(word in FUNCTION_WORDS and len(word) > 1 for word in alphabetic)
     foreign = sum(word in FOREIGN_FUNCTION_WORDS for word in alphabetic)
     accented = sum(not word.isascii() for word in alphabetic)

@@ -46,6 +46,9 @@ class NormalForm:
     """The proposition with its quantities blanked."""
     quantities: tuple[tuple[str, float], ...]
 
+    def has_other_figures(self, other: "NormalForm") -> bool:
+        return bool(self.quantities and other.quantities and set(self.quantities).isdisjoint(other.quantities))
+
 
 @lru_cache(maxsize=8_192)
 def normal_form(text: str) -> NormalForm:
@@ -58,10 +61,9 @@ def normal_form(text: str) -> NormalForm:
         quantities.append((dimension, round(float(match[1].replace(",", "")) * size, 9)))
         return f" _{dimension} " + ("" if known else unit)
 
+    blanked = _QUANTITY.sub(blank, _INTERJECTION.sub("", text))
     kept, negations = [], 0
-    for word in words(
-        _SYMBOL.sub(lambda symbol: f" _{ord(symbol[0])} ", _QUANTITY.sub(blank, _INTERJECTION.sub("", text)))
-    ):
+    for word in words(_SYMBOL.sub(lambda symbol: f" _{ord(symbol[0])} ", blanked)):
         if word in _PLAIN_NEGATION:
             negations += 1
             word = "can" if word == "cannot" else word.removesuffix("n't") if word.endswith("n't") else "the"

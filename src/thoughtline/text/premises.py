@@ -81,7 +81,7 @@ def supports(text: str) -> tuple[Support, ...]:
                 if conclusion or last:
                     found.append(Support(premise or last, conclusion or last, start, statement.end))
             last, last_start = main_clause(part) or last, statement.start
-    return tuple(support for support in found if support.premise or support.conclusion)[-MAX_SUPPORTS:]
+    return tuple(found[-MAX_SUPPORTS:])
 
 
 def reasons_given(sentence: str) -> int:

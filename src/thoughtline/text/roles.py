@@ -34,9 +34,8 @@ def features(sentence: str) -> set[str]:
 def roles(sentence: str, vector: Vectors | None = None, embedder: str = "") -> Mapping[Role, float]:
     """Return the chance of each role. Without a vector, or weights for its embedder, by wording alone."""
     wording = _weights()["wording"]
-    logits = [
-        sum(column) for column in zip(*(wording[name] for name in features(sentence) if name in wording), strict=True)
-    ]
+    known = [wording[name] for name in features(sentence) if name in wording]
+    logits = [sum(column) for column in zip(*known, strict=True)]
     if vector is not None and embedder in _weights():
         matrix, bias = _vector_head(embedder)
         logits = [0.7 * (own + other) for own, other in zip(logits, (matrix @ vector + bias).tolist(), strict=True)]

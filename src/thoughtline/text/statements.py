@@ -40,15 +40,10 @@ def statements(text: str) -> tuple[Statement, ...]:
     for sentence in sentences(text):
         if sentence.role in {"prose", "item"} and len(said := words(sentence.text)) >= 2:
             follows = previous and previous.role == sentence.role and "\n" not in text[previous.end : sentence.start]
-            context = previous.text if previous and (follows or sentence.role == "prose") else sentence.lead_in
-            statement = Statement(
-                sentence.start,
-                sentence.end,
-                sentence.text,
-                "foreign" if all_foreign or is_foreign(said) else _mood(sentence),
-                clip(context, _CONTEXT_CHARS),
-                listed=sentence.role == "item",
-            )
+            before = previous.text if previous and (follows or sentence.role == "prose") else sentence.lead_in
+            context, listed = clip(before, _CONTEXT_CHARS), sentence.role == "item"
+            mood = "foreign" if all_foreign or is_foreign(said) else _mood(sentence)
+            statement = Statement(sentence.start, sentence.end, sentence.text, mood, context, listed)
             found.setdefault(statement.standalone, statement)
         if sentence.role != "code":
             previous = sentence

@@ -33,21 +33,18 @@ def candidates(table: StatementTable, position: int) -> list[Candidate]:
     """Pair a thought's claims with their nearest earlier claims, the likeliest conflict first."""
     own = table.rows_of(position)
     claims = [row for row in own if _may_conflict(table.rows[row].statement)]
-    if not claims or not own.start:
+    if not own.start:
         return []
-    found = []
     earlier = table.vectors[: own.start]
-    for row in claims:
-        found += _matches(table, row, earlier @ table.vectors[row])
+    found = [match for row in claims for match in _matches(table, row, earlier @ table.vectors[row])]
     return sorted(found, key=lambda candidate: -candidate.priority)[:_SHORTLIST]
 
 
 def _may_conflict(statement: Statement) -> bool:
     """Tell whether it is a claim, or a plan that may presuppose one: "I'll replay them from the dead-letter queue"."""
-    is_step = (
-        statement.mood == "plan" and not statement.listed and statement.text.lower().startswith(("i'", "we'", "i w"))
-    )
-    return statement.mood == "claim" or (is_step and not statement.text.endswith(":"))
+    if statement.mood != "plan" or statement.listed:
+        return statement.mood == "claim"
+    return statement.text.lower().startswith(("i'", "we'", "i w")) and not statement.text.endswith(":")
 
 
 def _matches(table: StatementTable, row: int, similarities: np.ndarray) -> list[Candidate]:
@@ -73,9 +70,7 @@ def _matches(table: StatementTable, row: int, similarities: np.ndarray) -> list[
 def _priority(earlier: StatementRow, later: StatementRow, similarity: float) -> float:
     """Score how likely a conflict is. Agents often restate themselves, so similarity alone would favour agreement."""
     first, second = normal_form(earlier.statement.text), normal_form(later.statement.text)
-    differs = first.negative != second.negative or bool(
-        first.quantities and second.quantities and set(first.quantities).isdisjoint(second.quantities)
-    )
+    differs = first.negative != second.negative or first.has_other_figures(second)
     shares_a_term = not terms(earlier.statement.standalone).isdisjoint(terms(later.statement.standalone))
     fragments = sum(row.statement.listed or len(row.statement.text) < 20 for row in (earlier, later))
     is_plan = later.statement.mood == "plan"

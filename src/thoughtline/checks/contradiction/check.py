@@ -89,19 +89,18 @@ def _report(
     if any(finding.status == "dismissed" and _restates(check, finding, claim) for finding in on_it):
         return
     rival = not check.on_its_line(earlier)
-    said_already = any(finding.sure and finding.status == "open" for finding in on_it) or any(
-        finding.sure and finding.kind == "contradiction" and finding.passages[-1] == later for finding in check.found
-    )
+    stands_open = any(finding.sure and finding.status == "open" for finding in on_it)
+    just_found = (finding for finding in check.found if finding.sure and finding.kind == "contradiction")
+    said_already = stands_open or any(finding.passages[-1] == later for finding in just_found)
     noticed = any(cues.SECOND_LOOK.search(text) for text in (claim.text, claim.context))
-    tentative = "hypothesis" in {(earlier.kind or "").lower(), (thought.kind or "").lower()} or claim.mood == "plan"
+    tentative = "hypothesis" in {earlier.label, thought.label} or claim.mood == "plan"
     sure = score >= _WARN_FROM and not (rival or said_already or noticed or tentative)
     yield new_finding("contradiction", (passage, later), method=RIVAL if rival else method, score=score, sure=sure)
 
 
 def _restates(check: CheckContext, finding: Finding, claim: Statement) -> bool:
     """Tell whether the claim takes one of the finding's sides, rather than giving yet another figure."""
-    with check.read() as tx:
-        quoted = tx.graph.thoughts_by_id(check.session.id, (passage.thought for passage in finding.passages))
+    quoted = check.thoughts_of(finding.passages)
     sides = (normal_form(quoted[side.thought].text[side.start : side.end][:2_000]) for side in finding.passages)
     figures = {quantity for side in sides for quantity in side.quantities}
     return not figures or figures.issuperset(normal_form(claim.text).quantities)

@@ -26,13 +26,8 @@ def _withdraw(check: CheckContext) -> Iterator[Finding | ClaimWithdrawn]:
     found = [pair for pair in found if standing[pair.earlier.passage].number in cited] or found
     verdicts = list(zip(found, check.judge.compare([bare(pair) for pair in found]), strict=False))
     denied = [pair for pair, verdict in verdicts if verdict.conflict >= 0.5]
-    named = [
-        pair
-        for pair, verdict in verdicts
-        if cues.CORRECTION.search(pair.later.statement.text)
-        and pair.similarity >= _NAMES_ITS_SUBJECT
-        and verdict.same < 0.5
-    ]
+    changed = [pair for pair, verdict in verdicts if verdict.same < 0.5 and pair.similarity >= _NAMES_ITS_SUBJECT]
+    named = [pair for pair in changed if cues.CORRECTION.search(pair.later.statement.text)]
     if withdrawn := dict.fromkeys(pair.earlier.passage for pair in denied or named[:1]):
         yield from (ClaimWithdrawn(passage=passage, by=check.thought.id) for passage in withdrawn)
         first = min(withdrawn, key=lambda passage: standing[passage].position)

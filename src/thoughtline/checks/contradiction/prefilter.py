@@ -57,7 +57,7 @@ def features(table: StatementTable, candidate: Candidate, rank: int, best: float
         len(before - after) / (len(before) + 1),
         2 * overlap(terms(earlier.text[:30]), terms(later.text[:30])),
         first.negative != second.negative,
-        bool(first.quantities and second.quantities and set(first.quantities).isdisjoint(second.quantities)),
+        first.has_other_figures(second),
         not set(first.quantities).isdisjoint(second.quantities),
         math.log(len(table.rows_of(candidate.later.position))) - 1.5,
         math.log(len(table.rows_of(candidate.earlier.position))) - 1.5,

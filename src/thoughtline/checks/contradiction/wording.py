@@ -34,10 +34,7 @@ def undisturbed(earlier: Statement, later: Statement, between: Sequence[Statemen
         text = statement.text
         acts = cues.CHANGE.search(text) or cues.CORRECTION.search(text) or cues.PAST_EVENT.search(text)
         restates = normal_form(text).frame == normal_form(later.text).frame
-        if (
-            acts
-            and not restates
-            and (distance < 3 or len(between) - distance <= 3 or not subject.isdisjoint(terms(text)))
-        ):
+        is_near = distance < 3 or len(between) - distance <= 3
+        if acts and not restates and (is_near or not subject.isdisjoint(terms(text))):
             return False
     return True

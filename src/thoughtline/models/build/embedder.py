@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from onnx import TensorProto, helper
+from onnx import TensorProto
 from safetensors.numpy import load_file
 
-from thoughtline.models.build.graph import GraphBuilder
+from thoughtline.models.build.graph import GraphBuilder, Tensors
 from thoughtline.models.onnx.embedder import GRAPH_FILE, WORDS_FILE
 from thoughtline.vectors import DIMENSIONS
 
@@ -23,19 +23,14 @@ def build_embedder(weights_file: Path, folder: Path) -> None:
 
 class _Builder(GraphBuilder):
     def model(self) -> onnx.ModelProto:
-        placed = (
-            self._get("embeddings.position_embeddings.weight") + self._get("embeddings.token_type_embeddings.weight")[0]
-        )
+        token_type = self._get("embeddings.token_type_embeddings.weight")[0]
+        placed = self._get("embeddings.position_embeddings.weight") + token_type
         x = self._norm(self._op("Add", "words", self._op("Gather", placed, "positions")), "embeddings")
         for layer in range(_LAYERS):
             at = f"encoder.layer.{layer}"
             query, key, value = (self._by_head(x, f"{at}.attention.self.{name}") for name in ("query", "key", "value"))
             scores = self._op("MatMul", query, self._op("Transpose", key, perm=[0, 2, 1]))
             x = self._after_attention(x, self._attend(scores, 1 / math.sqrt(DIMENSIONS / _HEADS), value), at)
-        inputs = [
-            helper.make_tensor_value_info("words", TensorProto.FLOAT, ["tokens", DIMENSIONS]),
-            helper.make_tensor_value_info("positions", TensorProto.INT64, ["tokens"]),
-        ]
-        return self._finish(
-            "embedder", inputs, [helper.make_tensor_value_info(x, TensorProto.FLOAT, ["tokens", DIMENSIONS])]
-        )
+        shape: list[str | int] = ["tokens", DIMENSIONS]
+        inputs: Tensors = [("words", TensorProto.FLOAT, shape), ("positions", TensorProto.INT64, ["tokens"])]
+        return self._finish("embedder", inputs, [(x, TensorProto.FLOAT, shape)])

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 Array = NDArray[Any]
+Tensors = list[tuple[str, int, list[str | int]]]
+"""The name, element type and shape of each."""
 
 _BLOCK = 128
 
@@ -39,10 +41,9 @@ class GraphBuilder:
         self._names = (f"v{number}" for number in count())
         self._levelled: dict[str, tuple[str, str]] = {}
 
-    def _finish(
-        self, name: str, inputs: list[onnx.ValueInfoProto], outputs: list[onnx.ValueInfoProto]
-    ) -> onnx.ModelProto:
-        graph = helper.make_graph(self._nodes, name, inputs, outputs, self._constants)
+    def _finish(self, name: str, inputs: Tensors, outputs: Tensors) -> onnx.ModelProto:
+        taken, given = ([helper.make_tensor_value_info(*tensor) for tensor in side] for side in (inputs, outputs))
+        graph = helper.make_graph(self._nodes, name, taken, given, self._constants)
         opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
         return helper.make_model(graph, opset_imports=opsets, ir_version=9)
 
@@ -100,13 +101,11 @@ class GraphBuilder:
         return self._weights[name].astype(np.float32)
 
     def _op(self, kind: str, *inputs: str | Array, **attributes: Any) -> str:
-        names = []
-        for operand in inputs:
-            if isinstance(operand, str):
-                names.append(operand)
-            else:
-                names.append(next(self._names))
-                self._constants.append(numpy_helper.from_array(np.asarray(operand, order="C"), names[-1]))
+        names = [operand if isinstance(operand, str) else self._constant(operand) for operand in inputs]
         output = next(self._names)
         self._nodes.append(helper.make_node(kind, names, [output], **attributes))
         return output
+
+    def _constant(self, value: Array) -> str:
+        self._constants.append(numpy_helper.from_array(np.asarray(value, order="C"), next(self._names)))
+        return self._constants[-1].name

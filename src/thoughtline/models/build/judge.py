@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from onnx import TensorProto, helper
+from onnx import TensorProto
 from safetensors.numpy import load_file
 
-from thoughtline.models.build.graph import Array, GraphBuilder
+from thoughtline.models.build.graph import Array, GraphBuilder, Tensors
 from thoughtline.models.build.vocabulary import build_vocabulary
 from thoughtline.models.onnx.judge import GRAPH_FILE, MAX_TOKENS, WORDS_FILE
 
@@ -29,9 +29,8 @@ class _Builder(GraphBuilder):
         distances = self._get("deberta.encoder.rel_embeddings.weight")
         distances = distances[_ZERO_DISTANCE - MAX_TOKENS + 1 : _ZERO_DISTANCE + MAX_TOKENS]
         distances = (distances - distances.mean(1, keepdims=True)) / np.sqrt(distances.var(1, keepdims=True) + _EPSILON)
-        distances = distances * self._get("deberta.encoder.LayerNorm.weight") + self._get(
-            "deberta.encoder.LayerNorm.bias"
-        )
+        weight, bias = (self._get(f"deberta.encoder.LayerNorm.{name}") for name in ("weight", "bias"))
+        distances = distances * weight + bias
         offsets = self._op("Expand", "offsets", np.array([_HEADS, 1, 1]))
         reversed_offsets = self._op("Transpose", offsets, perm=[0, 2, 1])
 
@@ -47,16 +46,13 @@ class _Builder(GraphBuilder):
         relation = self._op("Softmax", self._exact_linear(pooled, "classifier"))
         circular = self._op("Sigmoid", self._exact_linear(pooled, "circular"))
 
-        inputs = [
-            helper.make_tensor_value_info("words", TensorProto.FLOAT, ["tokens", _WIDTH]),
-            helper.make_tensor_value_info("offsets", TensorProto.INT64, ["tokens", "tokens"]),
-            helper.make_tensor_value_info("first_position", TensorProto.INT64, [1]),
-            helper.make_tensor_value_info("end_position", TensorProto.INT64, [1]),
+        inputs: Tensors = [
+            ("words", TensorProto.FLOAT, ["tokens", _WIDTH]),
+            ("offsets", TensorProto.INT64, ["tokens", "tokens"]),
+            ("first_position", TensorProto.INT64, [1]),
+            ("end_position", TensorProto.INT64, [1]),
         ]
-        outputs = [
-            helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, width])
-            for name, width in ((relation, 3), (circular, 1))
-        ]
+        outputs: Tensors = [(relation, TensorProto.FLOAT, [1, 3]), (circular, TensorProto.FLOAT, [1, 1])]
         return self._finish("judge", inputs, outputs)
 
     def _attention(self, x: str, at: str, distances: Array, offsets: str, reversed_offsets: str) -> str:

@@ -24,10 +24,9 @@ class OnnxEmbedder:
         self._tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
         # A graph that we built takes word vectors, from a table that stays on disk.
         self._words = WordTable(folder / WORDS_FILE) if (folder / WORDS_FILE).exists() else None
+        graph = "model_quantized.onnx" if self._words is None else GRAPH_FILE
         # A sentence is too small to share between threads, so each thread takes whole sentences.
-        self._session = open_session(
-            folder / ("model_quantized.onnx" if self._words is None else GRAPH_FILE), threads=1
-        )
+        self._session = open_session(folder / graph, threads=1)
         threads = ThreadPoolExecutor(THREADS, "embed")
         # The reviewer and the indexer often want the same passage at the same moment.
         self._begin = lru_cache(maxsize=256)(lambda text: begin(threads, self.embed_one, text))

@@ -23,10 +23,9 @@ class WordTable:
         weakref.finalize(self, self._file.close)
 
     def rows(self, ids: Sequence[int]) -> NDArray[np.float32]:
+        data = bytearray()
         with self._lock:
-            data = b"".join(map(self._row, ids))
+            for index in ids:
+                self._file.seek(self._start + index * self._row_bytes)
+                data += self._file.read(self._row_bytes)
         return np.frombuffer(data, self._kind).reshape(len(ids), -1).astype(np.float32)
-
-    def _row(self, index: int) -> bytes:
-        self._file.seek(self._start + index * self._row_bytes)
-        return self._file.read(self._row_bytes)
