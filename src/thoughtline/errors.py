@@ -33,6 +33,10 @@ class ModelError(ThoughtlineError):
     """A model cannot be fetched or loaded."""
 
 
+class NotLoadedError(ModelError):
+    """A model is needed that is not in memory now."""
+
+
 def short_repr(value: object, limit: int = 60) -> str:
     """Return a caller's value as short JSON, fit to stand in a message."""
     text = json.dumps(value, ensure_ascii=False, default=str)

@@ -29,13 +29,14 @@ def branch_assumptions(ctx: Context, session: Session, branch: Branch, count: in
     return assumptions([thought for thought in thoughts if not thought.superseded], count)
 
 
-def open_prompted_branch(ctx: Context, session: Session, stem: str, parent: str | None, prompt: str) -> str:
-    """Open a branch that begins with our question, which is no thought and is never scored, checked or searched.
+def open_prompted_branches(ctx: Context, session: Session, stem: str, parent: str | None, *prompts: str) -> list[str]:
+    """Open a branch for each of our questions. A prompt is no thought and is never scored, checked or searched.
 
     Asking the same again gives the same branch. It forks from no thought: it is there to doubt its parent.
     """
-    name = f"{stem[:80]}-{hashlib.sha256(prompt.encode()).hexdigest()[:6]}"
+    names = [f"{stem[:80]}-{hashlib.sha256(prompt.encode()).hexdigest()[:6]}" for prompt in prompts]
     with ctx.store.write() as tx:
-        if tx.graph.branch(session.id, name) is None:
-            append(ctx, session.id, BranchOpened(name=name, parent=parent, prompt=prompt))
-    return name
+        for name, prompt in zip(names, prompts, strict=True):
+            if tx.graph.branch(session.id, name) is None:
+                append(ctx, session.id, BranchOpened(name=name, parent=parent, prompt=prompt))
+    return names

@@ -17,7 +17,7 @@ class Statistics:
     events: int
     mean_confidence: float
     graph: NeighbourGraph
-    screen: FingerprintFilters
+    filters: FingerprintFilters
     premises: int
     conclusions: int
     supports: int
@@ -33,7 +33,7 @@ def statistics(ctx: Context, session: Session) -> Statistics:
         filters.add(fingerprints)
         distinct = Counter(kind for kind, _ in set(fingerprints))
         return Statistics(
-            screen=filters,
+            filters=filters,
             premises=distinct["premise"],
             conclusions=distinct["conclusion"],
             supports=sum(kind == "premise" for kind, _ in fingerprints),

@@ -16,7 +16,7 @@ _SESSIONS_KEPT = 32
 
 class FingerprintFilters:
     def __init__(self) -> None:
-        self.filters: dict[FingerprintKind, BloomFilter] = {
+        self.by_kind: dict[FingerprintKind, BloomFilter] = {
             "positive": BloomFilter(5_000, 0.001),
             "negative": BloomFilter(5_000, 0.001),
             "pair": BloomFilter(10_000, 0.01),
@@ -24,8 +24,8 @@ class FingerprintFilters:
 
     def add(self, found: Iterable[tuple[FingerprintKind, int]]) -> None:
         for kind, key in found:
-            if kind in self.filters:
-                self.filters[kind].add(key)
+            if kind in self.by_kind:
+                self.by_kind[kind].add(key)
 
     def suspects(self, claim: Statement) -> list[int]:
         """Return the keys of earlier claims that may say the opposite, or give the same thing another value."""
@@ -34,7 +34,7 @@ class FingerprintFilters:
         keys: dict[FingerprintKind, int] = {opposite: fingerprint_key(opposite, said.proposition)}
         if gives_a_value(claim):
             keys["pair"] = fingerprint_key("pair", said.frame)
-        return [key for kind, key in keys.items() if key in self.filters[kind]]
+        return [key for kind, key in keys.items() if key in self.by_kind[kind]]
 
 
 class FilterCache:

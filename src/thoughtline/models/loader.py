@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Generic, Literal
 
-from thoughtline.errors import ModelError
+from thoughtline.errors import ModelError, NotLoadedError
 from thoughtline.models.catalogue import Loaded, Model
 from thoughtline.models.download import prepared_folder
 from thoughtline.models.onnx.runtime import return_freed_memory
@@ -47,7 +47,7 @@ class ModelSlot(Generic[Loaded]):
 
     def require(self) -> Loaded:
         if self.loaded is None:
-            raise ModelError(f"The {self.model.role} model is {self.status}.")
+            raise NotLoadedError(f"The {self.model.role} model is {self.status}.")
         return self.loaded
 
     def release(self) -> None:

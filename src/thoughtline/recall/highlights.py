@@ -49,7 +49,7 @@ def chances(said: EmbeddedStatement, embedder: str) -> dict[Role, float]:
         cues.AGAINST.search(statement.text) or cues.RETRACTION.search(statement.text)
     ):
         found["rejection"] /= 2
-    if (said.thought.kind or "").lower() == "hypothesis" and not cues.RULED_OUT.search(statement.text):
+    if said.thought.label == "hypothesis" and not cues.RULED_OUT.search(statement.text):
         # A guess at what is wrong reads much like a reason to give something up.
         found |= {"issue": found["issue"] + found["rejection"], "rejection": 0}
     if statement.mood in {"question", "hypothesis", "label"}:

@@ -33,8 +33,6 @@ class Indexer:
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx
         self._statement_vectors = VectorRebuilder(ctx)
-        self._store = ctx.store
-        self._models = ctx.models
         ctx.models.listeners.append(self.wake)
         self._turn = threading.Lock()
         self._awake = threading.Event()
@@ -71,17 +69,17 @@ class Indexer:
             return rebuild_terms(self._ctx) or rebuild_fingerprints(self._ctx) or self._statement_vectors.step()
 
     def stored_passages(self, workspace: str, text: str) -> Vectors | None:
-        with self._store.read() as tx:
-            data = tx.derived.text_vectors(workspace, text, self._models.vector_key)
+        with self._ctx.store.read() as tx:
+            data = tx.derived.text_vectors(workspace, text, self._ctx.models.vector_key)
         return None if data is None else unpack(data)
 
     def passages(self, workspace: str, text: str) -> Vectors:
         """Return a stored text's vectors, made now if no one has made them yet."""
         if (stored := self.stored_passages(workspace, text)) is not None:
             return stored
-        data = pack(self._models.embed_passages(text))
-        with self._store.write(durable=False) as tx:
-            tx.derived.add_vectors(workspace, text, self._models.vector_key, data)
+        data = pack(self._ctx.models.embed_passages(text))
+        with self._ctx.store.write(durable=False) as tx:
+            tx.derived.add_vectors(workspace, text, self._ctx.models.vector_key, data)
         return unpack(data)
 
     def close(self) -> None:
@@ -96,7 +94,7 @@ class Indexer:
             self._awake.clear()
             try:
                 while not self._closed.is_set() and (done := self._step()):
-                    if done < _TEXTS_PER_STEP and not self._models.embedder.loaded:
+                    if done < _TEXTS_PER_STEP and not self._ctx.models.embedder.loaded:
                         break  # Whatever has been written since has woken us again.
                     time.sleep(0.001)  # Lets a waiting search take its turn.
                 # What only the checks need is rebuilt last, and gives way to new texts.
@@ -113,29 +111,29 @@ class Indexer:
 
     def index_words(self) -> int:
         """Index one batch of new texts by their terms. That embeds nothing and waits for no one."""
-        with self._store.read() as tx:
+        with self._ctx.store.read() as tx:
             waiting = tx.words.waiting(_TEXTS_PER_STEP)
         if indexed := [(text, indexed_terms(text.body)) for text in waiting]:
-            with self._store.write(durable=False) as tx:
+            with self._ctx.store.write(durable=False) as tx:
                 tx.words.add(indexed, VERSION)
         return len(indexed)
 
     def _embed(self) -> int:
         """Add a batch to the vector index, the newest first: after a change of embedder those matter most."""
-        if not self._models.embedder.loaded:
+        if not self._ctx.models.embedder.loaded:
             return 0
-        key, ranges, documents = self._models.vector_key, self._unembedded, []
-        with self._store.read() as tx:
+        key, ranges, documents = self._ctx.models.vector_key, self._unembedded, []
+        with self._ctx.store.read() as tx:
             if (last := tx.words.last()) > self._seen:
                 ranges.append((self._seen, last))
                 self._seen = last
             while ranges and not (documents := tx.vectors.missing(key, *ranges[-1], _VECTORS_PER_STEP)):
                 ranges.pop()
         if documents:
-            self._models.keep()
+            self._ctx.models.keep()
             embedded = [(found, _coarse(self.passages(found.workspace, found.body))) for found in documents]
             # Durably, since this process will not look at these documents again.
-            with self._store.write() as tx:
+            with self._ctx.store.write() as tx:
                 tx.vectors.add(key, embedded)
             ranges[-1] = (ranges[-1][0], documents[-1].id - 1)
         return len(documents)

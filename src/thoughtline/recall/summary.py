@@ -75,7 +75,7 @@ def _ending(ctx: Context, session: Session, latest: Sequence[Thought]) -> Though
 
 def _concludes(thought: Thought, branch: Branch | None) -> bool:
     completed = branch is not None and branch.state == "completed" and not branch.merged_into
-    return thought.concludes or completed or (thought.kind or "").lower() in CONCLUDING_KINDS
+    return thought.concludes or completed or thought.label in CONCLUDING_KINDS
 
 
 def _ruled_out(

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from thoughtline.checks.base import Stage
 from thoughtline.context import Context
-from thoughtline.errors import ErasedError, ModelError, StoreError
+from thoughtline.errors import ErasedError, NotLoadedError, StoreError
 from thoughtline.review.stages import NEEDS, Review
 from thoughtline.store.queues import Job
 
@@ -155,11 +155,10 @@ class Reviewer:
             self._review.run(job)
         except StoreError:
             raise
-        except ErasedError:
-            pass
         except Exception as error:  # noqa: BLE001 - one text that breaks a check must not hold up the later ones
-            if isinstance(error, ModelError) and self._ctx.models.missing(NEEDS[Stage(job.stage)]):
-                return  # The job waits for its model to come back.
+            released = isinstance(error, NotLoadedError) and NEEDS[Stage(job.stage)]
+            if released or isinstance(error, ErasedError):
+                return  # The job waits for its model to come back, or has gone with its session.
             _log.exception("Reviewing a thought failed")
             with self._ctx.store.write(durable=False) as tx:
                 tx.queues.count_failure(job)

@@ -138,7 +138,7 @@ class WholeSession(Shape):
 class SearchResult(Shape):
     session: SessionSummary
     score: float
-    text: str = Field(description="The session's lesson: its problem, how it ended and what it ruled out.")
+    text: str = Field(description="The session's summary: its problem, how it ended and what it ruled out.")
     passage: str = Field(description="What matched, which the agent may have given up later.")
     position: int | None
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from thoughtline.branches import compare
 from thoughtline.branches.compare import BranchComparison, ComparedClaims, Drift, Profile
-from thoughtline.branches.questions import open_prompted_branch
+from thoughtline.branches.questions import open_prompted_branches
 from thoughtline.errors import InputError, short_repr
 from thoughtline.graph.model import Branch
 from thoughtline.scales import mean
@@ -123,7 +123,7 @@ def synthesize_dialectical(request: Request, args: _Sides) -> Reply:
         "antithesis": antithesis,
         "synthesis": text,
         "generated": True,
-        "newBranchId": open_prompted_branch(ctx, session, stem, None, text),
+        "newBranchId": open_prompted_branches(ctx, session, stem, None, text)[0],
         "agreements": [compared_claims(claims) for claims in comparison.agreements[:_SHOWN]],
         "clashes": [compared_claims(claims) for claims in comparison.clashes[:_SHOWN]],
     }

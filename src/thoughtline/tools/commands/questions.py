@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from thoughtline.branches.assumptions import Assumption
 from thoughtline.branches.gaps import Gap, GapKind
-from thoughtline.branches.questions import branch_assumptions, knowledge_gaps, open_prompted_branch
+from thoughtline.branches.questions import branch_assumptions, knowledge_gaps, open_prompted_branches
 from thoughtline.branches.suggest_tools import WELL_KNOWN_TOOLS, matching_tools
 from thoughtline.sessions.log import mask
 from thoughtline.text.words import clip
@@ -72,7 +72,6 @@ def generate_counterfactuals(request: Request, args: OnBranch) -> Reply:
             question += "What else would explain what you have seen?"
         quotes = [{"id": thought.id, "number": thought.number, "quote": quote} for thought, quote in assumption.resting]
         return {
-            "branchId": open_prompted_branch(ctx, session, f"{branch.name[:70]}-cf", branch.name, question),
             "thoughtId": assumption.thought.id,
             "assumption": assumption.text,
             "restsOnIt": quotes,
@@ -81,9 +80,11 @@ def generate_counterfactuals(request: Request, args: OnBranch) -> Reply:
         }
 
     found = [describe(assumption) for assumption in branch_assumptions(ctx, session, branch, _SCENARIOS)]
+    questions = [scenario["question"] for scenario in found]
+    names = open_prompted_branches(ctx, session, f"{branch.name[:70]}-cf", branch.name, *questions)
     return {
-        "scenarios": [scenario["branchId"] for scenario in found],
-        "counterfactuals": found,
+        "scenarios": names,
+        "counterfactuals": [{"branchId": name} | scenario for name, scenario in zip(names, found, strict=True)],
         "message": "Answer each question with a thought on its branch."
         if found
         else "This branch states no assumption, hypothesis or premise. What does it take for granted?",

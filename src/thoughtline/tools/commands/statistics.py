@@ -30,7 +30,7 @@ def show_statistics(request: Request, _: Arguments) -> Reply:
         "activeBranchId": session.active_branch,
         "phase4Stats": {
             "contradictionFilter": {
-                "pairs" if kind == "pair" else kind: _filter(bloom) for kind, bloom in counted.screen.filters.items()
+                "pairs" if kind == "pair" else kind: _filter(bloom) for kind, bloom in counted.filters.by_kind.items()
             },
             "similarityMatrix": _matrix(counted.graph),
             "circularReasoning": _reasons(counted, session.thought_count),
