@@ -1,7 +1,7 @@
 """Picks the pairs of claims worth a judge call, which costs more than all the rest of a thought's checks.
 
 A small network looks only at how two claims stand to each other, never at what they are about.
-evaluation/train_gate.py fits it.
+evaluation/train_prefilter.py fits it.
 """
 
 import json

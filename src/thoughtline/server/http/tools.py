@@ -62,7 +62,7 @@ class Tools:
         router = guarded_router("/mcp")
 
         @router.get("/tools", name="list_tools")
-        async def join_reprs() -> ToolList:
+        async def listed() -> ToolList:
             tools = (tool.model_dump(by_alias=True, exclude_none=True) for tool in list_tools(self._settings))
             return ToolList(tools=[Tool.model_validate(tool) for tool in tools])
 
