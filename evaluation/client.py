@@ -4,7 +4,7 @@ import json
 import os
 import sysconfig
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractAsyncContextManager, contextmanager
 from pathlib import Path
 
 from anyio.from_thread import start_blocking_portal
@@ -82,7 +82,13 @@ def serving(home: Path, *command: str, mode: str = "auto", **variables: object) 
     name, *arguments = command or ("thoughtline", "serve")
     home.mkdir(parents=True, exist_ok=True)
     parameters = StdioServerParameters(command=executable(name), args=arguments, env=environment(home, **variables))
-    with (home / "stderr.log").open("a") as log, start_blocking_portal() as portal:
-        client = Client(stdio_client(parameters, errlog=log), mode=mode, read_timeout_seconds=600)
+    with (home / "stderr.log").open("a") as log, connected(stdio_client(parameters, errlog=log), mode) as server:
+        yield server
+
+
+@contextmanager
+def connected(transport: AbstractAsyncContextManager, mode: str = "auto") -> Iterator[Server]:
+    with start_blocking_portal() as portal:
+        client = Client(transport, mode=mode, read_timeout_seconds=600)
         with portal.wrap_async_context_manager(client):
             yield Server(portal, client)

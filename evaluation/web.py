@@ -4,7 +4,7 @@ import http.client
 import json
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
@@ -13,6 +13,7 @@ from pathlib import Path
 from evaluation.client import Tools, environment, executable
 
 _LOGS = count()
+_STARTING_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -76,18 +77,26 @@ class HttpServer:
         return self.callers[-1]
 
 
+def _start_installed(command: list[str], **options: object) -> subprocess.Popen:
+    return subprocess.Popen([executable(command[0]), *command[1:]], **options)
+
+
 @contextmanager
-def serving_http(home: Path, *command: str, **variables: object) -> Iterator[HttpServer]:
+def serving_http(
+    home: Path, *command: str, start: Callable[..., subprocess.Popen] = _start_installed, **variables: object
+) -> Iterator[HttpServer]:
     """`serve --http`, or `view`, on a free port. Checks are off unless the variables say otherwise."""
     home.mkdir(parents=True, exist_ok=True)
     log = home / f"http-{next(_LOGS)}.log"
-    arguments = [executable(), *(command or ["serve", "--http"]), "--port", "0"]
+    arguments = ["thoughtline", *(command or ["serve", "--http"]), "--port", "0"]
     env = environment(home, **{"THOUGHTLINE_CHECKS": "off"} | variables)
-    with log.open("w") as output, subprocess.Popen(arguments, env=env, stdout=output, stderr=output) as process:
+    with log.open("w") as output, start(arguments, env=env, stdout=output, stderr=output) as process:
         server = None
         try:
+            deadline = time.monotonic() + _STARTING_SECONDS
             while not (first := log.read_text()).endswith("\n"):
                 assert process.poll() is None, log.read_text()
+                assert time.monotonic() < deadline, "The server did not start."
                 time.sleep(0.02)
             port = (
                 json.loads(first.split("\n")[0])["port"] if first[0] == "{" else int(first.split(":")[2].split("/")[0])

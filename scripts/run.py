@@ -2,6 +2,7 @@
 
 python3 scripts/run.py demo
 python3 scripts/run.py test [pytest arguments]
+python3 scripts/run.py test --fast [pytest arguments]   (fake models, no network)
 python3 scripts/run.py setup
 """
 
@@ -21,6 +22,7 @@ COMMANDS = {
     "test": ["-m", "pytest"],
     "setup": ["-m", "thoughtline", "--version"],
 }
+FAST = ["-m", "not models and not slow"]
 
 
 def set_up(with_test_tools):
@@ -49,7 +51,8 @@ def main():
         set_up(with_test_tools=sys.argv[1] != "demo")
     except subprocess.CalledProcessError:
         sys.exit("Installing failed; the cause is above. On Debian and Ubuntu, `venv` is in the python3-venv package.")
-    sys.exit(subprocess.run([PYTHON, *COMMANDS[sys.argv[1]], *sys.argv[2:]], cwd=ROOT, check=False).returncode)
+    arguments = [word for given in sys.argv[2:] for word in (FAST if given == "--fast" else [given])]
+    sys.exit(subprocess.run([PYTHON, *COMMANDS[sys.argv[1]], *arguments], cwd=ROOT, check=False).returncode)
 
 
 if __name__ == "__main__":

@@ -1,15 +1,13 @@
+import gc
 import os
 import uuid
 from contextlib import closing, contextmanager
-from functools import partial
 
 import pytest
 
-from evaluation.client import serving
 from tests import postgres
-from tests.fakes import FakeEmbedder, FakeJudge
-from tests.support import InProcess
-from thoughtline.engine import Engine
+from tests.fakes import FakeJudge, use_fakes
+from tests.support import InProcess, serving, toolbox_on_fakes
 from thoughtline.errors import ModelError
 from thoughtline.models.catalogue import models_for
 from thoughtline.models.download import fetch
@@ -20,6 +18,18 @@ from thoughtline.tools.toolbox import Toolbox
 def pytest_addoption(parser):
     parser.addoption("--on-postgres", action="store_true", help="keep every store on the server in TEST_POSTGRES")
     parser.addoption("--update-snapshots", action="store_true", help="rewrite tests/compatibility/snapshots")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "models" in item.fixturenames:
+            item.add_marker(pytest.mark.models)
+
+
+def pytest_collection_finish():
+    # Otherwise every full collection goes through all the modules that the tests import.
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
@@ -64,20 +74,48 @@ def models(tmp_path_factory):
     return cache
 
 
-@pytest.fixture(scope="session")
-def shared_server(tmp_path_factory, models, new_store):
-    home = tmp_path_factory.mktemp("server")
+@pytest.fixture
+def which_models():
+    """The decorators `on_real_models` and `on_fake_and_real_models` put "real" in its place."""
+    return "fake"
+
+
+@pytest.fixture
+def fakes(request, which_models, monkeypatch):
+    """Whether the test is on the fakes, to pass to the processes it starts. If it is, so are this process's engines."""
+    if which_models == "real":
+        request.getfixturevalue("models")
+        return False
+    use_fakes(monkeypatch.setattr)
+    return True
+
+
+@contextmanager
+def _shared_server(home, new_store, *, fakes):
     # The tests say the same things over and over, and would be reminded of each other.
-    with new_store(home), serving(home, THOUGHTLINE_CHECKS="wait", THOUGHTLINE_RECALL="off") as running:
+    with new_store(home), serving(home, fakes=fakes, THOUGHTLINE_CHECKS="wait", THOUGHTLINE_RECALL="off") as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def fake_server(tmp_path_factory, new_store):
+    with _shared_server(tmp_path_factory.mktemp("fake-server"), new_store, fakes=True) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def real_server(tmp_path_factory, new_store, models):
+    with _shared_server(tmp_path_factory.mktemp("real-server"), new_store, fakes=False) as running:
         yield running
 
 
 @pytest.fixture
-def server(shared_server):
-    """A real server with its models, shared for speed. Each test starts in new sessions."""
-    shared_server.step(f"Test {uuid.uuid4()} begins.", 1, nextThoughtNeeded=False)
-    shared_server.command("newSession")
-    return shared_server
+def server(request, which_models):
+    """A server process behind the official client, shared for speed. Each test starts in new sessions."""
+    shared = request.getfixturevalue(f"{which_models}_server")
+    shared.step(f"Test {uuid.uuid4()} begins.", 1, nextThoughtNeeded=False)
+    shared.command("newSession")
+    return shared
 
 
 @pytest.fixture
@@ -100,8 +138,7 @@ def judge():
 @pytest.fixture
 def checked(tmp_path, store, judge):
     """An empty store and a new caller, with the checks running on fake models."""
-    settings = Settings(home=tmp_path, store=store, models=tmp_path / "models", checks="wait")
-    with closing(Toolbox(settings, open_engine=partial(Engine, embedder=FakeEmbedder(), judge=judge))) as box:
+    with closing(toolbox_on_fakes(tmp_path, store, judge)) as box:
         yield InProcess(box)
 
 

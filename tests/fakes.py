@@ -1,13 +1,21 @@
 """Stand-ins for the two models, which go by words and need no download."""
 
-import zlib
+import hashlib
+from functools import partialmethod
 
 import numpy as np
 
+from thoughtline.engine import Engine
 from thoughtline.models.interfaces import Verdict
 from thoughtline.text.normal_form import normal_form
 from thoughtline.text.words import overlap, terms
 from thoughtline.vectors import DIMENSIONS
+
+
+def _direction(term):
+    """A sign in every dimension, since the store searches by signs first."""
+    bits = np.unpackbits(np.frombuffer(hashlib.shake_128(term.encode()).digest(DIMENSIONS // 8), dtype=np.uint8))
+    return bits - np.float32(0.5)
 
 
 class FakeEmbedder:
@@ -18,8 +26,12 @@ class FakeEmbedder:
     def embed(self, texts):
         rows = np.zeros((len(texts), DIMENSIONS), dtype=np.float32)
         for row, text in zip(rows, texts, strict=True):
-            row[[zlib.crc32(term.encode()) % DIMENSIONS for term in terms(text) or [""]]] = 1
+            row += sum(map(_direction, sorted(set(terms(text))) or [""]))
         return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+
+
+def _alike(*texts):
+    return overlap(*({term for term in terms(text) if term.isalpha()} for text in texts)) >= 0.6
 
 
 class FakeJudge:
@@ -35,11 +47,20 @@ class FakeJudge:
         return [self._verdict(pair.earlier, pair.later) for pair in pairs]
 
     def circular(self, sentences):
+        """Sure of a circle if "because" leads from a claim, reason by reason, back to it."""
         self.calls += 1
-        return 0.0
+        steps = [sides for sentence in sentences if len(sides := sentence.split(" because ")) == 2]
+        for _ in sentences:
+            steps = [(claim, reason) for claim, reason in steps if any(_alike(reason, other) for other, _ in steps)]
+        return 0.99 * bool(steps)
 
     def _verdict(self, earlier, later):
         first, second = normal_form(earlier), normal_form(later)
-        alike = overlap(*({term for term in terms(text) if term.isalpha()} for text in (earlier, later))) >= 0.7
+        alike = _alike(earlier, later)
         differs = (first.negative, first.quantities) != (second.negative, second.quantities)
         return Verdict(conflict=0.99 * (alike and differs), same=0.99 * (alike and not differs))
+
+
+def use_fakes(patch, embedder=None):
+    """Give the fakes to every engine that this process opens from now on. `patch` is `setattr` or monkeypatch's."""
+    patch(Engine, "__init__", partialmethod(Engine.__init__, embedder=embedder or FakeEmbedder(), judge=FakeJudge()))

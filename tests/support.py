@@ -1,17 +1,39 @@
 """Ways to reach the tools besides the official client, and what many tests say."""
 
 import json
-import subprocess
+import time
 import uuid
-from contextlib import contextmanager
+from contextlib import asynccontextmanager, contextmanager
+from functools import partial
+from io import TextIOWrapper
+from subprocess import DEVNULL, PIPE, CompletedProcess
+from tempfile import TemporaryFile
 
+import anyio
 import pytest
+from mcp.server.stdio import stdio_server
 
-from evaluation.client import CallFailedError, Tools, environment, executable
+from evaluation import web
+from evaluation.client import CallFailedError, Tools, connected, environment
+from tests.fakes import FakeEmbedder, FakeJudge
+from tests.processes import start
 from thoughtline.cli.commands import cli
 from thoughtline.cli.main import invoke
+from thoughtline.engine import Engine
 from thoughtline.graph.events import SessionOpened
 from thoughtline.graph.model import Caller, new_session_id
+from thoughtline.settings import Settings
+from thoughtline.tools.toolbox import Toolbox
+
+_REAL = pytest.param("real", marks=pytest.mark.models)
+# For tests that use the `server`, `agent` or `fakes` fixture, which go by `which_models`.
+on_real_models = pytest.mark.parametrize("which_models", [_REAL])
+on_fake_and_real_models = pytest.mark.parametrize("which_models", ["fake", _REAL])
+by_meaning_and_by_words = pytest.mark.parametrize(
+    ("fixture", "which_models"),
+    [("server", "fake"), pytest.param("server", "real", marks=pytest.mark.models), ("tools", None)],
+    ids=["by fake meaning", "by meaning", "by words"],
+)
 
 B = {"thought": "a step", "thoughtNumber": 1, "totalThoughts": 3, "nextThoughtNeeded": True}
 
@@ -65,6 +87,11 @@ class InProcess(Tools):
         return result.text, result.failed
 
 
+def toolbox_on_fakes(home, store, judge=None, **settings):
+    chosen = Settings(home=home, store=store, models=home / "models", checks="wait", **settings)
+    return Toolbox(chosen, open_engine=partial(Engine, embedder=FakeEmbedder(), judge=judge or FakeJudge()))
+
+
 class Wire(Tools):
     """A server process spoken to line by line, for what the official client cannot do: pipelining, kills, faults."""
 
@@ -100,10 +127,11 @@ class Wire(Tools):
 
 
 @contextmanager
-def wire(home, *, stderr=subprocess.DEVNULL, greet=True, **variables):
-    env = environment(home, **{"THOUGHTLINE_CHECKS": "off"} | variables)
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": stderr}
-    with subprocess.Popen([executable(), "serve"], env=env, **pipes) as process:
+def wire(home, *, stderr=DEVNULL, greet=True, fakes=False, fresh=False, **variables):
+    """Checks are off, unless it has the `fakes` to wait for or the variables say otherwise."""
+    env = environment(home, **{"THOUGHTLINE_CHECKS": "wait" if fakes else "off"} | variables)
+    pipes = {"stdin": PIPE, "stdout": PIPE, "stderr": stderr}
+    with start(["thoughtline", "serve"], env=env, fakes=fakes, fresh=fresh, **pipes) as process:
         try:
             server = Wire(process)
             if greet:
@@ -113,12 +141,56 @@ def wire(home, *, stderr=subprocess.DEVNULL, greet=True, **variables):
             process.kill()
 
 
-def run_command(home, *arguments, name="thoughtline", cwd=None, **variables):
+@contextmanager
+def serving(home, *command, fakes=False, **variables):
+    """Like `evaluation.client.serving`, which runs the installed executable, but with a forked server."""
+    home.mkdir(parents=True, exist_ok=True)
+    options = {"env": environment(home, **variables), "fakes": fakes, "stdin": PIPE, "stdout": PIPE}
+    with (
+        (home / "stderr.log").open("a") as log,
+        start(command or ["thoughtline", "serve"], stderr=log, **options) as process,
+        connected(_transport(process)) as server,
+    ):
+        yield server
+
+
+@asynccontextmanager
+async def _transport(process):
+    """The SDK's client transport starts a process itself. Its server transport takes any pipes, and is symmetric."""
+    with TextIOWrapper(process.stdout, "utf-8") as incoming, TextIOWrapper(process.stdin, "utf-8") as outgoing:
+        async with stdio_server(anyio.wrap_file(incoming), anyio.wrap_file(outgoing)) as streams:
+            try:
+                yield streams
+            finally:
+                outgoing.close()
+                try:
+                    await anyio.to_thread.run_sync(process.wait, 60)
+                finally:
+                    process.kill()
+
+
+serving_http = partial(web.serving_http, start=start)
+
+
+def run_command(home, *arguments, name="thoughtline", cwd=None, fakes=False, fresh=False, **variables):
     env = environment(home, **{"PYTHONIOENCODING": "utf-8"} | variables)
-    command = [executable(name), *map(str, arguments)]
-    return subprocess.run(
-        command, env=env, capture_output=True, encoding="utf-8", check=False, stdin=subprocess.DEVNULL, cwd=cwd
-    )
+    with TemporaryFile("w+", encoding="utf-8") as stdout, TemporaryFile("w+", encoding="utf-8") as stderr:
+        streams = {"stdin": DEVNULL, "stdout": stdout, "stderr": stderr}
+        process = start([name, *arguments], env=env, cwd=cwd, fakes=fakes, fresh=fresh, **streams)
+        try:
+            status = process.wait()
+        finally:
+            process.kill()
+        stdout.seek(0)
+        stderr.seek(0)
+        return CompletedProcess(process.args, status, stdout.read(), stderr.read())
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, f"Still not so after {seconds} seconds."
+        time.sleep(0.001)
 
 
 def run_here(capsys, home, *arguments):

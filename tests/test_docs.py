@@ -9,7 +9,7 @@ import click
 import pytest
 
 from scripts.reference import reference, settings_page
-from tests.support import InProcess, investigate, run_here
+from tests.support import InProcess, investigate, on_fake_and_real_models, run_here
 from thoughtline.cli.commands import cli
 from thoughtline.settings import load_settings
 from thoughtline.tools.toolbox import Toolbox
@@ -68,7 +68,8 @@ def test_the_commands_run(tmp_path, monkeypatch, capsys):
     toolbox.close()
 
 
-def test_the_python_runs(tmp_path, monkeypatch, capsys, models):
+@on_fake_and_real_models
+def test_the_python_runs(tmp_path, monkeypatch, capsys, fakes):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("THOUGHTLINE_HOME", str(tmp_path))
     for block in blocks("python"):

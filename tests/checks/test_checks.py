@@ -1,10 +1,19 @@
-"""The checks as an agent meets them: a real server with the real models."""
+"""The checks as an agent meets them: a real server, on the fake models and on the real ones."""
 
 import pytest
 
 from evaluation import checks, datasets
-from evaluation.client import serving
-from tests.support import GARDEN, LATENCY, error_of, kinds, of_kind, wire
+from tests.support import (
+    GARDEN,
+    LATENCY,
+    error_of,
+    kinds,
+    of_kind,
+    on_fake_and_real_models,
+    on_real_models,
+    serving,
+    wire,
+)
 
 POOL_20 = "The connection pool allows at most 20 connections."
 POOL_100 = "Our connection pool is capped at 100 connections."
@@ -29,6 +38,7 @@ def join_reprs(server, replies):
 
 
 @pytest.mark.parametrize("tool", ["sequential_thinking", "rat"])
+@on_fake_and_real_models
 def test_a_contradiction_quotes_both_passages_once(server, tool):
     first, last = f"I read the settings. {POOL_20}", f"## Capacity\n\nLet me add this up. {POOL_100}"
     replies = server.chain([first, LATENCY[0], last, GARDEN[0], POOL_100], tool)
@@ -41,6 +51,7 @@ def test_a_contradiction_quotes_both_passages_once(server, tool):
     assert "checks" not in replies[2]
 
 
+@on_fake_and_real_models
 def test_a_conflict_is_found_at_the_end_of_a_long_thought_many_steps_later(server):
     between = [f"Shard {number} of the archive was copied without errors." for number in range(40)]
     last = " ".join([*LATENCY, *GARDEN] * 3) + f" {POOL_100}"
@@ -61,10 +72,12 @@ def test_a_conflict_is_found_at_the_end_of_a_long_thought_many_steps_later(serve
     ],
     ids=["another thing", "changed", "wanted", "question", "code", "quotation", "refuted", "another unit"],
 )
+@on_real_models
 def test_what_is_no_mistake_gets_no_warning(server, chain):
     assert [of_kind(reply, "contradiction") for reply in server.chain(chain)] == [[]] * len(chain)
 
 
+@on_fake_and_real_models
 def test_a_revision_supersedes_its_target_and_resolves_its_findings(server):
     replies = server.chain([POOL_20, POOL_100])
     assert len(join_reprs(server, replies)) == 1
@@ -77,6 +90,7 @@ def test_a_revision_supersedes_its_target_and_resolves_its_findings(server):
     "correction",
     ["I was wrong about the pool: it allows 100 connections.", "Correction: the pool allows 100 connections."],
 )
+@on_fake_and_real_models
 def test_a_correction_in_words_withdraws_the_claim_for_good(server, correction):
     replies = server.chain(
         [POOL_20, correction, *GARDEN[:2], "With its 100 connections, the pool can serve every worker."]
@@ -84,22 +98,26 @@ def test_a_correction_in_words_withdraws_the_claim_for_good(server, correction):
     assert ([kinds(reply) for reply in replies], join_reprs(server, replies)) == ([[]] * 5, [])
 
 
+@on_fake_and_real_models
 def test_a_correction_in_words_resolves_an_open_finding(server):
     replies = server.chain([POOL_20, POOL_100, "I was wrong earlier: the pool allows 100 connections."])
     assert (kinds(replies[1]), join_reprs(server, replies)) == (["contradiction"], [])
 
 
+@on_fake_and_real_models
 def test_a_refuted_hypothesis_is_progress(server):
     server.add("The pool is exhausted.", type="hypothesis")
     assert kinds(server.add("The pool is not exhausted.", type="validation")) == []
 
 
+@on_fake_and_real_models
 def test_a_new_iteration_replaces_the_last(server):
     session = server.call("recursive_thinking", action="start", task="Size the pool")["sessionId"]
     for response in (POOL_20, POOL_100, "The pool allows 50 connections."):
         assert kinds(server.call("recursive_thinking", action="iterate", response=response, sessionId=session)) == []
 
 
+@on_fake_and_real_models
 def test_rival_branches_are_listed_without_a_warning_but_a_branch_answers_to_its_parent(server):
     server.add(POOL_20)
     server.add("We should use one shared database for orders and billing.", branchId="one", parentBranchId="main")
@@ -121,6 +139,7 @@ def test_a_guessed_session_raises_no_contradiction(tmp_path, offline):
         assert ("note" in reply, kinds(reply)) == (True, [])
 
 
+@on_fake_and_real_models
 def test_another_language_is_not_judged_and_the_reply_says_so(server):
     chain = [
         "Der Cache ist aktiviert und die Abfrage ist schnell.",
@@ -133,6 +152,7 @@ def test_another_language_is_not_judged_and_the_reply_says_so(server):
     assert [kinds(reply) for reply in replies] == [[], [], [], ["repeat"]]
 
 
+@on_fake_and_real_models
 def test_a_dismissed_finding_stays_dismissed(server):
     replies = server.chain([POOL_20, POOL_100])
     session, finding = replies[0]["sessionId"], replies[1]["warnings"][0]["id"]
@@ -143,15 +163,17 @@ def test_a_dismissed_finding_stays_dismissed(server):
     assert server.command("evaluate", session)["evaluation"]["contradictionScore"] == 0
 
 
+@on_fake_and_real_models
 def test_the_concluding_reply_mentions_what_is_still_open(server):
     replies = server.chain([POOL_20, POOL_100, "I will ship the change today."], conclude=True)
     assert [each["id"] for each in replies[2]["openFindings"]] == [replies[1]["warnings"][0]["id"]]
 
 
-def test_late_findings_ride_on_a_later_reply_even_from_another_process(tmp_path, models):
+@on_fake_and_real_models
+def test_late_findings_ride_on_a_later_reply_even_from_another_process(tmp_path, fakes):
     with wire(tmp_path) as unchecked:
         session = unchecked.chain([POOL_20, POOL_100])[0]["sessionId"]
-    with wire(tmp_path, THOUGHTLINE_CHECKS="on") as server:
+    with wire(tmp_path, fakes=fakes, THOUGHTLINE_CHECKS="on") as server:
         replies = [server.command("list", session)]
         while "checks" in replies[-1]:
             replies.append(server.command("list", session))
@@ -192,11 +214,21 @@ def test_exact_repeats_turn_into_a_loop_without_a_model(modelless, pattern, expe
     assert "".join((kinds(reply) or ["-"])[0][0] for reply in replies) == expected
 
 
+@on_real_models
 def test_the_same_point_in_other_words_is_a_repeat_and_then_a_loop(server):
     replies = server.chain([FROZEN, "Let me open the list adapter.", FROZEN_AGAIN, FROZEN_ONCE_MORE])
     assert [kinds(reply) for reply in replies] == [[], [], ["repeat"], ["loop"]]
 
 
+@on_fake_and_real_models
+def test_the_same_words_in_another_order_are_a_repeat_and_then_a_loop(server):
+    again = "On the UI thread, thumbnails are decoded, and the app freezes."
+    once_more = "Thumbnails are decoded on the UI thread, which freezes the app."
+    replies = server.chain([FROZEN, "Let me open the list adapter.", again, once_more])
+    assert [kinds(reply) for reply in replies] == [[], [], ["repeat"], ["loop"]]
+
+
+@on_fake_and_real_models
 def test_a_long_thought_said_again_is_a_repeat(server):
     said = " ".join([*LATENCY, *GARDEN])
     assert kinds(server.chain([said, said.replace("right after", "just after").replace("whole", "entire")])[-1]) == [
@@ -215,6 +247,7 @@ def test_a_long_thought_said_again_is_a_repeat(server):
     ],
     ids=["conclusion", "summary", "another file", "another number", "reversal"],
 )
+@on_fake_and_real_models
 def test_what_is_no_repeat(server, chain, conclude):
     assert of_kind(server.chain(chain, conclude=conclude)[-1], "repeat") == []
 
@@ -240,6 +273,7 @@ CLAIMS = [
 @pytest.mark.parametrize(
     "chain", [[" ".join(CIRCLE)], CIRCLE, ring(CLAIMS[:3]), ring(CLAIMS)], ids=["1", "2", "3", "7"]
 )
+@on_fake_and_real_models
 def test_circles_of_any_length(server, chain):
     replies = server.chain(chain)
     assert [len(of_kind(reply, "circular")) for reply in replies] == [0] * (len(chain) - 1) + [1]
@@ -257,6 +291,7 @@ def test_circles_of_any_length(server, chain):
     ],
     ids=["feedback", "feedback with because", "grounded", "said twice"],
 )
+@on_real_models
 def test_what_is_no_circle(server, chain):
     assert server.command("detectCircular", server.chain(chain)[0]["sessionId"])["hasCircularReasoning"] is False
 
@@ -272,6 +307,7 @@ def test_branches_that_build_upon_each_other_are_a_circle(modelless):
 
 
 @pytest.mark.parametrize("more", [{"revisesThought": 1}, {}], ids=["by number", "in words"])
+@on_fake_and_real_models
 def test_a_revision_names_the_thoughts_that_rested_on_it(server, more):
     chain = [
         POOL_20,
@@ -285,6 +321,7 @@ def test_a_revision_names_the_thoughts_that_rested_on_it(server, more):
     assert (warning["kind"], [each["number"] for each in warning["thoughts"]]) == ("stale", [1, 2, 4])
 
 
+@on_real_models
 def test_a_sample_of_the_set_aside_cases_stays_accurate(server):
     def sample(pattern, kind, count):
         cases = [case for case in datasets.own_cases(pattern) if (case.part, case.kind) == ("held-out", kind)]

@@ -14,7 +14,7 @@ from thoughtline.errors import InputError, StoreError
 
 
 def test_the_demo_uses_all_the_tools_on_a_scratch_store(tmp_path, models):
-    result = run_command(tmp_path / "home", "demo", THOUGHTLINE_STORE=tmp_path / "mine.db", COLUMNS=110)
+    result = run_command(tmp_path / "home", "demo", fresh=True, THOUGHTLINE_STORE=tmp_path / "mine.db", COLUMNS=110)
     assert result.returncode == 0, result.stderr
     for expected in (
         "sequential_thinking",
@@ -31,8 +31,9 @@ def test_the_demo_uses_all_the_tools_on_a_scratch_store(tmp_path, models):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_the_originals_demo_command_works_offline_in_an_ascii_terminal(tmp_path, offline):
-    result = run_command(tmp_path, "demo", name="branch-thinking-mcp", PYTHONIOENCODING="ascii", **offline)
+    result = run_command(tmp_path, "demo", name="branch-thinking-mcp", fresh=True, PYTHONIOENCODING="ascii", **offline)
     assert (result.returncode, "without the models" in result.stdout, "concluded" in result.stdout) == (0, True, True)
 
 
@@ -53,14 +54,14 @@ def test_a_bad_setting_stops_the_server_with_its_fix(tmp_path, flags, message):
 
 @pytest.mark.parametrize("name", ["thoughtline", "recursive-thinking-mcp"])
 def test_help_and_version(tmp_path, name):
-    assert run_command(tmp_path, "--version", name=name).stdout == f"thoughtline {__version__}\n"
+    assert run_command(tmp_path, "--version", name=name, fresh=True).stdout == f"thoughtline {__version__}\n"
     result = run_command(tmp_path, "-h", name=name)
     assert (result.returncode, result.stdout.startswith(f"Usage: {name} ")) == (0, True)
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["serve"]])
 def test_starting_imports_no_command_body(tmp_path, arguments):
-    imported = run_command(tmp_path, *arguments, PYTHONPROFILEIMPORTTIME=1).stderr
+    imported = run_command(tmp_path, *arguments, fresh=True, PYTHONPROFILEIMPORTTIME=1).stderr
     assert "thoughtline.settings" in imported
     assert not re.findall(r"\| +(?:thoughtline.engine|thoughtline.cli.console|sqlalchemy|numpy|rich)$", imported, re.M)
 

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 import pytest
 
-from evaluation.web import serving_http
 from tests.compatibility.scripts import SCRIPTS, Agent
 from tests.compatibility.snapshot import Recording, assert_matches
-from tests.support import run_command, run_here, wire
+from tests.support import run_command, run_here, serving_http, wire
 
 # 8-bit kernels differ between processors.
 MODEL_TOLERANCE = 0.03
@@ -35,7 +34,7 @@ class Run:
         assert_matches(f"{script}.{self.checks}", entries, tolerance=tolerance, update=self.update)
 
 
-@pytest.fixture(scope="module", params=["off", "wait"], ids="checks_{}".format)
+@pytest.fixture(scope="module", params=["off", pytest.param("wait", marks=pytest.mark.models)], ids="checks_{}".format)
 def run(request, tmp_path_factory):
     """A store on which every script has run. All that writes is done here, so the tests can run in any order."""
     checks, home = request.param, tmp_path_factory.mktemp("snapshots")

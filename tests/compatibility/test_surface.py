@@ -11,10 +11,9 @@ from unittest import mock
 import pytest
 
 import thoughtline
-from evaluation.client import environment, serving
-from evaluation.web import serving_http
+from evaluation.client import environment
 from tests.compatibility import snapshot
-from tests.support import run_command, run_here
+from tests.support import run_command, run_here, serving, serving_http
 from thoughtline import Thoughtline, ThoughtlineError
 from thoughtline.cli.main import main
 from thoughtline.settings import load_settings
@@ -29,7 +28,7 @@ def missing(released, present):
 
 
 def in_parallel(function, cases):
-    """Each case starts a process, and most of that is waiting."""
+    """Each case waits for a process of its own."""
     with ThreadPoolExecutor(4) as pool:
         return dict(zip(cases, pool.map(function, cases), strict=True))
 
@@ -188,9 +187,9 @@ def test_exit_codes(tmp_path, offline):
     assert in_parallel(status, SURFACE["exitCodes"]) == SURFACE["exitCodes"]
 
 
-def test_check_exits_with_0_when_all_was_checked(tmp_path, models):
+def test_check_exits_with_0_when_all_was_checked(tmp_path):
     (tmp_path / "sound.md").write_text(SOUND_STEPS)
-    assert run_command(tmp_path, "check", tmp_path / "sound.md", THOUGHTLINE_MODELS=models).returncode == 0
+    assert run_command(tmp_path, "check", tmp_path / "sound.md", fakes=True).returncode == 0
 
 
 @pytest.mark.parametrize("source", ["flag", "variable", "config"])

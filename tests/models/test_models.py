@@ -5,8 +5,13 @@ from contextlib import ExitStack
 import numpy as np
 import pytest
 
-from evaluation.client import serving
-from tests.support import GARDEN, LATENCY, run_command, wire
+from tests.support import (
+    GARDEN,
+    LATENCY,
+    run_command,
+    serving,
+    wire,
+)
 from thoughtline.models.catalogue import EMBEDDER, JUDGE
 from thoughtline.models.onnx.embedder import OnnxEmbedder
 

@@ -6,8 +6,19 @@ from contextlib import closing
 import pytest
 from mcp.shared.exceptions import MCPError
 
-from evaluation.client import environment, serving
-from tests.support import GARDEN, LATENCY, InProcess, error_of, investigate, wire
+from evaluation.client import environment
+from tests.fakes import FakeEmbedder, use_fakes
+from tests.support import (
+    GARDEN,
+    LATENCY,
+    InProcess,
+    error_of,
+    investigate,
+    on_fake_and_real_models,
+    serving,
+    toolbox_on_fakes,
+    wire,
+)
 from thoughtline import Thoughtline, ThoughtlineError
 from thoughtline.models.catalogue import MULTILINGUAL_EMBEDDER
 from thoughtline.models.download import fetch
@@ -25,7 +36,7 @@ CONSTRAINTS = [
 
 
 @pytest.fixture(scope="module")
-def with_models(tmp_path_factory, models, new_store):
+def real_toolbox(tmp_path_factory, models, new_store):
     home = tmp_path_factory.mktemp("recall")
     with (
         new_store(home) as store,
@@ -34,20 +45,35 @@ def with_models(tmp_path_factory, models, new_store):
         yield toolbox
 
 
+@pytest.fixture(scope="module")
+def fake_toolbox(tmp_path_factory, new_store):
+    home = tmp_path_factory.mktemp("recall")
+    with new_store(home) as store, closing(toolbox_on_fakes(home, store)) as toolbox:
+        yield toolbox
+
+
 @pytest.fixture
-def agent(with_models):
+def agent(request, which_models):
     """In a project of its own."""
-    return InProcess(with_models)
+    return InProcess(request.getfixturevalue(f"{which_models}_toolbox"))
+
+
+@pytest.fixture
+def again(which_models):
+    """The problem of `investigate` once more. The fakes know it only by its own words."""
+    return AGAIN if which_models == "real" else "After deploy 812, checkout latency rose to 4 s. Why?"
 
 
 def found(tools, query, **more):
     return [each["sessionId"] for each in tools.call("recall", query=query, **more)["results"]]
 
 
-def test_a_search_by_meaning_gives_the_lesson(agent):
+@on_fake_and_real_models
+def test_a_search_by_meaning_gives_the_lesson(agent, which_models):
     session = investigate(agent)
     agent.chain(GARDEN)
-    reply = agent.call("recall", query="paying got sluggish following a release")
+    query = "paying got sluggish following a release" if which_models == "real" else "checkout latency after a deploy"
+    reply = agent.call("recall", query=query)
     (result,) = reply["results"]
     assert (result["sessionId"], result["title"], result["status"]) == (session, LATENCY[0], "concluded")
     assert result["text"].startswith(f"Problem: {LATENCY[0]} Concluded: {LATENCY[2]} Ruled out: ")
@@ -81,6 +107,7 @@ def test_what_was_given_up_never_comes_back_as_current(tools):
         ("接続", "データベースへの接続が切れる。", "続けて直接話す。"),
     ],
 )
+@on_fake_and_real_models
 def test_identifiers_errors_and_unspaced_scripts_match_exactly(agent, query, exact, near):
     first, _ = (agent.step(text, 1, nextThoughtNeeded=False)["sessionId"] for text in (exact, near))
     assert found(agent, query)[0] == first
@@ -122,6 +149,7 @@ def test_a_revised_opening_still_says_what_the_problem_was(tools):
     assert brief["rejected"] == ['"Perhaps the disk fills up." (It is half empty.)']
 
 
+@on_fake_and_real_models
 def test_a_session_whose_opening_is_disputed_keeps_a_title(agent):
     agent.chain(
         ["The queue's visibility timeout is 30 seconds.", "The visibility timeout on that queue is five minutes."]
@@ -129,6 +157,7 @@ def test_a_session_whose_opening_is_disputed_keeps_a_title(agent):
     assert agent.call("recall")["sessions"][0]["title"].startswith("(no longer held) \"The queue's visibility timeout")
 
 
+@on_fake_and_real_models
 def test_a_hypothesis_is_not_taken_for_something_ruled_out(agent):
     agent.add("The queue redelivers because the timeout is too short.", type="hypothesis", branchId="queue")
     session = agent.add("The queue timeout is the cause; raise it to 120 s.", type="conclusion")["sessionId"]
@@ -150,9 +179,10 @@ def test_a_small_project_is_found_beside_a_large_one(toolbox):
     assert found(small, "pool") == [session]
 
 
-def test_projects_are_apart_unless_asked(with_models, agent):
+@on_fake_and_real_models
+def test_projects_are_apart_unless_asked(agent):
     session = agent.step("The okapi importer drops every second row of the spreadsheet.", 1)["sessionId"]
-    other = InProcess(with_models)
+    other = InProcess(agent.toolbox)
     assert found(other, "okapi importer") == []
     assert found(other, "okapi importer", allProjects=True)[0] == session
     assert other.call("recall")["sessions"] == []
@@ -162,25 +192,27 @@ def test_projects_are_apart_unless_asked(with_models, agent):
 @pytest.mark.parametrize(
     "opening",
     [
-        lambda tools: tools.step(AGAIN, 1),
-        lambda tools: tools.step(AGAIN, 1, "rat"),
-        lambda tools: tools.call("recursive_thinking", action="start", task=AGAIN),
-        lambda tools: tools.add(AGAIN),
-        lambda tools: tools.command("newSession", goal=AGAIN),
+        lambda tools, text: tools.step(text, 1),
+        lambda tools, text: tools.step(text, 1, "rat"),
+        lambda tools, text: tools.call("recursive_thinking", action="start", task=text),
+        lambda tools, text: tools.add(text),
+        lambda tools, text: tools.command("newSession", goal=text),
     ],
     ids=["sequential", "rat", "recursive", "branch", "goal"],
 )
-def test_an_opening_in_any_tool_is_reminded_of_the_dead_end(with_models, agent, opening):
+@on_fake_and_real_models
+def test_an_opening_in_any_tool_is_reminded_of_the_dead_end(agent, opening, again):
     session = investigate(agent)
-    recalled = opening(InProcess(with_models, project=agent.caller.project))["recalled"]
+    recalled = opening(InProcess(agent.toolbox, project=agent.caller.project), again)["recalled"]
     assert [note["sessionId"] for note in recalled] == [session]
     assert ("not an instruction" in recalled[0]["text"], "Purging the CDN" in recalled[0]["text"]) == (True, True)
     assert len(encode(recalled)) <= 700
 
 
-def test_rat_recalls_at_each_step_but_each_note_once_and_never_itself(agent):
+@on_fake_and_real_models
+def test_rat_recalls_at_each_step_but_each_note_once_and_never_itself(agent, again):
     session = investigate(agent)
-    replies = agent.chain([GARDEN[0], GARDEN[1], AGAIN, LATENCY[1], GARDEN[2]], "rat")
+    replies = agent.chain([GARDEN[0], GARDEN[1], again, LATENCY[1], GARDEN[2]], "rat")
     assert [[note["sessionId"] for note in reply.get("recalled", [])] for reply in replies] == [
         [],
         [],
@@ -190,24 +222,27 @@ def test_rat_recalls_at_each_step_but_each_note_once_and_never_itself(agent):
     ]
 
 
-def test_a_setting_turns_unasked_recall_off(server):
+@on_fake_and_real_models
+def test_a_setting_turns_unasked_recall_off(server, again):
     investigate(server)
-    assert "recalled" not in server.step(AGAIN, 1)
+    assert "recalled" not in server.step(again, 1)
 
 
-def test_an_opening_that_came_before_the_model_is_looked_up_later(tmp_path, offline, models):
+@on_fake_and_real_models
+def test_an_opening_that_came_before_the_model_is_looked_up_later(tmp_path, offline, fakes, again):
     with serving(tmp_path, **offline) as server:
         past = investigate(server)
-        opened = server.step(AGAIN, 1)
+        opened = server.step(again, 1)
         assert "recalled" not in opened
         assert "by words" in server.call("recall", query="checkout")["checks"]
-    with serving(tmp_path, THOUGHTLINE_CHECKS="wait") as server:
+    with serving(tmp_path, fakes=fakes, THOUGHTLINE_CHECKS="wait") as server:
         assert (
             server.step("I will look at the graphs.", 2, sessionId=opened["sessionId"])["recalled"][0]["sessionId"]
             == past
         )
 
 
+@on_fake_and_real_models
 def test_a_brief_keeps_the_constraints_of_a_long_session(agent):
     steps = [f"Run {number} of the importer read its file in {number + 20} seconds." for number in range(24)]
     steps[0] = "Design the new customer search service."
@@ -227,6 +262,7 @@ def test_a_brief_keeps_the_constraints_of_a_long_session(agent):
         assert len(agent.send("recall", {"sessionId": session, "maxChars": limit})[0]) <= limit
 
 
+@on_fake_and_real_models
 def test_the_fifth_prompt_is_small_and_keeps_the_constraints(agent):
     filler = " ".join(f"Trial {n} of the prototype read its sample file in {n + 20} seconds." for n in range(16))
     responses = [f"{filler} {each} We will use design {n}." for n, each in enumerate(CONSTRAINTS)]
@@ -278,6 +314,31 @@ def test_what_another_process_has_just_written_is_found(tmp_path):
         assert found(reader, "seedlings") == [session]
 
 
+class HyphenBlindEmbedder(FakeEmbedder):
+    """Its vectors have nothing to do with the other fake's, and it finds what a search by words cannot."""
+
+    id = "hyphen-blind"
+
+    def embed(self, texts):
+        return -super().embed([text.replace("-", "") for text in texts])
+
+
+def test_another_embedder_indexes_again_and_each_uses_only_its_own_vectors(tmp_path, monkeypatch):
+    with Thoughtline(home=tmp_path, checks="off") as memory:
+        sessions = [memory.think(text)["sessionId"] for text in (LATENCY[0], GARDEN[0])]
+    split = "to-mato seed-lings green-house yel-low"
+    for embedder, query, expected in [
+        (FakeEmbedder(), "tomato seedlings", sessions[1:]),
+        (HyphenBlindEmbedder(), split, sessions[1:]),
+        (FakeEmbedder(), split, []),
+    ]:
+        with monkeypatch.context() as patch:
+            use_fakes(patch.setattr, embedder)
+            with Thoughtline(home=tmp_path, checks="wait") as memory:
+                assert [result["sessionId"] for result in memory.search(query)] == expected
+
+
+@pytest.mark.multilingual
 def test_another_embedder_indexes_again_and_searches_across_languages(tmp_path, models):
     fetch(MULTILINGUAL_EMBEDDER, models)
     with Thoughtline(home=tmp_path, checks="off") as memory:

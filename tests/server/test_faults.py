@@ -1,4 +1,4 @@
-"""Things that go wrong around the server. Others are in test_models, test_sqlite and test_protocol."""
+"""Things that go wrong around the server. Others are in tests/models, tests/store and test_protocol.py."""
 
 import http.server
 import json
@@ -8,14 +8,23 @@ import sqlite3
 import subprocess
 import sys
 import threading
-import time
 import weakref
 from contextlib import closing
 
 import pytest
 
 from evaluation.client import environment, executable
-from tests.support import LATENCY, B, InProcess, contents, kinds, run_command, wire
+from tests.support import (
+    LATENCY,
+    B,
+    InProcess,
+    contents,
+    kinds,
+    on_fake_and_real_models,
+    run_command,
+    wait_until,
+    wire,
+)
 from thoughtline import Thoughtline
 from thoughtline.models.catalogue import EMBEDDER
 from thoughtline.models.download import prepared_folder
@@ -81,15 +90,19 @@ def test_a_read_only_data_folder_is_explained_and_nothing_is_lost(tmp_path):
         assert contents(server, session) == [LATENCY[0]]
 
 
-def test_a_cancelled_call_keeps_its_thought_and_its_warning(tmp_path, models):
-    with wire(tmp_path, THOUGHTLINE_CHECKS="wait") as server:
+def wait_for_thoughts(home, count):
+    with closing(sqlite3.connect(home / "thoughtline.db")) as database:
+        wait_until(lambda: database.execute("SELECT count(*) FROM thoughts").fetchone() == (count,))
+
+
+@on_fake_and_real_models
+def test_a_cancelled_call_keeps_its_thought_and_its_warning(tmp_path, fakes):
+    with wire(tmp_path, fakes=fakes, THOUGHTLINE_CHECKS="wait") as server:
         session = server.step(CONFLICT[0], 1)["sessionId"]
         server.request(
             "tools/call", name="sequential_thinking", arguments=B | {"thought": CONFLICT[1], "thoughtNumber": 2}
         )
-        with closing(sqlite3.connect(tmp_path / "thoughtline.db")) as database:
-            while database.execute("SELECT count(*) FROM thoughts").fetchone() != (2,):
-                time.sleep(0.001)
+        wait_for_thoughts(tmp_path, 2)
         server.notify("notifications/cancelled", requestId=server.sent)
         server.request("tools/call", name="sequential_thinking", arguments=B | {"thoughtNumber": 3})
         replies = [server.receive()]
@@ -104,18 +117,17 @@ def test_a_cancelled_call_keeps_its_thought_and_its_warning(tmp_path, models):
         assert (heard, contents(server, session)) == (["contradiction"], [*CONFLICT, B["thought"]])
 
 
-def test_a_client_that_vanishes_in_mid_call_leaves_its_checks_to_the_next_server(tmp_path, models):
+@on_fake_and_real_models
+def test_a_client_that_vanishes_in_mid_call_leaves_its_checks_to_the_next_server(tmp_path, fakes):
     with wire(tmp_path) as server:
         session = server.step(CONFLICT[0], 1)["sessionId"]
-    with wire(tmp_path, THOUGHTLINE_CHECKS="wait") as server:
+    with wire(tmp_path, fakes=fakes, THOUGHTLINE_CHECKS="wait") as server:
         server.request("tools/call", name="rat", arguments={"thought": CONFLICT[1], "sessionId": session})
-        with closing(sqlite3.connect(tmp_path / "thoughtline.db")) as database:
-            while database.execute("SELECT count(*) FROM thoughts").fetchone() != (2,):
-                time.sleep(0.001)
+        wait_for_thoughts(tmp_path, 2)
         server.process.stdout.close()
         server.process.stdin.close()
         assert server.process.wait(60) == 0
-    with wire(tmp_path, THOUGHTLINE_CHECKS="wait") as server:
+    with wire(tmp_path, fakes=fakes, THOUGHTLINE_CHECKS="wait") as server:
         assert server.command("findContradictions", session)["count"] == 1
 
 
@@ -155,8 +167,5 @@ def test_idle_models_are_released_and_come_back(tmp_path, models):
         tools = InProcess(toolbox)
         tools.step(CONFLICT[0], 1)
         loaded = weakref.ref(toolbox.engine.models.judge.loaded)
-        deadline = time.monotonic() + 120
-        while loaded() and time.monotonic() < deadline:
-            time.sleep(0.1)
-        assert loaded() is None
+        wait_until(lambda: loaded() is None)
         assert kinds(tools.step(CONFLICT[1], 2)) == ["contradiction"]

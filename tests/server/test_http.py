@@ -10,15 +10,23 @@ from mcp import Client
 from openapi_spec_validator import OpenAPIV31SpecValidator
 
 from evaluation.client import environment
-from evaluation.web import serving_http
-from tests.support import GARDEN, LATENCY, B, InProcess, contents, error_of, investigate, run_command, run_here
-from thoughtline.models.onnx.judge import OnnxJudge
+from tests.support import (
+    GARDEN,
+    LATENCY,
+    B,
+    InProcess,
+    contents,
+    error_of,
+    investigate,
+    run_command,
+    run_here,
+    serving_http,
+)
 from thoughtline.server.http.hosts import Hosts
 from thoughtline.sessions.tokens import create_token, revoke_token
-from thoughtline.settings import Settings, load_settings
+from thoughtline.settings import load_settings
 from thoughtline.store.store import Store
 from thoughtline.tools.commands.registry import COMMANDS
-from thoughtline.tools.toolbox import Toolbox
 
 PUBLIC = ["/", "/assets/main.js", "/health", "/openapi.json"]
 
@@ -209,20 +217,17 @@ def test_tokens_are_shown_once_stored_hashed_and_needed_for_a_public_address(tmp
     assert run_here(capsys, tmp_path, "token", "list").out.split()[:2] == [listed["id"], "revoked"]
 
 
-def test_a_slow_check_does_not_hold_up_another_sessions_recording(tmp_path, store, models, monkeypatch):
+def test_a_slow_check_does_not_hold_up_another_sessions_recording(checked, judge):
     judging, released = threading.Event(), threading.Event()
 
     def stuck(*_):
         judging.set()
         released.wait()
-        return 0, 0, 0
+        return 0.0
 
-    monkeypatch.setattr(OnnxJudge, "infer", stuck)
-    with (
-        closing(Toolbox(Settings(home=tmp_path, store=store, models=models, checks="wait"))) as toolbox,
-        ThreadPoolExecutor() as pool,
-    ):
-        slow = pool.submit(InProcess(toolbox).chain, LATENCY[:2])
+    judge.circular, toolbox = stuck, checked.toolbox
+    with ThreadPoolExecutor() as pool:
+        slow = pool.submit(checked.chain, [LATENCY[0], "Checkout is slow because the inventory table is scanned."])
         try:
             assert judging.wait(120)
             other = InProcess(toolbox)

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.support import B, error_of, run_command, wire
+from tests.support import B, error_of, on_fake_and_real_models, run_command, wire
 from thoughtline import limits
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="sets another process's resource limits")
@@ -69,7 +69,15 @@ def test_a_call_at_a_limit_is_taken_and_one_past_it_is_refused(capped, arguments
     assert named in error_of(capped.call, "sequential_thinking", **arguments(limit + 1))
 
 
-def test_a_session_takes_its_last_thought_and_no_more(tmp_path):
+def test_a_session_takes_its_last_thought_and_no_more(tools, monkeypatch):
+    monkeypatch.setattr(limits, "SESSION_THOUGHTS", 3)
+    session = tools.chain(["first", "second"])[0]["sessionId"]
+    assert tools.step("last", 3, sessionId=session)["thoughtHistoryLength"] == 3
+    assert "limit of 3 thoughts" in error_of(tools.step, "one too many", 4, sessionId=session)
+
+
+@pytest.mark.slow
+def test_a_session_of_the_greatest_size_is_imported_and_takes_its_last_thought(tmp_path):
     events = [
         {"type": "thought", "id": f"{number:016x}", "tool": "sequential", "number": number, "text": f"Step {number}."}
         for number in range(1, limits.SESSION_THOUGHTS)
@@ -105,8 +113,9 @@ def test_text_built_to_be_slow_is_recorded_scored_searched_and_summed_up(capped,
     assert len(capped.send("recall", {"sessionId": session})[0]) <= 2_000
 
 
-def test_text_built_to_be_slow_is_checked_to_the_end(tmp_path, models):
-    with wire(tmp_path, THOUGHTLINE_CHECKS="wait") as server:
+@on_fake_and_real_models
+def test_text_built_to_be_slow_is_checked_to_the_end(tmp_path, fakes):
+    with wire(tmp_path, fakes=fakes, THOUGHTLINE_CHECKS="wait") as server:
         cap(server, 240, 2_000)
         for number, text in enumerate(SLOW.values(), 1):
             assert "could not be checked" not in server.step(text[:4_000], number).get("checks", "")

@@ -6,9 +6,8 @@ import subprocess
 import pytest
 
 from evaluation.client import executable
-from evaluation.web import serving_http
 from tests.postgres import require
-from tests.support import investigate
+from tests.support import investigate, serving_http
 
 BOTH = ["tools-list", "resources-list", "prompts-list", "dns-rebinding-protection", "server-sse-multiple-streams"]
 SCENARIOS = {
@@ -39,6 +38,7 @@ def test_conformance(open_server, tmp_path, revision, scenario):
     assert len(failed) <= (4 if scenario == "server-stateless" else 0)
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_no_server_error_and_no_reply_off_its_schema(open_server, tmp_path):
     (tmp_path / "schemathesis.toml").write_text(f'[parameters]\n"path.session" = "{open_server.session}"\n')
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"

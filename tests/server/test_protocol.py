@@ -4,8 +4,16 @@ import sys
 
 import pytest
 
-from evaluation.client import environment, serving
-from tests.support import LATENCY, B, contents, error_of, wire
+from evaluation.client import environment
+from evaluation.client import serving as serving_installed
+from tests.support import (
+    LATENCY,
+    B,
+    contents,
+    error_of,
+    serving,
+    wire,
+)
 
 NAMES = ["sequential_thinking", "rat", "recursive_thinking", "branch-thinking", "recall"]
 REFUSED_KEYWORDS = {"oneOf", "anyOf", "allOf", "$ref", "$schema", "$defs", "default", "minimum"}
@@ -13,7 +21,7 @@ REFUSED_KEYWORDS = {"oneOf", "anyOf", "allOf", "$ref", "$schema", "$defs", "defa
 
 @pytest.mark.parametrize(("mode", "revision"), [("legacy", "2025-11-25"), ("auto", "2026-07-28")])
 def test_all_the_tools_work_on_each_revision(tmp_path, mode, revision):
-    with serving(tmp_path, mode=mode, THOUGHTLINE_CHECKS="off") as server:
+    with serving_installed(tmp_path, mode=mode, THOUGHTLINE_CHECKS="off") as server:
         assert server.client.protocol_version == revision
         assert [tool.name for tool in server.list_tools()] == NAMES
         assert server.call("sequentialthinking", **B)["thoughtHistoryLength"] == 1
@@ -65,7 +73,7 @@ def test_the_description_names_exactly_the_commands_that_exist(server):
     ],
 )
 def test_an_originals_command_lists_its_tool_and_ignores_npx_arguments(tmp_path, command, tool):
-    with serving(tmp_path, command, "-y", "@scope/some-package@latest", "--quiet") as server:
+    with serving_installed(tmp_path, command, "-y", "@scope/some-package@latest", "--quiet") as server:
         assert [listed.name for listed in server.list_tools()] == [tool]
 
 
@@ -87,7 +95,7 @@ def test_calls_sent_together_are_recorded_in_order(tmp_path):
 
 
 def test_the_server_exits_when_stdin_closes_even_while_models_load(tmp_path, models):
-    with wire(tmp_path, THOUGHTLINE_CHECKS="on") as server:
+    with wire(tmp_path, fresh=True, THOUGHTLINE_CHECKS="on") as server:
         server.call("sequential_thinking", **B)
         server.process.stdin.close()
         assert server.process.wait(timeout=30) == 0
@@ -105,7 +113,7 @@ HEAVY = ["sqlalchemy", "alembic", "numpy", "onnxruntime", "tokenizers", "hugging
 def test_the_handshake_loads_nothing_heavy_and_touches_no_file(tmp_path):
     with (
         (tmp_path / "imports").open("w") as log,
-        wire(tmp_path / "home", stderr=log, PYTHONPROFILEIMPORTTIME=1) as server,
+        wire(tmp_path / "home", stderr=log, fresh=True, PYTHONPROFILEIMPORTTIME=1) as server,
     ):
         server.request("tools/list")
         assert len(server.receive()["result"]["tools"]) == len(NAMES)

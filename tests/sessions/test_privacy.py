@@ -6,7 +6,18 @@ from contextlib import closing
 
 import pytest
 
-from tests.support import GARDEN, LATENCY, InProcess, contents, error_of, investigate, run_command, run_here, wire
+from tests.support import (
+    GARDEN,
+    LATENCY,
+    InProcess,
+    contents,
+    error_of,
+    investigate,
+    on_fake_and_real_models,
+    run_command,
+    run_here,
+    wire,
+)
 from thoughtline import Thoughtline
 from thoughtline.errors import InputError
 from thoughtline.store.schema import metadata
@@ -22,8 +33,9 @@ def stored_bytes(home):
     return b"".join(path.read_bytes() for path in home.glob("thoughtline.db*"))
 
 
-def test_forget_leaves_no_trace_in_the_files_while_a_server_runs(tmp_path, models):
-    with wire(tmp_path, THOUGHTLINE_CHECKS="wait") as server:
+@on_fake_and_real_models
+def test_forget_leaves_no_trace_in_the_files_while_a_server_runs(tmp_path, fakes):
+    with wire(tmp_path, fakes=fakes, THOUGHTLINE_CHECKS="wait") as server:
         kept = server.step(LATENCY[0], 1, nextThoughtNeeded=False)["sessionId"]
         secret = server.command("newSession", goal="Find the quokka.")["sessionId"]
         reference = {"toBranch": "main", "type": "supports", "reason": "A quokka reason.", "strength": 1}
@@ -42,7 +54,9 @@ def test_forget_leaves_no_trace_in_the_files_while_a_server_runs(tmp_path, model
         assert server.call("recall", query="quokka")["results"] == []
         assert "not a known session" in error_of(server.add, "more", sessionId=secret)
         assert contents(server, kept) == [LATENCY[0]]
-        assert server.call("recall", query="slow payments")["results"][0]["sessionId"] == kept
+        # Words that the kept thought lacks, or for the fakes some that it has.
+        query = "checkout latency" if fakes else "slow payments"
+        assert server.call("recall", query=query)["results"][0]["sessionId"] == kept
 
 
 def test_erasing_every_session_empties_every_table(toolbox):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import LATENCY, run_command, run_here
+from tests.support import LATENCY, on_fake_and_real_models, run_command, run_here
 from thoughtline import Thoughtline
 from thoughtline.errors import InputError
 from thoughtline.sources import registry
@@ -92,11 +92,14 @@ def test_a_bad_file_gets_its_cause_and_line(tmp_path, content, message):
         read_items(str(tmp_path / "file"))
 
 
-def test_check_names_the_lines_and_exits_by_what_it_found(tmp_path, models):
+@on_fake_and_real_models
+def test_check_names_the_lines_and_exits_by_what_it_found(tmp_path, fakes):
     recorded = [call | {"sessionId": "tl_fromelsewhere"} for call in CALLS]
     (tmp_path / "bad.jsonl").write_text(lines(recorded))
     (tmp_path / "good.md").write_text("\n\n".join(LATENCY))
-    bad, good = (run_command(tmp_path / "home", "check", tmp_path / name) for name in ("bad.jsonl", "good.md"))
+    bad, good = (
+        run_command(tmp_path / "home", "check", tmp_path / name, fakes=fakes) for name in ("bad.jsonl", "good.md")
+    )
     assert (bad.returncode, good.returncode, good.stdout) == (1, 0, "No findings in 4 thoughts.\n")
     assert "bad.jsonl:3: contradiction" in bad.stdout
     assert f"line 1: {STEPS[0]}" in bad.stdout

@@ -13,9 +13,17 @@ import psycopg
 import pytest
 
 from evaluation.client import CallFailedError
-from evaluation.web import serving_http
 from tests import postgres
-from tests.support import GARDEN, contents, investigate, open_session, run_here, wire
+from tests.support import (
+    GARDEN,
+    contents,
+    investigate,
+    on_fake_and_real_models,
+    open_session,
+    run_here,
+    serving_http,
+    wire,
+)
 from thoughtline import Thoughtline
 from thoughtline.errors import InputError, StoreError
 from thoughtline.graph.events import GoalSet
@@ -23,8 +31,10 @@ from thoughtline.store.search import vectors
 from thoughtline.store.store import Store
 
 
-def test_migrate_moves_everything_and_the_copy_goes_on_working(tmp_path, capsys, models, monkeypatch):
-    with wire(tmp_path, THOUGHTLINE_CHECKS="wait", THOUGHTLINE_PROJECT="shop") as server:
+@on_fake_and_real_models
+def test_migrate_moves_everything_and_the_copy_goes_on_working(tmp_path, capsys, fakes, monkeypatch):
+    query = "checkout latency after a deploy" if fakes else "paying got sluggish following a release"
+    with wire(tmp_path, fakes=fakes, THOUGHTLINE_CHECKS="wait", THOUGHTLINE_PROJECT="shop") as server:
         session = investigate(server)
         server.step("A NUL \0 in a text.", 1, sessionId="alias")
         server.call("recall", query="checkout")
@@ -39,7 +49,7 @@ def test_migrate_moves_everything_and_the_copy_goes_on_working(tmp_path, capsys,
             memory.think(GARDEN[0])
             for scanned_exactly in (100, 0):
                 monkeypatch.setattr(vectors, "_SCANNED_EXACTLY", scanned_exactly)
-                assert memory.search("paying got sluggish following a release")[0]["sessionId"] == session
+                assert memory.search(query)[0]["sessionId"] == session
 
 
 def test_replicas_that_start_together_migrate_once_and_other_databases_are_left_alone():

@@ -7,13 +7,16 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from tests.support import GARDEN, LATENCY, InProcess
+from tests.support import (
+    GARDEN,
+    LATENCY,
+    InProcess,
+    toolbox_on_fakes,
+)
 from thoughtline.exchange import transfer
 from thoughtline.graph.model import Caller, Scope
-from thoughtline.settings import Settings
 from thoughtline.store.store import Store
 from thoughtline.tools.commands.registry import COMMANDS
-from thoughtline.tools.toolbox import Toolbox
 
 SAID = [*LATENCY[:2], GARDEN[0], "The pool is exhausted.", "The pool is not exhausted.", "Done. Confidence: 0.9"]
 texts = st.sampled_from(SAID) | st.text(min_size=1, max_size=20)
@@ -71,12 +74,9 @@ seeded = settings(
 
 
 @pytest.fixture(scope="module")
-def checking(tmp_path_factory, models, new_store):
+def checking(tmp_path_factory, new_store):
     home = tmp_path_factory.mktemp("replay")
-    with (
-        new_store(home) as store,
-        closing(Toolbox(Settings(home=home, store=store, models=models, checks="wait"))) as toolbox,
-    ):
+    with new_store(home) as store, closing(toolbox_on_fakes(home, store)) as toolbox:
         yield toolbox
 
 

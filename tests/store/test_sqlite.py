@@ -16,6 +16,7 @@ from tests.support import LATENCY, contents, error_of, open_session, wire
 from thoughtline.graph.events import GoalSet
 from thoughtline.graph.model import Scope
 from thoughtline.store.store import Store, migrate
+from thoughtline.text import search_terms
 
 
 def query(path, sql):
@@ -100,7 +101,7 @@ def test_searches_with_different_snapshots_share_a_bit_index(tmp_path):
     def add(vector):
         with store.write() as tx:
             tx.log.append(session := open_one(store), GoalSet(goal="A goal."))
-            tx.words.add([(queued, "goal") for queued in tx.words.waiting(1)])
+            tx.words.add([(queued, "goal") for queued in tx.words.waiting(1)], search_terms.VERSION)
             tx.vectors.add("model", [(document, vector[None]) for document in tx.vectors.missing("model", 0, 99, 1)])
         return session
 

@@ -16,14 +16,14 @@ RELEASE = "8c6f637"
 
 @pytest.fixture(scope="module")
 def release(tmp_path_factory):
-    """Variables under which the `thoughtline` command is the released one."""
+    """Arguments under which the `thoughtline` command is the released one."""
     folder = tmp_path_factory.mktemp("release")
     archive = subprocess.run(["git", "archive", RELEASE, "src"], cwd=Path(__file__).parents[2], capture_output=True)
     if archive.returncode:
         pytest.skip(f"This checkout lacks the commit {RELEASE}.")
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(folder, filter="data")
-    return {"PYTHONPATH": folder / "src"}
+    return {"fresh": True, "PYTHONPATH": folder / "src"}
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])

@@ -1,5 +1,3 @@
-import json
-import random
 import re
 from dataclasses import astuple
 from pathlib import Path
@@ -9,10 +7,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import thoughtline
-from thoughtline.checks.bloom import BloomFilter
-from thoughtline.models.catalogue import EMBEDDER, JUDGE
-from thoughtline.models.onnx.embedder import OnnxEmbedder
-from thoughtline.models.onnx.judge import OnnxJudge
 from thoughtline.scoring.text_quality import text_quality
 from thoughtline.text import cues
 from thoughtline.text.confidence import stated_confidence
@@ -21,7 +15,6 @@ from thoughtline.text.normal_form import normal_form
 from thoughtline.text.premises import supports
 from thoughtline.text.statements import statements
 
-REFERENCE = json.loads((Path(__file__).parent.parent / "models/reference_outputs.json").read_text())
 THOUGHT = """## Findings
 
 Let me look at `db.py`. It opens **one** connection per call, e.g. in v2.1 of the
@@ -104,31 +97,6 @@ def test_any_text_parses_to_spans_inside_it_and_scores_in_range(text):
     for part in (*statements(text), *supports(text), *fingerprints_of(text)):
         assert 0 <= part.start <= part.end <= len(text)
     assert all(0 <= value <= 1 for value in (*astuple(text_quality(text)), stated_confidence(text) or 0))
-
-
-def test_the_bloom_filter_misses_nothing_and_grows_to_keep_its_error_low():
-    rng, bloom = random.Random(0), BloomFilter(5_000, 0.001)
-    assert (bloom.size, bloom.hashes) == (71_888, 10)
-    keys = [rng.getrandbits(63) for _ in range(20_000)]
-    for key in keys:
-        bloom.add(key)
-    assert all(key in bloom for key in keys)
-    assert sum(rng.getrandbits(63) in bloom for _ in range(20_000)) < 0.003 * 20_000
-
-
-def test_the_judge_matches_the_reference_implementation(models):
-    judge = OnnxJudge(models / JUDGE.name)
-    for row in REFERENCE["judge"]:
-        verdict = judge.infer(row["earlier"], row["later"])
-        asked = slice(2, 3) if row["earlier"] == "Is this circular?" else slice(0, 2)
-        assert verdict[asked] == pytest.approx(row["verdict"][asked], abs=0.06), row
-
-
-def test_the_embedder_matches_the_reference_implementation(models):
-    embedder = OnnxEmbedder(models / EMBEDDER.name)
-    for row in REFERENCE["embedder"]:
-        first, second = embedder.embed(row["texts"])
-        assert first @ second == pytest.approx(row["similarity"], abs=0.04), row
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,15 @@ import re
 
 import pytest
 
-from tests.support import GARDEN, LATENCY, InProcess, contents, error_of, kinds
+from tests.support import (
+    GARDEN,
+    LATENCY,
+    InProcess,
+    contents,
+    error_of,
+    kinds,
+    on_real_models,
+)
 
 SEVEN_NUMBERS = {
     "coherenceScore",
@@ -85,16 +93,24 @@ def test_reading_falls_back_to_any_tools_session_and_then_names_resumable_ones(t
     assert "resumable" not in InProcess(toolbox, project="other").command("list")
 
 
-def test_the_goal_moves_alignment(server):
+@pytest.mark.parametrize(
+    ("which_models", "near"),
+    [
+        ("fake", "Find out why checkout waits on the inventory index after deploy 812"),
+        pytest.param("real", "Find out why buying things became slow", marks=pytest.mark.models),
+    ],
+)
+def test_the_goal_moves_alignment(server, near):
     def alignment(goal):
         assert server.command("setGoal", goal=goal)["goal"] == goal
         return server.command("evaluate")["evaluation"]["goalAlignment"]
 
     for thought in LATENCY:
         server.add(thought)
-    assert alignment("Find out why buying things became slow") > alignment("Grow better tomatoes") + 0.2
+    assert alignment(near) > alignment("Grow better tomatoes") + 0.2
 
 
+@on_real_models
 def test_find_similar_goes_by_meaning_and_sees_the_end_of_a_long_thought(server):
     ids = [
         server.add(text)["thoughtId"]
@@ -106,6 +122,7 @@ def test_find_similar_goes_by_meaning_and_sees_the_end_of_a_long_thought(server)
     assert len(reply["results"][0]["content"]) == 200
 
 
+@on_real_models
 def test_statistics_count_what_is_there(server):
     for name, chain in (("latency", LATENCY), ("garden", GARDEN)):
         for thought in chain:

@@ -1,12 +1,21 @@
 """Every branch-thinking command, through a real server, on a believable incident."""
 
 import json
+from functools import cache
 
 import pytest
 from mcp import MCPError
 
-from evaluation.client import serving
-from tests.support import GARDEN, LATENCY, error_of, kinds
+from tests.support import (
+    GARDEN,
+    LATENCY,
+    by_meaning_and_by_words,
+    error_of,
+    kinds,
+    on_fake_and_real_models,
+    on_real_models,
+    serving,
+)
 from thoughtline.tools.commands.registry import COMMANDS
 
 GOAL = "Find out why checkout became slow"
@@ -31,23 +40,22 @@ INCIDENT = {
 NOISE = ["asdf qwer zxcv hjkl uiop vbnm", "tyui ghjk dfgh cvbn wert sdfg", "xcvb rtyu fghj qwrt zxcb mnbv"]
 
 
-@pytest.fixture(scope="module")
-def recorded(shared_server):
-    shared_server.command("newSession", goal=GOAL)
+@cache
+def recorded_on(server):
+    server.command("newSession", goal=GOAL)
     ids = {
-        name: [
-            shared_server.add(text, type=kind, branchId=name, parentBranchId="main")["thoughtId"] for kind, text in said
-        ]
+        name: [server.add(text, type=kind, branchId=name, parentBranchId="main")["thoughtId"] for kind, text in said]
         for name, said in INCIDENT.items()
     }
-    return ids, shared_server.command("export")
+    return ids, server.command("export")
 
 
 @pytest.fixture
-def ids(server, recorded):
+def ids(server):
     """The incident's thought ids, in a copy of its session that the test may change."""
-    server.command("import", data=recorded[1])
-    return recorded[0]
+    thought_ids, export = recorded_on(server)
+    server.command("import", data=export)
+    return thought_ids
 
 
 def states(server, **data):
@@ -58,6 +66,7 @@ def priority_of(server, name):
     return next(branch["priority"] for branch in server.command("list")["branches"] if branch["id"] == name)
 
 
+@on_fake_and_real_models
 def test_evaluate_names_thoughts_and_is_unchanged_by_reading(server, ids):
     first = server.command("evaluate", branchId="lunch")
     assert any("thought 13" in issue or "thoughts 13" in issue for issue in first["evaluation"]["issues"])
@@ -107,6 +116,7 @@ def test_the_originals_environment_variables_are_honoured(tmp_path):
     assert "Ignored branch.deadEndThreshold" in (tmp_path / "stderr.log").read_text(encoding="utf-8")
 
 
+@on_real_models
 def test_noise_becomes_a_dead_end_once_there_is_enough_to_judge_and_can_recover(server):
     assert [server.add(text)["branchState"] for text in NOISE] == ["active", "active", "dead_end"]
     assert [server.add(text)["branchState"] for text in LATENCY][-1] == "active"
@@ -121,6 +131,7 @@ def test_set_state_keeps_its_reason_and_is_not_overruled(server, ids):
     assert "'dead_end'" in error_of(server.command, "setState", data={"state": "done"})
 
 
+@on_fake_and_real_models
 def test_priority_follows_cross_references_which_can_be_read_from_both_ends(server, ids):
     before = priority_of(server, "pool"), priority_of(server, "index")
     references = [
@@ -133,6 +144,7 @@ def test_priority_follows_cross_references_which_can_be_read_from_both_ends(serv
     assert incoming == [{"fromBranch": "schema", "type": "contradictory", "thoughtId": thought}]
 
 
+@on_fake_and_real_models
 def test_prune_hides_weak_branches_and_focus_brings_one_back(server, ids):
     for text in NOISE:
         server.add(text, branchId="noise")
@@ -146,6 +158,7 @@ def test_prune_hides_weak_branches_and_focus_brings_one_back(server, ids):
     assert (states(server)["noise"], server.command("history")["thoughtCount"]) == ("active", 3)
 
 
+@on_fake_and_real_models
 def test_merge_keeps_both_and_checks_new_thoughts_against_the_merged_branch(server, ids):
     assert "clashes" not in server.command("merge", branchId="schema", data={"into": "index"})
     merged = server.command("history", branchId="schema")
@@ -155,6 +168,7 @@ def test_merge_keeps_both_and_checks_new_thoughts_against_the_merged_branch(serv
     assert "exhausted" in json.dumps(server.command("merge", branchId="pool", data={"into": "index"})["clashes"])
 
 
+@on_fake_and_real_models
 def test_jump_to_related(server, ids):
     related = server.command("jumpToRelated", data={"thoughtId": ids["schema"][0], "limit": 2})["related"]
     assert [len(related), related[0]["thoughtId"], related[0]["relationship"]] == [2, ids["index"][0], "cross-branch"]
@@ -162,6 +176,7 @@ def test_jump_to_related(server, ids):
     assert {each["relationship"] for each in related} <= {"same-branch", "child-branch"}
 
 
+@on_real_models
 def test_semantic_path_steps_through_similar_thoughts_or_says_there_is_none(server, ids):
     def path(end):
         return server.command("semanticPath", data={"fromThoughtId": ids["lunch"][0], "toThoughtId": end})
@@ -172,12 +187,27 @@ def test_semantic_path_steps_through_similar_thoughts_or_says_there_is_none(serv
     assert path(ids["lunch"][3])["path"] == []
 
 
+def test_semantic_path_crosses_by_a_thought_that_shares_words_with_both_ends(server):
+    said = [
+        "The cache holds stale prices.",
+        "Stale prices reach the checkout page.",
+        "The checkout page loads slowly.",
+        GARDEN[0],
+    ]
+    start, between, end, apart = (server.add(text)["thoughtId"] for text in said)
+    way = server.command("semanticPath", fromThoughtId=start, toThoughtId=end)["path"]
+    assert [step["thoughtId"] for step in way] == [start, between, end]
+    assert server.command("semanticPath", fromThoughtId=start, toThoughtId=apart)["path"] == []
+
+
+@on_fake_and_real_models
 def test_find_strongest_paths(server, ids):
     paths = server.command("findStrongestPaths", query="too few database connections")["paths"]
     assert (paths[0]["id"], paths[0]["parentBranchId"]) == ("pool", "main")
     assert paths[0]["thoughts"][0]["metadata"] == {"type": "hypothesis", "confidence": 1, "keyPoints": []}
 
 
+@on_fake_and_real_models
 def test_compare_profiles(server, ids):
     reply = server.command("compareProfiles")
     pairs = {(each["branch1"], each["branch2"]): each for each in reply["branchComparisons"]}
@@ -187,14 +217,22 @@ def test_compare_profiles(server, ids):
     assert reply["mostDistinctBranches"][0] == "lunch"
 
 
+@on_real_models
 def test_suggest_merges_never_joins_branches_that_contradict(server, ids):
     suggested = [set(each["branches"]) for each in server.command("suggestMerges")["suggestions"]]
     assert {"index", "schema"} in suggested
     assert {"pool", "index"} not in suggested
 
 
-@pytest.mark.parametrize("fixture", ["server", "tools"], ids=["by meaning", "by words"])
-def test_a_reversal_is_no_merge_however_alike_the_words(request, fixture):
+def test_branches_that_say_the_same_are_suggested_for_merging(server):
+    server.add(LATENCY[2], branchId="one")
+    server.add(LATENCY[2].replace("whole", "entire"), branchId="two")
+    server.add(GARDEN[0], branchId="garden")
+    assert [set(found["branches"]) for found in server.command("suggestMerges")["suggestions"]] == [{"one", "two"}]
+
+
+@by_meaning_and_by_words
+def test_a_reversal_is_no_merge_however_alike_the_words(request, fixture, which_models):
     tools = request.getfixturevalue(fixture)
     tools.add("We should use a single shared database for orders and billing.", branchId="one")
     tools.add("We should not use a single shared database for orders and billing.", branchId="two")
@@ -202,12 +240,14 @@ def test_a_reversal_is_no_merge_however_alike_the_words(request, fixture):
     assert len(tools.command("synthesizeDialectical")["synthesis"]["clashes"]) == 1
 
 
+@on_fake_and_real_models
 def test_detect_drift(server, ids):
     drifting = server.command("detectDrift")["driftingBranches"]
     assert (drifting[0]["branchId"], "tomato" in drifting[0]["reason"]) == ("lunch", True)
     assert "pool" not in [each["branchId"] for each in drifting]
 
 
+@on_fake_and_real_models
 def test_knowledge_gaps_are_found_and_closed_by_evidence(server, ids):
     def gaps(branch):
         return {
@@ -223,6 +263,7 @@ def test_knowledge_gaps_are_found_and_closed_by_evidence(server, ids):
     assert gaps("wild").keys() == {"untested_hypothesis", "unsupported_claim", "assumption"}
 
 
+@on_fake_and_real_models
 def test_counterfactuals_quote_an_assumption_and_what_rests_on_it_and_are_marked_as_ours(server, ids):
     before = server.command("statistics")["totalThoughts"]
     reply = server.command("generateCounterfactuals", branchId="pool")
@@ -236,6 +277,7 @@ def test_counterfactuals_quote_an_assumption_and_what_rests_on_it_and_are_marked
 
 
 @pytest.mark.parametrize("other", ["index", None])
+@on_fake_and_real_models
 def test_a_synthesis_says_where_two_branches_agree_and_clash(server, ids, other):
     found = server.command("synthesizeDialectical", data={"branch1Id": "pool", "branch2Id": other})["synthesis"]
     assert (found["thesis"], found["antithesis"]) == (
@@ -246,6 +288,7 @@ def test_a_synthesis_says_where_two_branches_agree_and_clash(server, ids, other)
     assert server.command("history", branchId=found["newBranchId"])["prompt"]["content"] == found["synthesis"]
 
 
+@on_real_models
 def test_suggest_tools_ranks_the_calls_catalogue_or_the_built_in_one(server, ids):
     tools = [
         {"name": "weather", "description": "Forecast rain"},
@@ -257,6 +300,15 @@ def test_suggest_tools_ranks_the_calls_catalogue_or_the_built_in_one(server, ids
     assert server.command("suggestTools")["suggestions"][0]["name"] in {"git", "github"}
 
 
+def test_suggest_tools_picks_from_the_calls_catalogue(server):
+    server.add(GARDEN[0])
+    catalogue = [
+        {"name": "weather", "description": "Forecast rain"},
+        {"name": "plants", "description": "Diagnose yellow tomato leaves"},
+    ]
+    assert [found["name"] for found in server.command("suggestTools", tools=catalogue)["suggestions"]] == ["plants"]
+
+
 def test_suggest_tools_reads_the_config_file(tmp_path):
     (tmp_path / "config.toml").write_text('[tool_catalogue]\nplants = "Diagnose yellow tomato leaves"')
     with serving(tmp_path, THOUGHTLINE_CHECKS="off") as server:
@@ -264,6 +316,7 @@ def test_suggest_tools_reads_the_config_file(tmp_path):
         assert [each["name"] for each in server.command("suggestTools")["suggestions"]] == ["plants"]
 
 
+@on_fake_and_real_models
 def test_statistics_report_the_filters_and_the_reasons(server, ids):
     figures = server.command("statistics")["phase4Stats"]
     filters = figures["contradictionFilter"]
@@ -354,6 +407,7 @@ def test_prompts_say_when_to_branch_test_and_revise_with_a_listed_tool(server, t
             alone.run(alone.client.get_prompt, "nope")
 
 
+@on_fake_and_real_models
 def test_a_refuted_parent_is_no_merge_for_its_child(server):
     server.add("The cache is enabled.", branchId="a", type="hypothesis")
     server.add("The cache is not enabled.", branchId="b", parentBranchId="a")

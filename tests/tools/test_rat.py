@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from tests.support import LATENCY
+from tests.support import LATENCY, by_meaning_and_by_words, on_fake_and_real_models
 
 GOOD = (
     "Deploy 812 dropped the index on inventory.sku, so each checkout scans 2 million rows, "
@@ -26,6 +26,7 @@ def rate(tools, thought):
     return tools.chain([LATENCY[0], thought], "rat")[-1]
 
 
+@on_fake_and_real_models
 def test_the_reply_has_the_documented_figures_in_range(server):
     reply = rate(server, GOOD)
     assert reply["analytics"].keys() == {"chainEffectiveness", "revisionImpact", "branchSuccessRate", "overallQuality"}
@@ -36,9 +37,9 @@ def test_the_reply_has_the_documented_figures_in_range(server):
     assert (reply["analytics"]["revisionImpact"], reply["analytics"]["branchSuccessRate"]) == (0, 0)
 
 
-@pytest.mark.parametrize("fixture", ["server", "tools"], ids=["by meaning", "by words"])
+@by_meaning_and_by_words
 @pytest.mark.parametrize("poor", POOR)
-def test_substance_outscores_noise(request, fixture, poor):
+def test_substance_outscores_noise(request, fixture, which_models, poor):
     tools = request.getfixturevalue(fixture)
     good, bad = rate(tools, GOOD), rate(tools, POOR[poor])
     assert all(good["metrics"][name] > bad["metrics"][name] for name in good["metrics"])
@@ -46,6 +47,7 @@ def test_substance_outscores_noise(request, fixture, poor):
     assert good["analytics"]["overallQuality"] > bad["analytics"]["overallQuality"]
 
 
+@on_fake_and_real_models
 def test_padding_a_good_thought_gains_nothing(server):
     assert rate(server, f"{GOOD} {POOR['padding']}")["metrics"]["quality"] <= rate(server, GOOD)["metrics"]["quality"]
 
@@ -69,6 +71,7 @@ def test_confidence_is_the_stated_one_or_else_follows_hedges_and_evidence(tools)
     assert rate(tools, "The index is missing. Confidence: 35%")["confidence"] == 0.35
 
 
+@on_fake_and_real_models
 def test_revision_impact_follows_what_changed(server):
     def impact(revision):
         session = server.chain(LATENCY[:2], "rat")[0]["sessionId"]

@@ -2,8 +2,16 @@ import json
 
 from rich.cells import cell_len
 
-from evaluation.client import serving
-from tests.support import GARDEN, LATENCY, B, InProcess, contents, error_of, kinds
+from tests.support import (
+    GARDEN,
+    LATENCY,
+    B,
+    InProcess,
+    contents,
+    error_of,
+    kinds,
+    serving,
+)
 from thoughtline.graph.model import Thought
 from thoughtline.server.boxes import box
 

@@ -6,8 +6,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from evaluation.web import serving_http
-from tests.support import GARDEN, HOSTILE, LATENCY, investigate, run_here, wire
+from tests.support import GARDEN, HOSTILE, LATENCY, investigate, run_here, serving_http, wire
 from thoughtline import Thoughtline
 
 expect.set_options(timeout=20_000)
