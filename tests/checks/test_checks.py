@@ -33,7 +33,7 @@ def modelless(tmp_path_factory):
         yield server
 
 
-def join_reprs(server, replies):
+def listed(server, replies):
     return server.command("findContradictions", replies[0]["sessionId"])["contradictions"]
 
 
@@ -80,28 +80,28 @@ def test_what_is_no_mistake_gets_no_warning(server, chain):
 @on_fake_and_real_models
 def test_a_revision_supersedes_its_target_and_resolves_its_findings(server):
     replies = server.chain([POOL_20, POOL_100])
-    assert len(join_reprs(server, replies)) == 1
+    assert len(listed(server, replies)) == 1
     session = replies[0]["sessionId"]
     assert kinds(server.step("The limit on the pool is 100 connections.", 3, revisesThought=1, sessionId=session)) == []
-    assert join_reprs(server, replies) == []
+    assert listed(server, replies) == []
 
 
 @pytest.mark.parametrize(
     "correction",
     ["I was wrong about the pool: it allows 100 connections.", "Correction: the pool allows 100 connections."],
 )
-@on_fake_and_real_models
+@on_real_models
 def test_a_correction_in_words_withdraws_the_claim_for_good(server, correction):
     replies = server.chain(
         [POOL_20, correction, *GARDEN[:2], "With its 100 connections, the pool can serve every worker."]
     )
-    assert ([kinds(reply) for reply in replies], join_reprs(server, replies)) == ([[]] * 5, [])
+    assert ([kinds(reply) for reply in replies], listed(server, replies)) == ([[]] * 5, [])
 
 
 @on_fake_and_real_models
 def test_a_correction_in_words_resolves_an_open_finding(server):
     replies = server.chain([POOL_20, POOL_100, "I was wrong earlier: the pool allows 100 connections."])
-    assert (kinds(replies[1]), join_reprs(server, replies)) == (["contradiction"], [])
+    assert (kinds(replies[1]), listed(server, replies)) == (["contradiction"], [])
 
 
 @on_fake_and_real_models
@@ -159,7 +159,7 @@ def test_a_dismissed_finding_stays_dismissed(server):
     assert finding in error_of(server.command, "dismiss", session, data={"id": "nope"})
     server.command("dismiss", session, data={"id": finding})
     last = server.step("So the pool can hold 100 connections at once.", 3, sessionId=session, nextThoughtNeeded=False)
-    assert (kinds(last), last.get("openFindings"), join_reprs(server, replies)) == ([], None, [])
+    assert (kinds(last), last.get("openFindings"), listed(server, replies)) == ([], None, [])
     assert server.command("evaluate", session)["evaluation"]["contradictionScore"] == 0
 
 

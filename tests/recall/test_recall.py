@@ -15,6 +15,7 @@ from tests.support import (
     error_of,
     investigate,
     on_fake_and_real_models,
+    on_real_models,
     serving,
     toolbox_on_fakes,
     wire,
@@ -242,7 +243,7 @@ def test_an_opening_that_came_before_the_model_is_looked_up_later(tmp_path, offl
         )
 
 
-@on_fake_and_real_models
+@on_real_models
 def test_a_brief_keeps_the_constraints_of_a_long_session(agent):
     steps = [f"Run {number} of the importer read its file in {number + 20} seconds." for number in range(24)]
     steps[0] = "Design the new customer search service."

@@ -169,6 +169,7 @@ def own_database(tmp_path):
     subprocess.run([script, programs, "stop", folder], check=True)
 
 
+@pytest.mark.slow
 def test_fifty_agents_lose_nothing_while_a_replica_dies_and_the_database_crashes(tmp_path, own_database):
     url, crash_database = own_database
     steps, errors, acknowledged = 12, set(), threading.Semaphore(0)

@@ -80,7 +80,7 @@ def open_one(store):
 
 def test_reads_go_on_while_a_write_waits_for_another_process(tmp_path):
     def read():
-        with store.glance() as tx:
+        with store.read() as tx:
             return tx.listing.ids(Scope("local", None))
 
     path, waiting = tmp_path / "store.db", threading.Event()

@@ -28,9 +28,8 @@ def test_inner_transactions_join_the_outer_one(opened):
         assert outer is read
 
 
-@pytest.mark.parametrize("kind", ["read", "glance"])
-def test_a_write_inside_a_read_is_refused(opened, kind):
-    with getattr(opened, kind)(), pytest.raises(RuntimeError, match="inside read"), opened.write():
+def test_a_write_inside_a_read_is_refused(opened):
+    with opened.read(), pytest.raises(RuntimeError, match="inside read"), opened.write():
         pass
 
 

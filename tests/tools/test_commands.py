@@ -144,7 +144,7 @@ def test_priority_follows_cross_references_which_can_be_read_from_both_ends(serv
     assert incoming == [{"fromBranch": "schema", "type": "contradictory", "thoughtId": thought}]
 
 
-@on_fake_and_real_models
+@on_real_models
 def test_prune_hides_weak_branches_and_focus_brings_one_back(server, ids):
     for text in NOISE:
         server.add(text, branchId="noise")

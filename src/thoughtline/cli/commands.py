@@ -2,7 +2,6 @@
 
 import gc
 from pathlib import Path
-from typing import Any
 
 import click
 from click import argument, option
@@ -56,30 +55,24 @@ def serve(settings: Settings, http: bool, host: str | None, port: int | None) ->
         serve_stdio(settings)
 
 
-@cli.command(reach=Reach.SERVERS, raw=SETTINGS, help="Add Thoughtline to an MCP client's config file.")
+@cli.command(reach=Reach.SERVERS, raw=SETTINGS, body="install.command:run")
 @argument("name", type=LazyChoice(clients, client_name), help="The client.")
 @option("--scope", type=click.Choice(["user", "project"]), help="Whose config, where the client has both.")
 @option("--file", type=_PATH, metavar="FILE", help="Edit this file instead.")
 @option("--print", "only_print", is_flag=True, help="Print the entry, and change nothing.")
-def install(**given: Any) -> None:
-    from thoughtline.cli.install import command
-
-    command.run(**given)
+def install() -> None:
+    """Add Thoughtline to an MCP client's config file."""
 
 
-@cli.command(params=[_JSON], help="Test the store, the models and a real call.")
-def doctor(**given: Any) -> int:
-    from thoughtline.cli import doctor
-
-    return doctor.run(**given)
+@cli.command(params=[_JSON], body="doctor:run")
+def doctor() -> None:
+    """Test the store, the models and a real call."""
 
 
-@cli.command(help="Watch an agent use the tools, on a scratch store.")
+@cli.command(body="demo.stage:run")
 @option("--keep", type=_PATH, metavar="FILE", help="Keep that store, to look at in the viewer.")
-def demo(**given: Any) -> None:
-    from thoughtline.cli.demo import stage
-
-    stage.run(**given)
+def demo() -> None:
+    """Watch an agent use the tools, on a scratch store."""
 
 
 @models.command(help="Download and verify the models now, rather than on first use.")
@@ -90,121 +83,93 @@ def pull(settings: Settings) -> None:
     print(f"The models are ready in {settings.models}")
 
 
-@cli.command(help="Open the sessions in a browser.")
+@cli.command(body="web:view")
 @argument("name", required=False, metavar="[ID]", help="Open this one.")
 @option("--port", type=_PORT, metavar="PORT", help="Default: 3001, or any free one.")
 @option("--no-open", is_flag=True, help="Only print the address.")
-def view(**given: Any) -> None:
-    from thoughtline.cli import web
-
-    web.view(**given)
+def view() -> None:
+    """Open the sessions in a browser."""
 
 
-@cli.command(params=[_JSON, _WORKSPACE], raw=["project"], help="List the latest sessions.")
+@cli.command(params=[_JSON, _WORKSPACE], raw=["project"], body="browse:sessions")
 @option("--limit", type=_LIMIT, default=20, metavar="N")
 @option("--offset", type=click.IntRange(0, _LIMIT.max), default=0, metavar="N", help="Skip this many.")
-def sessions(**given: Any) -> None:
-    from thoughtline.cli import browse
-
-    browse.sessions(**given)
+def sessions() -> None:
+    """List the latest sessions."""
 
 
-@cli.command(params=[_JSON, _WORKSPACE], help="Draw a session as a tree.")
+@cli.command(params=[_JSON, _WORKSPACE], body="browse:show")
 @argument("name", metavar="ID", help=_ID)
 @option("--full", is_flag=True, help="Do not shorten long thoughts.")
-def show(**given: Any) -> None:
-    from thoughtline.cli import browse
-
-    browse.show(**given)
+def show() -> None:
+    """Draw a session as a tree."""
 
 
-@cli.command(cls=WordsCommand, params=[_JSON, _WORKSPACE], raw=["project"], help="Find past sessions.")
+@cli.command(cls=WordsCommand, params=[_JSON, _WORKSPACE], raw=["project"], body="browse:search")
 @argument("words", nargs=-1, required=True)
 @option("--limit", type=_LIMIT, default=5, metavar="N")
-def search(**given: Any) -> None:
-    from thoughtline.cli import browse
-
-    browse.search(**given)
+def search() -> None:
+    """Find past sessions."""
 
 
-@cli.command(params=[_JSON], help="Run the checks on reasoning recorded elsewhere.")
+@cli.command(params=[_JSON], body="check:run")
 @argument("file", type=_NAME, help="Tool calls as JSON or JSON Lines, or steps as text; - for stdin.")
-def check(**given: Any) -> int:
-    from thoughtline.cli import check
-
-    return check.run(**given)
+def check() -> None:
+    """Run the checks on reasoning recorded elsewhere."""
 
 
-@cli.command(params=[_WORKSPACE], help="Write a session out.")
+@cli.command(params=[_WORKSPACE], body="transfer:export")
 @argument("name", metavar="ID", help=f"{_ID} Or an exportId.")
 @option("--format", "form", type=LazyChoice(_formats), help="Default: by the output's suffix, else json.")
 @option("-o", "--output", type=_PATH, metavar="FILE", help="Write here instead of to stdout.")
-def export(**given: Any) -> None:
-    from thoughtline.cli import transfer
-
-    transfer.export(**given)
+def export() -> None:
+    """Write a session out."""
 
 
-@cli.command("import", params=[_WORKSPACE], help="Read an export into a new session.")
+@cli.command("import", params=[_WORKSPACE], body="transfer:import_")
 @argument("name", type=_NAME, metavar="FILE", help="An exported file, an exportId, or - for stdin.")
-def import_(**given: Any) -> None:
-    from thoughtline.cli import transfer
-
-    transfer.import_(**given)
+def import_() -> None:
+    """Read an export into a new session."""
 
 
-@cli.command(help="Copy the store, safely while it is in use.")
+@cli.command(body="backup_forget:backup")
 @argument("file", type=_NAME, required=False, help="Default: a dated file in the data folder.")
-def backup(**given: Any) -> None:
-    from thoughtline.cli import backup_forget
-
-    backup_forget.backup(**given)
+def backup() -> None:
+    """Copy the store, safely while it is in use."""
 
 
-@cli.command(help="Rebuild now what an upgrade has outdated, rather than in the background.")
-def reindex(settings: Settings) -> None:
-    from thoughtline.cli import reindex
-
-    reindex.run(settings)
+@cli.command(body="reindex:run")
+def reindex() -> None:
+    """Rebuild now what an upgrade has outdated, rather than in the background."""
 
 
-@cli.command(params=[_WORKSPACE], raw=["project"], help="Erase sessions for good: by id, --project or age.")
+@cli.command(params=[_WORKSPACE], raw=["project"], body="backup_forget:forget")
 @argument("names", nargs=-1, metavar="[ID]...", help=_ID)
 @option("--older-than", "age", metavar="DATE", help="Last written before 2026-01-31, or 90d ago.")
 @option("--scrub", is_flag=True, help="Only finish an erasure that was interrupted.")
 @option("-y", "--yes", is_flag=True, help="Do not ask first.")
-def forget(**given: Any) -> None:
-    from thoughtline.cli import backup_forget
-
-    backup_forget.forget(**given)
+def forget() -> None:
+    """Erase sessions for good: by id, --project or age."""
 
 
-@token.command("create", help="Print a new token, which is never shown again.")
+@token.command("create", body="team:create_token")
 @option("--workspace", required=True, metavar="NAME", help="The only sessions it will see.")
-def create_token(**given: Any) -> None:
-    from thoughtline.cli import team
-
-    team.create_token(**given)
+def create_token() -> None:
+    """Print a new token, which is never shown again."""
 
 
-@token.command("list", params=[_JSON], help="List the tokens.")
-def list_tokens(**given: Any) -> None:
-    from thoughtline.cli import team
-
-    team.list_tokens(**given)
+@token.command("list", params=[_JSON], body="team:list_tokens")
+def list_tokens() -> None:
+    """List the tokens."""
 
 
-@token.command("revoke", help="Stop a token from working, at once.")
+@token.command("revoke", body="team:revoke_token")
 @argument("token", metavar="ID", help="Its id from the list, or the token itself.")
-def revoke_token(**given: Any) -> None:
-    from thoughtline.cli import team
-
-    team.revoke_token(**given)
+def revoke_token() -> None:
+    """Stop a token from working, at once."""
 
 
-@cli.command(help="Copy the store into PostgreSQL, and verify the copy.")
+@cli.command(body="team:migrate")
 @option("--to", "url", required=True, metavar="URL", help="postgresql:// URL of an empty database.")
-def migrate(**given: Any) -> None:
-    from thoughtline.cli import team
-
-    team.migrate(**given)
+def migrate() -> None:
+    """Copy the store into PostgreSQL, and verify the copy."""

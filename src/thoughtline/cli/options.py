@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from pkgutil import resolve_name
 from typing import Any
 
 import click
@@ -10,18 +11,23 @@ from thoughtline.settings import PATHS, SETTINGS, SWITCHES, Reach, choices, flag
 
 
 class Command(click.Command):
-    """Takes the settings within `reach` as flags. Passes on `settings`, and the flags in `raw` as they were typed."""
+    """Takes the settings within `reach` as flags. Passes on `settings`, and the flags in `raw` as they were typed.
 
-    def __init__(self, *args: Any, reach: Reach = Reach.COMMANDS, raw: Iterable[str] = (), **kwargs: Any) -> None:
+    `body`, a "module:function" of this package, is imported and called in place of the decorated function.
+    """
+
+    def __init__(
+        self, *args: Any, body: str = "", reach: Reach = Reach.COMMANDS, raw: Iterable[str] = (), **kwargs: Any
+    ) -> None:
         super().__init__(*args, **kwargs)
         self.params += map(_setting_option, names_within(reach))
-        self._raw = raw
+        self._body, self._raw = body, raw
 
     def invoke(self, ctx: click.Context) -> Any:
         flags = {name: ctx.params.pop(name) for name in SETTINGS if name in ctx.params}
         ctx.params |= {name: flags[name] for name in flags if name in self._raw}
         ctx.params["settings"] = load_settings(flags, environ=ctx.obj)
-        return super().invoke(ctx)
+        return resolve_name(f"{__package__}.{self._body}")(**ctx.params) if self._body else super().invoke(ctx)
 
 
 class WordsCommand(Command):
