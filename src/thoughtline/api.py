@@ -52,12 +52,13 @@ class Thoughtline:
         """Find the past sessions closest to the query, each with its summary."""
         if not query.strip():
             raise InputError("query is blank. Give words to search for.")
-        results, cursor = [], "0"
-        while cursor:
+        results: list[dict[str, Any]] = []
+        cursor = "0"
+        while cursor and len(results) < (limit or 1):
             page = self.call("recall", cursor=cursor, query=query, limit=limit, allProjects=all_projects)
             results += page.get("results", [])
             cursor = page.get("nextCursor", "")
-        return results
+        return results[: limit or None]
 
     def brief(self, session_id: str, *, max_chars: int = 2_000) -> dict[str, Any]:
         """Return what is needed to go on with a session."""

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from thoughtline.context import Context
 from thoughtline.errors import ErasedError, StoreError
 from thoughtline.graph.kinds import name_thoughts
-from thoughtline.graph.model import Session, Thought
+from thoughtline.graph.model import Passage, Session, Thought
 from thoughtline.recall.automatic import recall_automatically
 from thoughtline.recall.indexer import Indexer
-from thoughtline.recall.summary_text import Summary
+from thoughtline.sessions.corrections import take_withdrawals
 from thoughtline.sessions.findings import QuotedFinding, quote_findings, unsettled_warnings
+from thoughtline.summary.session import Summary
 from thoughtline.text.statements import MAX_STATEMENTS, statements
 
 _WARNINGS_PER_REPLY = 3
@@ -22,6 +23,7 @@ class Feedback:
     warnings: Sequence[QuotedFinding] = ()
     still_open: Sequence[QuotedFinding] = ()
     """On a concluding step: what was said earlier and has not been settled."""
+    withdrawn: Sequence[tuple[Thought, Passage]] = ()
     recalled: Sequence[Summary] = ()
     checks: str | None = None
 
@@ -39,6 +41,7 @@ def collect(
         unsettled = unsettled_warnings(ctx, session.id) if thought and thought.concludes else []
         still_open = quote_findings(ctx, session.id, unsettled[-_NAMED - _WARNINGS_PER_REPLY :])
         feedback.recalled = _recall(ctx, indexer, session, thought) if may_recall else []
+        feedback.withdrawn = take_withdrawals(ctx, session.id, _NAMED)
         feedback.warnings = _take_warnings(ctx, session.id)
         feedback.still_open = [quoted for quoted in still_open if quoted not in feedback.warnings][-_NAMED:]
     except StoreError:

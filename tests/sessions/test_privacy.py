@@ -66,7 +66,7 @@ def test_erasing_every_session_empties_every_table(toolbox):
     tools.step(GARDEN[0], 6, sessionId=session)
     store = toolbox.engine.store
     with store.write() as tx:
-        tx.erase("local", [session])
+        tx.erasure.erase("local", [session])
     store.database.scrub()
     with store.database.transaction(write=False, durable=False) as connection:
         assert [table.name for table in metadata.sorted_tables if connection.execute(table.select()).first()] == []

@@ -119,7 +119,7 @@ def test_searches_with_different_snapshots_share_a_bit_index(tmp_path):
             assert nearest() == [far]
         assert nearest() == [near]
         with store.write() as tx:
-            tx.erase("local", [near])
+            tx.erasure.erase("local", [near])
         last = add(-wanted)
         assert nearest() in ([far], [last])
 

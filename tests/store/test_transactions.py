@@ -56,7 +56,7 @@ def test_a_write_sees_its_own_changes_as_later_reads_do(opened):
         assert tx.graph.session(session.id) == session
         assert (tx.queues.unchecked_positions(session.id), len(tx.words.waiting(9))) == ([1, 2], 6)
     with opened.write() as tx:
-        tx.erase("local", [tx.routes.claim("local", session.id).id])
+        tx.erasure.erase("local", [tx.routes.claim("local", session.id).id])
         with pytest.raises(ErasedError):
             tx.graph.session(session.id)
 

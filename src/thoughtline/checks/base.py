@@ -12,11 +12,10 @@ from thoughtline.graph.events import ClaimWithdrawn
 from thoughtline.graph.kinds import Kind
 from thoughtline.graph.model import Finding, Link, Passage, Session, Thought
 from thoughtline.models.interfaces import ClaimPair, Judge, Verdict
-from thoughtline.sessions.standing import standing_passages
+from thoughtline.sessions.standing import correcting_statements, standing_passages
 from thoughtline.similarity.session_cache import SessionVectors, VectorCache
 from thoughtline.store.store import Transaction
-from thoughtline.text import cues
-from thoughtline.text.statements import statements
+from thoughtline.text.statements import Statement
 
 
 class Stage(IntEnum):
@@ -69,6 +68,8 @@ class CheckContext:
     thought: Thought
     found: list[Finding] = field(default_factory=list)
     """What this stage has found so far. It is stored when the stage ends."""
+    withdrawn: list[Passage] = field(default_factory=list)
+    """Likewise, the claims that this stage found to be taken back."""
     judge: BudgetedJudge = field(init=False)
     """Only in the JUDGE stage."""
 
@@ -104,8 +105,11 @@ class CheckContext:
     @cached_property
     def corrects(self) -> bool:
         """Whether the agent says that it is correcting itself, without naming a step."""
-        in_words = any(cues.CORRECTION.search(statement.text) for statement in statements(self.thought.text))
-        return (in_words or self.thought.is_revision) and not self.thought.revises
+        return bool(self.correcting)
+
+    @cached_property
+    def correcting(self) -> list[Statement]:
+        return correcting_statements(self.thought)
 
     def on_its_line(self, other: Thought) -> bool:
         """Tell whether `other` leads to this thought. What a parent branch said after the fork is a rival."""

@@ -5,4 +5,4 @@ from thoughtline.checks.contradiction import check as contradiction
 from thoughtline.checks.contradiction import correction
 
 # The last two may use all the judge calls that the others have left.
-CHECKS = [reference.CHECK, repeat.CHECK, circular.CHECK, stale.CHECK, contradiction.CHECK, correction.CHECK]
+CHECKS = [reference.CHECK, repeat.CHECK, circular.CHECK, stale.CHECK, correction.CHECK, contradiction.CHECK]

@@ -1,22 +1,24 @@
 """thoughtline backup and thoughtline forget"""
 
-import re
 import sys
 from contextlib import closing
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from thoughtline.cli.console import counted, find_session, progress, require_store, say
 from thoughtline.engine import Engine
 from thoughtline.errors import InputError, StoreError, ThoughtlineError, short_repr
-from thoughtline.graph.model import ID_PREFIX, Scope, now
-from thoughtline.sessions.forget import forget_sessions
-from thoughtline.sessions.lookup import ids_in, title
+from thoughtline.graph.model import ERASED, ID_PREFIX, Scope
+from thoughtline.graph.times import moment
+from thoughtline.sessions.forget import forget_sessions, forget_thought
+from thoughtline.sessions.lookup import ids_in
+from thoughtline.sessions.reading import named_thought
 from thoughtline.settings import Names, Settings
 from thoughtline.store.backends.sqlite import Sqlite
+from thoughtline.summary.headline import headline
 
 _SURE_PREFIX = 8
-_DAY = 86_400_000
 
 
 def backup(settings: Settings, file: str | None) -> None:
@@ -48,25 +50,43 @@ def backup(settings: Settings, file: str | None) -> None:
     print(target)
 
 
-def forget(
-    settings: Settings, names: Names, project: str | None, age: str | None, workspace: str, scrub: bool, yes: bool
+def forget(settings: Settings, names: Names, thought: str | None, workspace: str, yes: bool, **bulk: Any) -> None:
+    if thought is None:
+        _forget_sessions(settings, names, workspace, yes, **bulk)
+        return
+    if len(names) != 1 or any(bulk.values()):
+        raise InputError("--thought needs the id of one session, and no --project, --older-than or --scrub.")
+    with closing(Engine(settings)) as engine:
+        session = find_session(engine, workspace, names[0])
+        found = named_thought(engine, session, thought, "--thought")
+        if not yes:
+            _confirm(f"step {found.number}, {short_repr(found.text)},")
+        with progress("Erasing"):
+            is_gone = forget_thought(engine, session, found) or found.text == ERASED
+    say(f"Erased step {found.number}. Other thoughts that repeat it, and earlier backups and exports, are not touched.")
+    if not is_gone:
+        say("The very same text is also stored elsewhere. `thoughtline search` finds it.")
+
+
+def _forget_sessions(
+    settings: Settings, names: Names, workspace: str, yes: bool, project: str | None, age: str | None, scrub: bool
 ) -> None:
     in_bulk = bool(project or age)
     if sum([bool(names), in_bulk, scrub]) != 1:
         raise InputError("Say what to forget: session ids, or else --project NAME, --older-than DATE or both.")
-    before = _moment(age) if age else None
+    before = moment(age, "--older-than") if age else None
     with closing(Engine(settings)) as engine:
         named = {name: find_session(engine, workspace, name) for name in names}
         ids = {session.id for session in named.values()}
         titles = [
-            f"{session.id} {short_repr(title(engine, session))}"
+            f"{session.id} {short_repr(headline(engine, session).title)}"
             for name, session in named.items()
             if len(name) < _SURE_PREFIX and session.id.startswith((name, ID_PREFIX + name))
         ]
         if titles and not yes:
             _confirm(", ".join(titles))
         if in_bulk:
-            ids = set(ids_in(engine, Scope(workspace, settings.named_project), written_before=before))
+            ids = set(ids_in(engine, Scope(workspace, settings.named_project, before=before)))
             if not ids:
                 say("No session matches. `thoughtline sessions` shows their projects and dates.")
                 return
@@ -84,12 +104,3 @@ def _confirm(what: str) -> None:
     say(f"Erase {what} for good? [y/N] ", end="")
     if sys.stdin.readline().strip().lower() not in {"y", "yes"}:
         raise ThoughtlineError("Nothing was erased.")
-
-
-def _moment(text: str) -> int:
-    if days := re.fullmatch(r"([0-9]{1,5}) ?d(?:ays?)?", text):
-        return now() - int(days[1]) * _DAY
-    try:
-        return round(datetime.fromisoformat(text).astimezone().timestamp() * 1000)
-    except (ValueError, OverflowError):
-        raise InputError(f"--older-than is {short_repr(text)}. Give a date (2026-01-31) or an age (90d).") from None

@@ -4,6 +4,7 @@ from collections import defaultdict
 from contextlib import closing
 from datetime import datetime
 from itertools import cycle
+from typing import Any
 
 from rich.padding import Padding
 from rich.table import Table
@@ -12,7 +13,8 @@ from rich.tree import Tree
 
 from thoughtline.cli.console import find_session, plain, print_json, progress, say, terminal
 from thoughtline.engine import Engine
-from thoughtline.graph.model import MAIN, Scope
+from thoughtline.graph.model import MAIN
+from thoughtline.graph.times import between
 from thoughtline.settings import Settings
 from thoughtline.text.words import clip
 from thoughtline.viewer import views
@@ -20,6 +22,7 @@ from thoughtline.viewer.shapes import BranchView, SessionView, ThoughtView
 
 _THOUGHT_CHARS = 400
 _DEEPEST = 8
+_SHOWN = {"conclusions": ("Conclusion", "green"), "rejected": ("Ruled out", "yellow")}
 _BRANCH_STYLES = ["green", "magenta", "cyan", "yellow"]
 
 
@@ -31,11 +34,15 @@ def _status(status: str) -> Text:
     return plain(status, "green" if status == "concluded" else "yellow")
 
 
-def sessions(settings: Settings, project: str | None, workspace: str, limit: int, offset: int, as_json: bool) -> None:
+def sessions(settings: Settings, limit: int, offset: int, as_json: bool, **where: Any) -> None:
+    scope = between(**where, prefix="--")
     with closing(Engine(settings)) as engine:
-        page = views.session_list(engine, Scope(workspace, project), limit, offset)
+        page = views.session_list(engine, scope, limit, offset)
     if as_json:
         print_json(page.model_dump(by_alias=True))
+        return
+    if not page.sessions and (scope.is_timed or offset):
+        say("No sessions there.")
         return
     if not page.sessions:
         say("No sessions yet. `thoughtline install CLIENT` connects an agent; `thoughtline demo` shows one at work.")
@@ -55,15 +62,13 @@ def sessions(settings: Settings, project: str | None, workspace: str, limit: int
     console.print(table)
 
 
-def search(
-    settings: Settings, words: tuple[str, ...], project: str | None, workspace: str, limit: int, as_json: bool
-) -> None:
+def search(settings: Settings, words: tuple[str, ...], limit: int, offset: int, as_json: bool, **where: Any) -> None:
+    scope = between(**where, prefix="--")
     patient = settings if settings.checks == "off" else settings.model_copy(update={"checks": "wait"})
     with closing(Engine(patient)) as engine, progress("Indexing") as update:
         engine.models.await_embedder()
         engine.indexer.catch_up(progress=lambda done: update(advance=done))
-        scope = Scope(workspace, project)
-        found = views.search(engine, scope, " ".join(words), min(limit, 200))
+        found = views.search(engine, scope, " ".join(words), min(limit, 200), offset)
     if as_json:
         print_json(found.model_dump(by_alias=True))
         return
@@ -74,6 +79,8 @@ def search(
         console.print(Padding(plain(hit.text), (0, 0, 1, 2), expand=False))
     if found.note:
         say(found.note)
+    if found.next_offset:
+        say(f"There are more: add --offset {found.next_offset}.")
     if not found.results:
         say("Nothing found.")
 
@@ -88,8 +95,12 @@ def show(settings: Settings, name: str, workspace: str, full: bool, as_json: boo
     console.print(plain(session.title, "bold"))
     facts = f"{session.id}  {session.project}  {_local_time(session.updated)}  {session.thought_count:,} thoughts  "
     console.print(plain(facts, "dim") + _status(session.status))
-    if session.outcome and session.status == "concluded":
-        console.print(plain("Conclusion: ", "bold green") + plain(session.outcome))
+    if session.replaced_by:
+        console.print(plain(f"Replaced by {session.replaced_by}", "yellow"))
+    for line in session.summary:
+        if line.pinned or line.section in _SHOWN:
+            label, style = ("Pinned", "cyan") if line.pinned and line.section not in _SHOWN else _SHOWN[line.section]
+            console.print(plain(f"{label}: ", f"bold {style}") + plain(line.text))
     console.print()
     console.print(_tree(session, whole.thoughts, None if full else _THOUGHT_CHARS))
     for finding in whole.findings:
@@ -127,10 +138,14 @@ def _branch_label(branch: BranchView, style: str) -> Text:
 
 def _thought_label(thought: ThoughtView, style: str, limit: int | None, *, is_dead: bool) -> Text:
     notes = [
+        f"position {thought.position}" if thought.position != thought.number else "",
         f"revises {thought.revises.number}" if thought.revises else "",
         "superseded" if thought.superseded else "",
         thought.kind or "",
     ]
     label = plain("".join(f"[{note}] " for note in notes if note), "italic dim")
     text = plain(clip(thought.text, limit) if limit else thought.text, "dim" if thought.superseded or is_dead else "")
-    return plain(f"{thought.number} ", f"bold {style}") + label + text
+    withdrawn = plain(
+        "".join(f"\nWithdrawn: {clip(claim, _THOUGHT_CHARS)}" for claim in thought.withdrawn), "italic dim"
+    )
+    return plain(f"{thought.number} ", f"bold {style}") + label + text + withdrawn

@@ -2,6 +2,7 @@
 
 import gc
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 from click import argument, option
@@ -12,12 +13,21 @@ from thoughtline.cli.options import Group, LazyChoice, WordsCommand
 from thoughtline.errors import InputError
 from thoughtline.settings import SETTINGS, Reach, Settings
 
+if TYPE_CHECKING:
+    from thoughtline.graph.model import Mark
+
 _ID = "A session id, a unique prefix of one, or an alias."
 _NAME = click.Path(readable=False)
 _PATH = click.Path(readable=False, path_type=Path)
 _PORT, _LIMIT = click.IntRange(0, 65_535), click.IntRange(1, 1_000_000)
 _JSON = click.Option(["--json", "as_json"], is_flag=True, help="Print JSON.")
 _WORKSPACE = click.Option(["--workspace"], default="local", metavar="NAME", help="On a team's store.")
+_PAGING = [
+    click.Option(["--offset"], type=click.IntRange(0, _LIMIT.max), default=0, metavar="N", help="Skip this many."),
+    click.Option(["--since"], metavar="DATE", help="Last written on or after 2026-01-31, or in the last 7d."),
+    click.Option(["--before"], metavar="DATE", help="Last written before then."),
+]
+
 version = click.version_option(__version__, message="thoughtline %(version)s")
 
 cli = version(Group("thoughtline", help="An AI agent's reasoning, in one durable graph."))
@@ -91,9 +101,8 @@ def view() -> None:
     """Open the sessions in a browser."""
 
 
-@cli.command(params=[_JSON, _WORKSPACE], raw=["project"], body="browse:sessions")
+@cli.command(params=[_JSON, _WORKSPACE, *_PAGING], raw=["project"], body="browse:sessions")
 @option("--limit", type=_LIMIT, default=20, metavar="N")
-@option("--offset", type=click.IntRange(0, _LIMIT.max), default=0, metavar="N", help="Skip this many.")
 def sessions() -> None:
     """List the latest sessions."""
 
@@ -105,11 +114,51 @@ def show() -> None:
     """Draw a session as a tree."""
 
 
-@cli.command(cls=WordsCommand, params=[_JSON, _WORKSPACE], raw=["project"], body="browse:search")
+@cli.command(cls=WordsCommand, params=[_JSON, _WORKSPACE, *_PAGING], raw=["project"], body="browse:search")
 @argument("words", nargs=-1, required=True)
 @option("--limit", type=_LIMIT, default=5, metavar="N")
 def search() -> None:
     """Find past sessions."""
+
+
+def _line_command(name: str, mark: "Mark", summary: str, *more: click.Option) -> None:
+    @cli.command(name, params=[_WORKSPACE, *more], help=summary)
+    @argument("session", metavar="ID", help=_ID)
+    @argument("quote", required=False, help="The line, or enough of its words to find it.")
+    @option("--thought", metavar="N", help="The position or id of its thought. With no quote, all of that thought.")
+    def run(settings: Settings, **arguments: Any) -> None:
+        from thoughtline.cli import correct
+
+        correct.mark(settings, mark, **arguments)
+
+
+_REASON = click.Option(["--reason"], required=True, metavar="TEXT", help="Why it is wrong.")
+_line_command("retract", "retracted", "Take a wrong line out of briefs, notes and checks.", _REASON)
+_line_command("restore", "restored", "Bring back a line that was retracted or withdrawn.")
+_line_command("pin", "pinned", "Keep a line in every brief of its session.")
+_line_command("unpin", "unpinned", "Undo a pin.")
+
+
+@cli.command(params=[_WORKSPACE], body="correct:reopen")
+@argument("session", metavar="ID", help=_ID)
+@argument("finding", help="The finding's id.")
+def reopen() -> None:
+    """Reopen a dismissed finding."""
+
+
+@cli.command(params=[_WORKSPACE], body="correct:rename")
+@argument("session", metavar="ID", help=_ID)
+@argument("title")
+def rename() -> None:
+    """Give a session a title."""
+
+
+@cli.command("mark-replaced", params=[_WORKSPACE], body="correct:mark_replaced")
+@argument("session", metavar="ID", help=_ID)
+@option("--by", metavar="ID", help="The session that supersedes it.")
+@option("--undo", is_flag=True, help="Mark it as current again.")
+def mark_replaced() -> None:
+    """Say that a later session supersedes this one."""
 
 
 @cli.command(params=[_JSON], body="check:run")
@@ -146,10 +195,11 @@ def reindex() -> None:
 @cli.command(params=[_WORKSPACE], raw=["project"], body="backup_forget:forget")
 @argument("names", nargs=-1, metavar="[ID]...", help=_ID)
 @option("--older-than", "age", metavar="DATE", help="Last written before 2026-01-31, or 90d ago.")
+@option("--thought", metavar="N", help="Erase only this thought of the session: its position or id.")
 @option("--scrub", is_flag=True, help="Only finish an erasure that was interrupted.")
 @option("-y", "--yes", is_flag=True, help="Do not ask first.")
 def forget() -> None:
-    """Erase sessions for good: by id, --project or age."""
+    """Erase for good: sessions by id, --project or age, or one thought."""
 
 
 @token.command("create", body="team:create_token")

@@ -9,9 +9,9 @@ from thoughtline import limits
 from thoughtline.errors import InputError, short_repr
 from thoughtline.graph import events as ev
 from thoughtline.graph.kinds import Kinds
-from thoughtline.graph.model import ToolKind
+from thoughtline.graph.model import ERASED, ToolKind
 
-VERSION = 1
+VERSION = 2
 KEY = "thoughtline"
 
 
@@ -30,7 +30,9 @@ def write_archive(archive: Archive) -> dict[str, Any]:
         fields = event.model_dump(mode="json", by_alias=True, exclude_defaults=True)
         return {"type": event.type, "at": event.at} | fields
 
-    body = {"version": VERSION, "tool": archive.tool, "at": archive.at, "events": list(map(compact, archive.events))}
+    # The oldest version that will do, so that older releases can read as many exports as possible.
+    version = max((event.since_version for event in archive.events), default=1)
+    body = {"version": version, "tool": archive.tool, "at": archive.at, "events": list(map(compact, archive.events))}
     return {KEY: body | ({"unchecked": archive.unchecked} if archive.unchecked else {})}
 
 
@@ -53,10 +55,14 @@ def read_archive(body: object, kinds: Kinds) -> Archive:
 
 def _problems(events: list[ev.Event], kinds: Kinds) -> Iterator[str]:
     """Yield the errors that validating single events cannot find. The store refuses dangling references."""
-    lengths = {event.id: len(event.text) for event in events if isinstance(event, ev.ThoughtRecorded)}
+    lengths = {
+        event.id: limits.THOUGHT_CHARS if event.text == ERASED else len(event.text)
+        for event in events
+        if isinstance(event, ev.ThoughtRecorded)
+    }
     for event in events:
         passages = event.passages if isinstance(event, ev.FindingRaised) else ()
-        for passage in (event.passage,) if isinstance(event, ev.ClaimWithdrawn) else passages:
+        for passage in (event.passage,) if isinstance(event, ev.ClaimWithdrawn | ev.PassageMarked) else passages:
             if not 0 <= passage.start <= passage.end <= lengths.get(passage.thought, 0):
                 yield f"quotes text that thought {short_repr(passage.thought)} does not have"
         if isinstance(event, ev.FindingRaised) and len(passages) < kinds[event.kind].fewest_passages:

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 from pydantic.alias_generators import to_camel
 
 from thoughtline import limits
-from thoughtline.graph.model import MAIN, BranchState, LinkKind, Passage, StateCause, StopReason, ToolKind, now
+from thoughtline.graph.model import MAIN, BranchState, LinkKind, Mark, Passage, StateCause, StopReason, ToolKind, now
 from thoughtline.graph.options import EvaluationOptions, RecursionOptions, Share
 
 Text = Annotated[str, Field(min_length=1, max_length=limits.THOUGHT_CHARS)]
@@ -22,6 +22,8 @@ class BaseEvent(BaseModel):
 
     text_fields: ClassVar[tuple[str, ...]] = ()
     """Fields that the log stores as references to content-addressed text."""
+    since_version: ClassVar[int] = 1
+    """The first version of the export format that has this event."""
 
     at: int = Field(default_factory=now, ge=0, le=_YEAR_9999)
 
@@ -142,6 +144,44 @@ class ClaimWithdrawn(BaseEvent):
     by: ThoughtId
 
 
+class PassageMarked(BaseEvent):
+    """An agent or a person corrected the memory."""
+
+    text_fields, since_version = ("reason",), 2
+    type: Literal["marked"] = "marked"
+    passage: Passage
+    mark: Mark
+    reason: Text | None = None
+
+
+class FindingReopened(BaseEvent):
+    since_version = 2
+    type: Literal["reopened"] = "reopened"
+    id: Name
+
+
+class SessionRenamed(BaseEvent):
+    text_fields, since_version = ("title",), 2
+    type: Literal["renamed"] = "renamed"
+    title: Name
+
+
+class SessionReplaced(BaseEvent):
+    """Another session supersedes this one or, without `by`, no longer does."""
+
+    since_version = 2
+    type: Literal["replaced"] = "replaced"
+    by: Name | None = None
+
+
+class ThoughtErased(BaseEvent):
+    """A person erased a thought. The earlier events no longer hold its text."""
+
+    since_version = 2
+    type: Literal["erased"] = "erased"
+    thought: ThoughtId
+
+
 Event = Annotated[
     SessionOpened
     | GoalSet
@@ -156,7 +196,12 @@ Event = Annotated[
     | LinkAdded
     | FindingRaised
     | FindingClosed
-    | ClaimWithdrawn,
+    | ClaimWithdrawn
+    | PassageMarked
+    | FindingReopened
+    | SessionRenamed
+    | SessionReplaced
+    | ThoughtErased,
     Field(discriminator="type"),
 ]
 EVENT: TypeAdapter[Event] = TypeAdapter(Event)

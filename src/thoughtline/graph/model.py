@@ -20,6 +20,8 @@ ANSWER, RESTATEMENT = "answer", "restatement"
 DEFAULT_KIND = "analysis"
 DEFAULT_CONFIDENCE = 1.0
 ID_PREFIX = "tl_"
+ERASED = "[erased]"
+"""What stands in the place of a text that a person erased."""
 
 ToolKind = Literal["sequential", "rat", "recursive", "branch"]
 BranchState = Literal["active", "suspended", "completed", "dead_end"]
@@ -28,6 +30,7 @@ LinkKind = Literal["builds_upon", "contradictory", "complementary", "alternative
 StopReason = Literal["confident", "max_depth", "max_iterations", "stalled"]
 FingerprintKind = Literal["wording", "positive", "negative", "pair", "premise", "conclusion"]
 FindingStatus = Literal["open", "resolved", "dismissed"]
+Mark = Literal["retracted", "restored", "pinned", "unpinned"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +48,13 @@ class Scope:
 
     workspace: str
     project: str | None
+    since: int | None = None
+    before: int | None = None
+    """The times between which a session was last written."""
+
+    @property
+    def is_timed(self) -> bool:
+        return self.since is not None or self.before is not None
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,6 +163,18 @@ class Passage:
 
     def overlaps(self, other: "Passage") -> bool:
         return self.thought == other.thought and self.start < other.end and other.start < self.end
+
+
+@dataclass(frozen=True, slots=True)
+class Amendment:
+    """A later change to what counts of a passage."""
+
+    sequence: int
+    mark: Mark | Literal["withdrawn"]
+    passage: Passage
+    reason: str | None = None
+    by: str | None = None
+    """The thought that withdrew it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,14 +1,14 @@
 """Recalls, unasked, earlier sessions on the problem that an agent is just opening."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from thoughtline.context import Context
 from thoughtline.graph.model import Scope, Session, Thought
 from thoughtline.recall.indexer import Indexer
 from thoughtline.recall.ranking import QUERY_CHARS, Hit, search_embedded
-from thoughtline.recall.summary import summarise
-from thoughtline.recall.summary_text import Summary
 from thoughtline.scales import mean
+from thoughtline.sessions.lookup import successors
+from thoughtline.summary.session import QUICK, Summary, summarise
 from thoughtline.text.words import terms
 from thoughtline.vectors import Vectors
 
@@ -17,6 +17,7 @@ THRESHOLDS = {"english": 0.48, "multilingual": 0.5}
 _CERTAIN = 0.42
 """This far above the threshold, a session is recalled however many others are like it."""
 _STANDS_OUT_BY = 0.12
+_BY_WORDS_ALONE = 0.9
 _MOST = 2
 _NEARLY_AS_GOOD = 0.92
 _FEWEST_TERMS = 3
@@ -25,6 +26,8 @@ _PASSAGES = 6
 
 
 def strength(hit: Hit) -> float:
+    if hit.similarity is None and not hit.session_similarity:
+        return _BY_WORDS_ALONE * hit.coverage
     return max(hit.session_similarity, (hit.similarity or 0) - 0.1) + 0.3 * hit.coverage
 
 
@@ -59,15 +62,28 @@ def recall_automatically(ctx: Context, indexer: Indexer, session: Session, thoug
         indexer.index_words()
     hits = [hit for text, passages in queries.items() for hit in _strong_hits(ctx, session, text, passages)]
     hits.sort(key=strength, reverse=True)
-    close = [hit.document.session for hit in hits if strength(hit) >= _NEARLY_AS_GOOD * strength(hits[0])]
-    fresh = [found for found in dict.fromkeys(close) if found not in told]
+    fresh = [summary for summary in _worth_telling(ctx, session, hits) if summary.head.session.id not in told][:_MOST]
     if not (due or fresh):
         return []
     with ctx.store.write(durable=False) as tx:
         for name in due:
             tx.queues.mark_reminded(session.id, name)
-        past = [found for found in map(tx.graph.session, fresh) if found.thought_count][:_MOST]
-        return [summarise(ctx, found) for found in past if tx.queues.mark_reminded(session.id, found.id)]
+        return [summary for summary in fresh if tx.queues.mark_reminded(session.id, summary.head.session.id)]
+
+
+def _worth_telling(ctx: Context, session: Session, hits: Sequence[Hit]) -> Iterable[Summary]:
+    """Summarise the strongest hits that have a lesson. A session that was replaced gives way to its successor."""
+    found: dict[str, Summary] = {}
+    best = 0.0
+    for hit in hits:
+        if strength(hit) < _NEARLY_AS_GOOD * best:
+            break
+        with ctx.store.read() as tx:
+            matched = tx.graph.session(hit.document.session)
+            past = [matched, *successors(ctx, matched)][-1]
+        if past.id not in {session.id, *found} and (summary := summarise(ctx, past, QUICK)).has_lesson:
+            found[past.id], best = summary, max(best, strength(hit))
+    return found.values()
 
 
 def _passages(ctx: Context, indexer: Indexer, session: Session, text: str) -> Vectors | None:

@@ -11,14 +11,16 @@ from thoughtline.graph.model import Document, Scope
 from thoughtline.recall.bm25 import BM25, fused
 from thoughtline.store.search.words import EVERY_DOCUMENT
 from thoughtline.store.store import Transaction
+from thoughtline.text.is_english import is_foreign
 from thoughtline.text.search_terms import quotes, search_terms
+from thoughtline.text.words import words
 from thoughtline.vectors import Vectors, centre, gist, unpack
 
 QUERY_CHARS = 2_000
 EMBEDDED_CHARS = 800
 """Embedding more of a query takes most of a search's time, and finds no more."""
 
-_PHRASE_CHARS = 300
+_PHRASE_CHARS, _SAMPLE_CHARS = 300, 300
 _SMALL_PROJECT, _OUTNUMBERED = 2_500, 10
 _CANDIDATES = 25
 _PER_SESSION = 3
@@ -43,10 +45,20 @@ class Hit:
         return fused(self.by_words, similarity, verbatim=self.verbatim)
 
 
-def search(ctx: Context, scope: Scope, query: str, limit: int) -> list[Hit]:
-    """Find the best document of each of the best sessions."""
+def search(ctx: Context, scope: Scope, query: str, count: int, page: int) -> list[Hit]:
+    """Find the best document of each of the best `count` sessions, or a few more.
+
+    A deeper search ranks a little differently, so it only appends to the shallower ones, and pages never overlap.
+    """
     passages = ctx.models.embed_passages(query[:EMBEDDED_CHARS]) if ctx.models.embedder.loaded else None
-    return search_embedded(ctx, scope, query, passages, limit)
+    found: dict[str, Hit] = {}
+    depth = page + 1
+    while True:
+        hits = search_embedded(ctx, scope, query, passages, depth)
+        found |= {hit.document.session: hit for hit in hits if hit.document.session not in found}
+        if depth >= count or len(hits) < depth:
+            return list(found.values())
+        depth *= 4
 
 
 def search_embedded(
@@ -56,6 +68,7 @@ def search_embedded(
     terms, key = search_terms(query[: 2 * QUERY_CHARS]), ctx.models.vector_key
     phrase = query.strip().strip("\"'`") if len(query) <= _PHRASE_CHARS else ""
     count, vector = _CANDIDATES + 2 * limit, None
+    passages = passages if _can_embed(ctx, query) else None
     with ctx.store.read() as tx:
         frequencies = tx.words.frequencies(scope, [EVERY_DOCUMENT, *terms])
         size = frequencies.pop(EVERY_DOCUMENT, 0)
@@ -74,26 +87,34 @@ def search_embedded(
         hits = []
         for document, packed in tx.words.read(candidates, key):
             by_words, similarity = bm25.score(document.terms), _similarity(vector, packed)
+            if similarity and similarity >= _RELATED and not _can_embed(ctx, document.text):
+                similarity = None
             if by_words or (similarity or 0) >= _RELATED:
                 hits.append(Hit(document, similarity, by_words, by_words > 0 and quotes(document.text, phrase)))
         best: dict[str, Hit] = {}
         for hit in sorted(hits, key=_rank):
             best.setdefault(hit.document.session, hit)
         leading = list(best.values())[: limit + _RECONSIDERED]
-        if vector is not None:
-            leading = [_in_session(tx, hit, key, vector, bm25) for hit in leading]
+        leading = [
+            _in_session(tx, hit, key, vector if _can_embed(ctx, hit.document.text) else None, bm25) for hit in leading
+        ]
     return sorted(leading, key=_rank)[:limit]
+
+
+def _can_embed(ctx: Context, text: str) -> bool:
+    """Tell whether the text's vector means anything: to the English embedder, all Chinese is much alike."""
+    return ctx.settings.language != "english" or not is_foreign(words(text[:_SAMPLE_CHARS]))
 
 
 def _rank(hit: Hit) -> tuple[float, int]:
     return -hit.score, -hit.document.id
 
 
-def _in_session(tx: Transaction, hit: Hit, key: str, query: Vectors, bm25: BM25) -> Hit:
+def _in_session(tx: Transaction, hit: Hit, key: str, query: Vectors | None, bm25: BM25) -> Hit:
     opening = tx.words.first_of(hit.document.session, _OPENING, key)
     gists = [gist(unpack(packed)) for _, packed in opening if packed]
     terms = " ".join([hit.document.terms, *(document.terms[:4_000] for document, _ in opening)]).split()
-    similarity = float(centre(np.array(gists)) @ query) if gists else 0
+    similarity = float(centre(np.array(gists)) @ query) if gists and query is not None else 0
     return replace(hit, session_similarity=similarity, coverage=bm25.coverage(terms))
 
 

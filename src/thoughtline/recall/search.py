@@ -1,23 +1,26 @@
 """Answers a search: each session found, with its summary and the passage that matched."""
 
 import math
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 
 from thoughtline.context import Context
 from thoughtline.errors import ErasedError, StoreError
-from thoughtline.graph.model import Scope, Thought
+from thoughtline.graph.model import ID_PREFIX, Scope, Thought
 from thoughtline.recall.indexer import Indexer
-from thoughtline.recall.ranking import search
-from thoughtline.recall.summary import summarise
-from thoughtline.recall.summary_text import Summary
+from thoughtline.recall.ranking import Hit, search
 from thoughtline.reindex import rebuild_terms_for
 from thoughtline.sessions.log import mask
+from thoughtline.sessions.lookup import ids_beginning
 from thoughtline.sessions.standing import Fate, Standing
+from thoughtline.summary.session import QUICK, Summary, summarise
 from thoughtline.text.search_terms import excerpt
 
 _INDEXING_SECONDS = 1.0
 _PASSAGE_CHARS = 160
+_MOST = 500
+_ID = re.compile(rf"\b{ID_PREFIX}[a-z0-9]{{4,11}}\b|^[a-z0-9]{{11}}$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,22 +34,43 @@ class SearchResult:
     passage: str
 
 
-def search_sessions(
-    ctx: Context, indexer: Indexer, scope: Scope, query: str, limit: int
-) -> tuple[list[SearchResult], str | None]:
-    """Find the best sessions, and say what the search had to do without."""
+@dataclass(frozen=True, slots=True)
+class SearchPage:
+    results: list[SearchResult]
+    has_more: bool
+    missing: str | None
+    """What the search had to do without."""
+
+
+def search_sessions(ctx: Context, indexer: Indexer, scope: Scope, query: str, limit: int, skip: int = 0) -> SearchPage:
     missing, query = ctx.models.await_embedder(), mask(ctx, query)
     if not indexer.catch_up(math.inf if ctx.settings.checks == "wait" else _INDEXING_SECONDS):
         missing = missing or "still indexing: some sessions are missing, or are found by words alone"
         with suppress(StoreError):
             rebuild_terms_for(ctx, scope, query)
-    found = []
-    for hit in search(ctx, scope, query, limit):
-        session, passage = hit.document.session, excerpt(hit.document.text, query, _PASSAGE_CHARS)
-        with ctx.store.read() as tx, suppress(ErasedError):
-            thought, fate = next(iter(tx.graph.thoughts_at(session, [hit.document.position])), None), None
-            if thought:
-                standing = Standing(ctx, session, [thought])
-                fate = next((fate for fate in (Fate.NOT_HELD, Fate.DEAD_END) if standing.has(fate, thought)), None)
-            found.append(SearchResult(summarise(ctx, tx.graph.session(session)), hit.score, thought, fate, passage))
-    return found, missing
+    found: dict[str, Hit | None] = dict.fromkeys(_named(ctx, scope, query))
+    for hit in search(ctx, scope, query, min(skip + limit + 1, _MOST), limit):
+        found.setdefault(hit.document.session, hit)
+    ranked, results = list(found.items())[:_MOST], []
+    for session, best in ranked[skip : skip + limit]:
+        with suppress(ErasedError):
+            results.append(_result(ctx, session, best, query))
+    return SearchPage(results, len(ranked) > skip + limit, missing)
+
+
+def _named(ctx: Context, scope: Scope, query: str) -> list[str]:
+    """List the sessions whose id, or the start of it, is in the query. An id needs no project."""
+    names = _ID.findall(query.lower())[:5]
+    return [session for name in names for session in ids_beginning(ctx, scope.workspace, name)]
+
+
+def _result(ctx: Context, session: str, hit: Hit | None, query: str) -> SearchResult:
+    with ctx.store.read() as tx:
+        summary = summarise(ctx, tx.graph.session(session), QUICK)
+        if hit is None:
+            return SearchResult(summary, 1, None, None, "")
+        thought, fate = next(iter(tx.graph.thoughts_at(session, [hit.document.position])), None), None
+        if thought:
+            standing = Standing(ctx, session, [thought])
+            fate = next((fate for fate in (Fate.NOT_HELD, Fate.DEAD_END) if standing.has(fate, thought)), None)
+    return SearchResult(summary, hit.score, thought, fate, excerpt(hit.document.text, query, _PASSAGE_CHARS))

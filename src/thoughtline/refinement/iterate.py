@@ -7,16 +7,17 @@ from typing import Any
 from thoughtline.context import Context
 from thoughtline.errors import InputError
 from thoughtline.graph.events import GoalSet, RecursionConfigured
-from thoughtline.graph.model import ANSWER, RESTATEMENT, Caller, Session, Thought
+from thoughtline.graph.model import ANSWER, GOAL, RESTATEMENT, Caller, Session, Thought
 from thoughtline.graph.options import RecursionOptions
-from thoughtline.recall.brief import session_highlights
 from thoughtline.refinement.prompt import TASK_CHARS, prompt
 from thoughtline.sessions.findings import resolve_findings_about
 from thoughtline.sessions.log import add_thought, append, mask, open_session
-from thoughtline.sessions.lookup import as_alias, named_session, title
+from thoughtline.sessions.lookup import as_alias, named_session
 from thoughtline.sessions.progress import Progress, replay
 from thoughtline.store.store import Transaction
+from thoughtline.summary.session import summarise
 from thoughtline.text.confidence import bare_confidence, stated_confidence
+from thoughtline.text.words import clip
 
 _RESPONSES_READ = 100
 Config = Mapping[str, Any]
@@ -82,14 +83,15 @@ def iterate(
         )
         if replaced:
             resolve_findings_about(ctx, session.id, replaced)
-        task = session.goal or title(ctx, session, 2_000)
+        task = session.goal or clip("".join(first.text for first in tx.graph.thoughts_at(session.id, [1])), TASK_CHARS)
         session = tx.graph.session(session.id)
     return Refinement(session, name or session.id, task, options, progress, [*responses, thought])
 
 
 def next_prompt(ctx: Context, state: Refinement) -> str:
-    answers = [response for response in state.responses if response.kind == ANSWER]
-    found = session_highlights(ctx, state.session, answers, goal_from=TASK_CHARS)
+    points = summarise(ctx, state.session).points
+    # The prompt opens with the task, or with as much of it as fits.
+    found = [point for point in points if point.thought.position != GOAL or point.piece.end > TASK_CHARS]
     return prompt(state.task, state.progress, state.options, found)
 
 

@@ -1,38 +1,32 @@
 """Writes the next prompt of a refinement, with what the earlier answers established."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from thoughtline.graph.options import RecursionOptions
-from thoughtline.recall.highlights import Highlight, select
-from thoughtline.recall.summary_text import joined, key_sentences
 from thoughtline.sessions.progress import Progress
+from thoughtline.summary.digest import gist, gist_of, joined
+from thoughtline.summary.excerpts import fit
+from thoughtline.summary.points import Point, Section
 from thoughtline.text.confidence import without_confidence
-from thoughtline.text.roles import Role
 from thoughtline.text.words import clip
 
 TASK_CHARS = 2_000
 _SHARE_OF_HISTORY = 0.29
 _NOTE_CHARS_PER_ANSWER, _FEWEST_NOTE_CHARS, _LABEL_CHARS = 320, 160, 60
-_SURE = 0.6
-_SHORTEST_DIGEST = 70
-_LABELS = {
-    "constraint": "Constraints",
-    "decision": "Decided",
-    "rejection": "Ruled out",
-    "issue": "Open",
-    "other": "Noted",
-}
+_SURE_RULE = 2.7
+"""The weight from which a point is probably a rule."""
+_SHORTEST_GIST = 70
+_LABELS: dict[Section, str] = {"constraints": "Constraints", "rejected": "Ruled out", "open": "Open", "facts": "Noted"}
 _ASKS = {
     "approach": "Give your approach and its main risks.",
     "weaknesses": "Find the weakest points of that answer, and give a version that mends them.",
     "edge cases": "Try that answer on edge cases and failures, and give a version that handles them.",
-    "final": "Give the complete final answer, and say what is still unverified.",
+    "final": 'Give the complete final answer, closing with "Decision:", "Ruled out:" and "Unverified:" lines.',
 }
 
 
-def prompt(task: str, progress: Progress, options: RecursionOptions, found: Sequence[Highlight] = ()) -> str:
-    """Write the next prompt. `found` are the highlights of all the answers so far."""
+def prompt(task: str, progress: Progress, options: RecursionOptions, points: Sequence[Point] = ()) -> str:
+    """Write the next prompt. `points` are those of the answers so far."""
     last_chance = progress.depth + 1 >= options.max_depth or progress.iterations + 1 >= options.max_iterations
     stages = list(_ASKS)
     stage = "final" if last_chance else stages[min(progress.depth, len(stages) - 1)]
@@ -41,42 +35,29 @@ def prompt(task: str, progress: Progress, options: RecursionOptions, found: Sequ
     history = len(task) + sum(len(answer.text) for answer in progress.answers)
     share = int(_SHARE_OF_HISTORY * history) - len(opening) - len(ask) - _LABEL_CHARS
     most = _NOTE_CHARS_PER_ANSWER * min(max(progress.depth, 1), 5)
-    return "\n".join([opening, *_notes(progress, found, min(max(share, _FEWEST_NOTE_CHARS), most), most), ask])
+    return "\n".join([opening, *_notes(progress, points, min(max(share, _FEWEST_NOTE_CHARS), most), most), ask])
 
 
-def _notes(progress: Progress, found: Sequence[Highlight], room: int, most: int) -> Iterator[str]:
-    latest = progress.answers[-1].text if progress.answers else None
-    # A sure constraint is kept even when that makes the prompt longer than its share.
-    sure = sum(len(line.quote) + 1 for line in found if line.role == "constraint" and line.chance >= _SURE)
-    if latest and len(whole := digest(latest, most + 1)) <= _FEWEST_NOTE_CHARS and len(latest) <= most:
+def _notes(progress: Progress, points: Sequence[Point], room: int, most: int) -> Iterator[str]:
+    latest = progress.answers[-1].text if progress.answers else ""
+    own = [point for point in points if point.thought.text == latest]
+    rules = [point for point in points if point.may_be_a_rule]
+    # A sure rule is kept even when that makes the prompt longer than its share.
+    sure = min(most, sum(len(point.said) + 4 for point in rules if point.weight >= _SURE_RULE))
+    if len(whole := without_confidence(latest).strip()) <= _FEWEST_NOTE_CHARS:
         # A short answer is better quoted than picked apart.
-        yield f"Your answer so far: {whole}"
-        found, latest, room = [line for line in found if line.said.thought.text != latest], None, room - len(whole)
-    weighted = list(_weighted(found, latest))
-    chosen = select(weighted, max(room, min(sure, most)))
-    if latest and not any(line.shown_as == "decision" and line.said.thought.text == latest for line in chosen):
+        answer, points = clip(whole, _FEWEST_NOTE_CHARS), [point for point in points if point not in own]
+    else:
         # The ask speaks of "that answer", so something of it has to be there.
-        summary = digest(latest, max(_SHORTEST_DIGEST, min(200, room - sum(len(line.quote) + 1 for line in chosen))))
-        rest = [(weight, line) for weight, line in weighted if line.quote not in summary]
-        chosen = select(rest, max(room - len(summary), min(sure, most)))
-        yield f"Your answer so far: {summary}"
-    for role, label in _LABELS.items():
-        if quotes := [line.quote for line in chosen if line.shown_as == role]:
-            yield f"{label}: {joined(quotes)}"
-
-
-def _weighted(found: Sequence[Highlight], latest: str | None) -> Iterator[tuple[float, Highlight]]:
-    """Weigh each highlight. An answer replaces the one before, so only the latest one's decisions are sure to stand."""
-    taken: Counter[Role] = Counter()
-    weights = {line: line.chance * (1 if line.said.thought.text == latest else 0.4) for line in found}
-    for line in sorted(found, key=weights.__getitem__, reverse=True):
-        taken[line.role] += 1
-        if line.role == "constraint":
-            yield line.chance, line
-        else:
-            yield weights[line] * (0.2 if line.role == "rejection" else 0.45) / taken[line.role], line
-
-
-def digest(response: str, limit: int) -> str:
-    """Return the sentences of the response that come closest to saying what it decided."""
-    return key_sentences(without_confidence(response).strip() or response, limit)
+        spare = room - sum(len(point.said) + 4 for point in rules)
+        answer = gist_of([point for point in own if point not in rules], max(_SHORTEST_GIST, min(200, spare))) or gist(
+            latest, _SHORTEST_GIST
+        )
+    if answer:
+        yield f"Your answer so far: {answer}"
+    rest = [point for point in points if point.section in _LABELS and point.piece.text not in answer]
+    # Rules come first: the agent still has its last answer in mind, but not what it learned rounds ago.
+    excerpt = fit([point if point in rules else point.lighter() for point in rest], max(room - len(answer), sure))
+    for section, label in _LABELS.items():
+        if lines := excerpt.of(section):
+            yield f"{label}: {joined(lines)}"

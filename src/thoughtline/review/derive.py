@@ -5,19 +5,16 @@ from collections.abc import Callable
 import numpy as np
 
 from thoughtline.checks.base import CheckContext, Stage
-from thoughtline.context import Context
 from thoughtline.graph.model import Relation, Session, Thought
-from thoughtline.recall.highlights import chances
-from thoughtline.sessions.standing import RULED_OUT_FROM
-from thoughtline.similarity.embedded import EmbeddedStatement, EmbeddedText
 from thoughtline.similarity.lexical import PREDECESSORS, SIMILARITY_FLOOR, change, new_terms, word_similarity
 from thoughtline.store.store import Transaction
+from thoughtline.summary.reading import landmarks
 from thoughtline.text.fingerprints import VERSION, fingerprints_of
 
 _NEIGHBOURS = 5
 
 
-def derive(ctx: Context, check: CheckContext, stage: Stage) -> Callable[[Transaction], None]:
+def derive(check: CheckContext, stage: Stage) -> Callable[[Transaction], None]:
     """Do the work now, and return a function that stores it."""
     place = check.session.id, check.thought.position
     if stage == Stage.WORDS:
@@ -26,13 +23,15 @@ def derive(ctx: Context, check: CheckContext, stage: Stage) -> Callable[[Transac
     if stage == Stage.JUDGE:
         return lambda _: None
     neighbours = check.vectors.nearest(check.thought.position, _NEIGHBOURS)
-    relation, rejections = _relation(check, neighbours), _rejections(check, ctx.models.vector_key)
+    relation = _relation(check, neighbours)
+    # With these, a search result need not read its whole session.
+    spans = [(point.piece.start, point.piece.end) for point in landmarks(check.thought)[:1]]
 
     def store(tx: Transaction) -> None:
         tx.derived.add_relation(
             *place, relation, [(at, value) for at, value in neighbours if value >= SIMILARITY_FLOOR]
         )
-        tx.derived.add_rejections(*place, rejections)
+        tx.derived.add_landmarks(*place, spans)
 
     return store
 
@@ -65,14 +64,3 @@ def _followed(tx: Transaction, session: Session, thought: Thought) -> list[Thoug
         missing = PREDECESSORS - len(followed)
         followed += tx.graph.recent_thoughts(session.id, missing, branch=branch.parent, before=thought.position)
     return followed
-
-
-def _rejections(check: CheckContext, embedder: str) -> list[tuple[int, int, float]]:
-    """Find where the thought gives something up, and how surely, so that recall need not read whole sessions."""
-    table, found = check.vectors.parsed.table, []
-    for row in table.rows_of(check.thought.position):
-        statement = table.rows[row].statement
-        said = EmbeddedStatement(check.thought, statement, EmbeddedText(statement.text, table.vectors[row]))
-        if (chance := chances(said, embedder)["rejection"]) >= RULED_OUT_FROM:
-            found.append((statement.start, statement.end, round(chance, 3)))
-    return found

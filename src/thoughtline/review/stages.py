@@ -9,8 +9,8 @@ from thoughtline.graph.events import ClaimWithdrawn
 from thoughtline.graph.model import Finding
 from thoughtline.reindex import rebuild_fingerprints
 from thoughtline.review.derive import derive
-from thoughtline.sessions.findings import raise_findings, resolve_findings_about
-from thoughtline.sessions.log import append
+from thoughtline.sessions.corrections import withdraw
+from thoughtline.sessions.findings import raise_findings
 from thoughtline.sessions.standing import Fate, standing_passages
 from thoughtline.similarity.session_cache import VectorCache
 from thoughtline.store.queues import Job
@@ -37,33 +37,32 @@ class Review:
             pass  # The checks must not look a claim up among fingerprints of another analyser.
         check = CheckContext(ctx, self._filters, self.vectors, session, thought)
         is_moot = job.index_only or (stage == Stage.JUDGE and thought.superseded)
-        withdrawals = [] if is_moot else self._run_checks(check, stage)
-        store_derived = derive(ctx, check, stage)
+        if not is_moot:
+            self._run_checks(check, stage)
+        store_derived = derive(check, stage)
         with ctx.store.write(durable=False) as tx:
             tx.log.hold(job.session)
             if tx.queues.advance(job, finished=stage == max(Stage)):
                 store_derived(tx)
-                for event in withdrawals:
-                    append(ctx, job.session, event)
-                    resolve_findings_about(ctx, job.session, event.passage.thought, event.passage)
+                for passage in check.withdrawn:
+                    withdraw(ctx, job.session, passage, by=thought)
                 raise_findings(ctx, job.session, [found for found in check.found if self._is_current(job, found)])
 
-    def _run_checks(self, check: CheckContext, stage: Stage) -> list[ClaimWithdrawn]:
-        """Gather the stage's findings in `check.found`, and return its withdrawals."""
-        withdrawals, calls_left = [], JUDGE_CALLS_PER_THOUGHT
+    def _run_checks(self, check: CheckContext, stage: Stage) -> None:
+        """Gather what the stage finds in `check.found` and `check.withdrawn`."""
+        calls_left = JUDGE_CALLS_PER_THOUGHT
         for registered in [registered for registered in self._checks if stage in registered.runs]:
             allowed = min(registered.judge_calls, calls_left)
             if stage == Stage.JUDGE:
                 check.judge = BudgetedJudge(self._ctx.models.judge.require(), allowed)
             for result in registered.runs[stage](check):
                 if isinstance(result, ClaimWithdrawn):
-                    withdrawals.append(result)
+                    check.withdrawn.append(result.passage)
                 else:
                     dropped = self._ctx.kinds[result.kind].supersedes
                     check.found = [*(found for found in check.found if found.kind not in dropped), result]
             if stage == Stage.JUDGE:
                 calls_left -= allowed - check.judge.left
-        return withdrawals
 
     def _is_current(self, job: Job, finding: Finding) -> bool:
         """Tell whether no revision that arrived while the checks ran has made the finding moot."""

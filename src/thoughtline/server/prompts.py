@@ -19,6 +19,7 @@ class Prompt:
     test: str
     revise: str
     end: str
+    labels: str
 
 
 PROMPTS = {
@@ -30,6 +31,7 @@ PROMPTS = {
         test="each design against the hardest constraint, a tenfold load, and the failure of each part.",
         revise="a step as soon as a new constraint undermines it, and recheck what was built on it.",
         end="the chosen design, what it costs, and why each other one lost.",
+        labels='"Decision:" and "Ruled out:"',
     ),
     "debug_by_hypotheses": Prompt(
         "Debug by hypotheses",
@@ -39,6 +41,7 @@ PROMPTS = {
         test="the cheapest prediction on which the hypotheses differ. Say first what result would refute each.",
         revise="an observation that proves wrong. When a hypothesis is refuted, say so and leave its branch.",
         end="the cause, the evidence for it, the fix, and how you will know that it worked.",
+        labels='"Cause:", "Fix:" and "Ruled out:"',
     ),
     "requirements_analysis": Prompt(
         "Analyse requirements",
@@ -48,6 +51,7 @@ PROMPTS = {
         test="each requirement with an acceptance example, and against the others for conflicts.",
         revise="a requirement when an answer or a later one changes it. Let the scope grow if you find more.",
         end="the requirements in order of priority, what is out of scope, and the questions still open.",
+        labels='"Requirement:", "Ruled out:" and "Open:"',
     ),
     "code_review": Prompt(
         "Review code",
@@ -57,12 +61,13 @@ PROMPTS = {
         test="each suspected fault with a concrete input or a run, before you call it one.",
         revise="an earlier verdict when code elsewhere shows that it was wrong.",
         end="the confirmed faults by severity, each with its place and fix, and whether the change can land.",
+        labels='"Cause:", "Fix:" and "Decision:"',
     ),
 }
 _MOVES = {
     "branch": (
         "Set the goal with the setGoal command, then add one thought a call.",
-        "To branch, send a new branchId with parentBranchId. To revise, say what you were wrong about; "
+        "To branch, send a new branchId with parentBranchId. To revise, send revisesThought; "
         "close a branch with the setState command and a reason.",
     ),
     "steps": (
@@ -87,7 +92,7 @@ def _render(prompt: Prompt, tool: str, definition: Definition, problem: str) -> 
         f"2. Branch {prompt.branch}",
         f"3. Test {prompt.test}",
         f"4. Revise {prompt.revise}",
-        f"5. End with {prompt.end}",
+        f"5. End with {prompt.end} Put them on short lines that begin {prompt.labels}, for later recall.",
         "",
         f"{moves} Settle any warning before you go on.",
     ]

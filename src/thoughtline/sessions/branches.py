@@ -9,9 +9,10 @@ from thoughtline.context import Context
 from thoughtline.errors import InputError, join_reprs, short_repr
 from thoughtline.graph.events import BranchOpened, BranchStateSet, Event, LinkAdded
 from thoughtline.graph.model import MAIN, Branch, Caller, LinkKind, Session, Thought, ToolKind, looks_like_session_id
-from thoughtline.sessions.findings import missing_reference, raise_findings
+from thoughtline.sessions.findings import missing_reference, raise_findings, resolve_findings_about
 from thoughtline.sessions.log import add_thought, append, open_session
 from thoughtline.sessions.lookup import find_session, named_session, recent_ids
+from thoughtline.sessions.reading import named_thought
 from thoughtline.store.store import Transaction
 
 SessionPolicy = Literal["optional", "required", "create", "new"]
@@ -34,6 +35,8 @@ class BranchThought:
     key_points: tuple[str, ...] = ()
     branch: str | None = None
     parent: str | None = None
+    revises: str | None = None
+    """A thought's id or position."""
     references: tuple[CrossReference, ...] = ()
 
 
@@ -107,7 +110,8 @@ def named_branch(ctx: Context, session: Session, name: str | None, field: str = 
 def _record_thought(ctx: Context, tx: Transaction, caller: Caller, session: Session, new: BranchThought) -> Thought:
     known = {branch.name: branch for branch in tx.graph.branches(session.id)}
     unused = next(name for number in count(1) if (name := f"branch-{number}") not in known)
-    name = new.branch or (unused if new.parent else session.active_branch or MAIN)
+    target = named_thought(ctx, session, new.revises, "revisesThought") if new.revises else None
+    name = new.branch or (unused if new.parent else target.branch if target else session.active_branch or MAIN)
     missing = []
     if name not in known:
         parent = new.parent if new.parent in known else None
@@ -115,8 +119,17 @@ def _record_thought(ctx: Context, tx: Transaction, caller: Caller, session: Sess
             missing.append(("parentBranchId", new.parent))
         start = tx.graph.recent_thoughts(session.id, 1, branch=parent) if parent else []
         append(ctx, session.id, BranchOpened(name=name, parent=parent, forks_from=start[0].id if start else None))
-    fields = {"kind": new.kind, "confidence": new.confidence, "key_points": new.key_points, "branch": name}
+    fields: dict[str, object] = {
+        "kind": new.kind,
+        "confidence": new.confidence,
+        "key_points": new.key_points,
+        "branch": name,
+    }
+    if target:
+        fields |= {"is_revision": True, "revises": target.id}
     thought = add_thought(ctx, caller, session, new.text, tool="branch", number=session.thought_count + 1, **fields)
+    if target:
+        resolve_findings_about(ctx, session.id, target.id)
     if name in known and known[name].pruned:
         # A new thought must not be hidden.
         append(ctx, session.id, BranchStateSet(name=name, state="active"))

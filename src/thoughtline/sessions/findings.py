@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass, replace
 
 from thoughtline.context import Context
 from thoughtline.errors import NotFoundError, join_reprs, short_repr
-from thoughtline.graph.events import FindingClosed, FindingRaised
+from thoughtline.graph.events import FindingClosed, FindingRaised, FindingReopened
 from thoughtline.graph.kinds import Kind
-from thoughtline.graph.model import Finding, Passage, Thought, new_finding, whole
+from thoughtline.graph.model import ERASED, Finding, FindingStatus, Passage, Thought, new_finding, whole
 from thoughtline.sessions.log import append
 from thoughtline.sessions.standing import standing_passages
 from thoughtline.text.words import clip
@@ -30,7 +30,12 @@ class QuotedFinding:
     def quotes(self) -> list[tuple[Thought, str]]:
         """Each passage's thought and text; of very many, the first and last few."""
         found = [
-            (thought, clip(thought.text[passage.start : passage.end], self.kind.quote_chars))
+            (
+                thought,
+                ERASED
+                if thought.text == ERASED
+                else clip(thought.text[passage.start : passage.end], self.kind.quote_chars),
+            )
             for thought, passage in zip(self.thoughts, self.finding.passages, strict=True)
         ]
         return found if len(found) <= _QUOTES else found[: _QUOTES // 2] + found[-_QUOTES // 2 :]
@@ -89,16 +94,30 @@ def resolve_findings_about(ctx: Context, session: str, thought: str, passage: Pa
 
 
 def dismiss_finding(ctx: Context, session: str, name: str) -> Finding:
-    with ctx.store.write() as tx:
-        tx.log.hold(session)
-        found = tx.graph.finding(session, name)
-        if found is None:
-            valid = [finding.id for finding in reversed(open_findings(ctx, session))]
-            fix = f"Use one of {join_reprs(valid)}." if valid else "It has none that are open."
-            raise NotFoundError(f"id {short_repr(name)} is not a finding of this session. {fix}")
+    with ctx.store.write():
+        found = _named(ctx, session, name, "open")
         if found.status != "dismissed":
             append(ctx, session, FindingClosed(id=name, status="dismissed"))
     return replace(found, status="dismissed")
+
+
+def reopen_finding(ctx: Context, session: str, name: str) -> Finding:
+    with ctx.store.write():
+        found = _named(ctx, session, name, "dismissed")
+        if found.status != "open":
+            append(ctx, session, FindingReopened(id=name))
+    return replace(found, status="open")
+
+
+def _named(ctx: Context, session: str, name: str, status: FindingStatus) -> Finding:
+    """Hold the session and return the finding, or refuse with the ids of those that have this status."""
+    with ctx.store.write() as tx:
+        tx.log.hold(session)
+        if found := tx.graph.finding(session, name):
+            return found
+    valid = [finding.id for finding in reversed(all_findings(ctx, session)) if finding.status == status]
+    fix = f"Use one of {join_reprs(valid)}." if valid else f"It has none that are {status}."
+    raise NotFoundError(f"id {short_repr(name)} is not a finding of this session. {fix}")
 
 
 def missing_reference(thought: Thought, field: str, value: object) -> Finding:

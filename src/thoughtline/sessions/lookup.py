@@ -3,7 +3,6 @@
 from thoughtline.context import Context
 from thoughtline.errors import NotFoundError, short_repr
 from thoughtline.graph.model import ID_PREFIX, Caller, Scope, Session, ToolKind, looks_like_session_id
-from thoughtline.text.words import clip
 
 
 def as_alias(name: str | None) -> str | None:
@@ -39,9 +38,9 @@ def ids_beginning(ctx: Context, workspace: str, prefix: str) -> list[str]:
         return tx.listing.ids_beginning(workspace, ID_PREFIX + rest) if rest else []
 
 
-def ids_in(ctx: Context, scope: Scope, *, written_before: int | None = None) -> list[str]:
+def ids_in(ctx: Context, scope: Scope) -> list[str]:
     with ctx.store.read() as tx:
-        return tx.listing.ids(scope, written_before=written_before)
+        return tx.listing.ids(scope)
 
 
 def latest_sessions(ctx: Context, scope: Scope, count: int, skip: int = 0) -> list[Session]:
@@ -61,6 +60,13 @@ def versions(ctx: Context, workspace: str, session: str) -> tuple[str, int]:
         return tx.listing.version(workspace), tx.log.length(session)
 
 
-def title(ctx: Context, session: Session, limit: int = 80) -> str:
+def successors(ctx: Context, session: Session) -> list[Session]:
+    """List the session that replaces this one, the one that replaces that, and so on."""
+    chain = {session.id: session}
     with ctx.store.read() as tx:
-        return clip(session.goal or "".join(first.text for first in tx.graph.thoughts_at(session.id, [1])), limit)
+        # A successor may have been erased, or be in the store that this session was exported from.
+        while (name := tx.graph.annotation(session.id)[1]) and (found := tx.routes.find(session.workspace, name)):
+            if found.id in chain:
+                break
+            session = chain[found.id] = found
+    return list(chain.values())[1:]

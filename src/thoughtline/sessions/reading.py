@@ -31,8 +31,10 @@ def recent_thoughts(ctx: Context, session: Session, count: int, branch: str | No
 
 
 def named_thought(ctx: Context, session: Session, name: str, field: str) -> Thought:
+    """Return the thought with this id, or at this position."""
     with ctx.store.read() as tx:
-        if found := tx.graph.thought(session.id, name):
+        at = tx.graph.thoughts_at(session.id, [int(name)]) if name.isdecimal() and len(name) < 10 else []
+        if found := tx.graph.thought(session.id, name) or next(iter(at), None):
             return found
     latest = [f"{thought.id} (step {thought.number})" for thought in reversed(recent_thoughts(ctx, session, 10))]
     fix = f"The latest are {', '.join(latest)}; the history command lists all." if latest else "It has no thoughts yet."

@@ -1,21 +1,24 @@
 """Answers whether a claim still stands."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from enum import Flag, auto
-from functools import cached_property, partial
+from functools import cached_property
 
 from thoughtline.context import Context
-from thoughtline.graph.model import RIVAL, Passage, Session, Thought, whole
+from thoughtline.graph.model import ERASED, RIVAL, Amendment, Passage, Session, Thought, whole
 from thoughtline.text import cues
-from thoughtline.text.normal_form import NormalForm, normal_form
-from thoughtline.text.roles import Role
-from thoughtline.text.statements import Statement
+from thoughtline.text.statements import Statement, statements
 
-RULED_OUT_FROM = 0.6
-
+_REMOVING = {"withdrawn", "retracted"}
+_UNDOES = {
+    "withdrawn": {"restored", "pinned"},
+    "retracted": {"restored", "pinned", "retracted"},
+    "restored": _REMOVING,
+    "pinned": _REMOVING,
+    "unpinned": {"pinned"},
+}
 _PROBABLY = 0.7
-_TAKEN_BACK, _GIVEN_UP = 0.35, 0.45
-_CORRECTIONS_READ, _CLAIMS_BACK = 40, 600
 _LOOKED_BACK = 500
 
 
@@ -25,7 +28,7 @@ class Fate(Flag):
     REVISED = auto()
     """A later thought replaces its whole thought."""
     WITHDRAWN = auto()
-    """The agent took it back in words."""
+    """The agent took it back in words, or someone retracted it."""
     DISPUTED = auto()
     """A later claim on its line probably contradicts it, and the finding is open."""
     DEAD_END = auto()
@@ -56,22 +59,42 @@ class Standing:
 
     def passages(self, fate: Fate, thought: Thought) -> list[Passage]:
         """List the thought's withdrawn or disputed claims, as far as `fate` names those."""
-        withdrawn = self._withdrawn if Fate.WITHDRAWN in fate else []
+        withdrawn = [gone.passage for gone in self.withdrawals(thought)] if Fate.WITHDRAWN in fate else []
         disputed = self._disputed if Fate.DISPUTED in fate else []
-        return [passage for passage in (*withdrawn, *disputed) if passage.thought == thought.id]
+        return withdrawn + [claim for claim in disputed if claim.thought == thought.id and not self.is_affirmed(claim)]
 
-    def held_text(self, thought: Thought) -> str:
-        """Return the thought's text without its withdrawn and disputed claims."""
-        kept, at = [], 0
-        for passage in sorted(self.passages(Fate.NOT_HELD, thought), key=lambda passage: passage.start):
-            kept.append(thought.text[at : max(at, passage.start)])
-            at = max(at, passage.end)
-        return "".join([*kept, thought.text[at:]]).strip()
+    def withdrawals(self, thought: Thought) -> list[Amendment]:
+        """List what was withdrawn or retracted from the thought, and not restored since."""
+        return [latest for latest in self._amendments.get(thought.id, ()) if latest.mark in _REMOVING]
+
+    def is_pinned(self, passage: Passage) -> bool:
+        return self._is_marked(passage, {"pinned"})
+
+    def is_affirmed(self, passage: Passage) -> bool:
+        """Tell whether someone restored or pinned the passage, which outranks whatever we infer of it."""
+        return self._is_marked(passage, {"pinned", "restored"})
+
+    def _is_marked(self, passage: Passage, marks: Collection[str]) -> bool:
+        in_force = self._amendments.get(passage.thought, ())
+        return any(latest.mark in marks and latest.passage.overlaps(passage) for latest in in_force)
 
     @cached_property
-    def _withdrawn(self) -> list[Passage]:
+    def _amendments(self) -> dict[str, list[Amendment]]:
+        """Each thought's amendments that no later one has undone."""
         with self._store.read() as tx:
-            return tx.graph.withdrawn(self._session, self._ids)
+            logged = tx.graph.amendments(self._session, self._ids)
+            by = tx.graph.thoughts_by_id(self._session, filter(None, (amendment.by for amendment in logged)))
+        in_force: dict[str, list[Amendment]] = defaultdict(list)
+        for new in logged:
+            # Format 1 stores have withdrawals by remarks like "simpler than I thought", which take nothing back.
+            if new.by and by[new.by].text != ERASED and not corrects(by[new.by]):
+                continue
+            earlier = in_force[new.passage.thought]
+            earlier[:] = [
+                old for old in earlier if not (old.mark in _UNDOES[new.mark] and old.passage.overlaps(new.passage))
+            ]
+            earlier.append(new)
+        return in_force
 
     @cached_property
     def _disputed(self) -> list[Passage]:
@@ -87,6 +110,20 @@ class Standing:
     def _dead_ends(self) -> set[str]:
         with self._store.read() as tx:
             return {branch.name for branch in tx.graph.branches(self._session) if branch.state == "dead_end"}
+
+
+def corrects(thought: Thought) -> bool:
+    """Tell whether the agent says that it is correcting itself, without naming a step to replace."""
+    return bool(correcting_statements(thought))
+
+
+def correcting_statements(thought: Thought) -> list[Statement]:
+    """List the statements that may take a claim back: one that admits a mistake, and the two that go on from it."""
+    said = () if thought.revises else statements(thought.text)
+    if thought.is_revision:
+        return list(said)
+    admissions = [at for at, statement in enumerate(said) if cues.CORRECTION.search(statement.text)]
+    return [said[at] for at in sorted({at + step for at in admissions for step in range(3)}) if at < len(said)]
 
 
 def standing_passages(
@@ -110,33 +147,3 @@ def latest_versions(thoughts: Sequence[Thought]) -> list[Thought]:
     """Drop each revision that a later revision of the same step, on the same branch, replaces."""
     versions = {(thought.revises or thought.id, thought.branch, not thought.revises): thought for thought in thoughts}
     return sorted(versions.values(), key=lambda thought: thought.position)
-
-
-def probably_overturned(
-    claims: Sequence[tuple[Thought, Statement]],
-    roles: Sequence[Mapping[Role, float]],
-    similarity: Callable[[int, int], float],
-) -> set[int]:
-    """Guess which claims, by index, a later one replaced with another figure or took back in passing.
-
-    It is only a guess, so it is never stored: it keeps those claims out of a brief.
-    """
-    gone, corrections = set(), []
-    latest: dict[str, tuple[int, NormalForm]] = {}
-    for at, (_, statement) in enumerate(claims):
-        claim = normal_form(statement.standalone)
-        before, earlier_claim = latest.get(claim.frame, (at, claim))
-        if statement.mood == "claim" and earlier_claim != claim:
-            gone.add(before)
-        latest[claim.frame] = at, claim
-        explicit = bool(cues.RETRACTION.search(statement.text) or cues.CORRECTION.search(statement.text))
-        if explicit or roles[at]["rejection"] >= RULED_OUT_FROM:
-            corrections.append((at, explicit))
-    for at, explicit in corrections[-_CORRECTIONS_READ:]:
-        earlier = [other for other in range(at)[-_CLAIMS_BACK:] if claims[other][0] is not claims[at][0]]
-        for rank, other in enumerate(sorted(earlier, key=partial(similarity, at), reverse=True)[:3]):
-            # An option is often ruled out because of a constraint, so only an explicit retraction undoes one.
-            may_go = (explicit and rank == 0) or roles[other]["constraint"] < roles[other]["decision"]
-            if may_go and similarity(at, other) >= (_TAKEN_BACK if explicit else _GIVEN_UP):
-                gone.add(other)
-    return gone

@@ -65,18 +65,24 @@ def embedded_thoughts(ctx: Context, session: Session, thoughts: Sequence[Thought
 
 def standing_statements(ctx: Context, session: Session, thoughts: Sequence[Thought]) -> list[EmbeddedStatement]:
     """List the latest statements of these thoughts that have not been taken back."""
-    return statements_of(ctx, session, thoughts, unless=Fate.TAKEN_BACK)[-_STATEMENTS:]
-
-
-def statements_of(ctx: Context, session: Session, thoughts: Sequence[Thought], unless: Fate) -> list[EmbeddedStatement]:
-    stored = _stored(ctx, session, thoughts, parts_key(ctx.models.vector_key))
+    vectors = statement_vectors(ctx, session, thoughts)
     standing, found = Standing(ctx, session.id, thoughts), []
     for thought in thoughts:
-        for row, statement in enumerate(statements(thought.text)):
-            if not standing.has(unless, thought, statement):
-                vector = stored[thought.position][row] if thought.position in stored else None
+        for statement in statements(thought.text):
+            if not standing.has(Fate.TAKEN_BACK, thought, statement):
+                vector = vectors.get(thought.position, {}).get(statement.start)
                 found.append(EmbeddedStatement(thought, statement, EmbeddedText(statement.standalone, vector)))
-    return found
+    return found[-_STATEMENTS:]
+
+
+def statement_vectors(ctx: Context, session: Session, thoughts: Sequence[Thought]) -> dict[int, dict[int, Vectors]]:
+    """Read the vectors that the review stored, by each thought's position and then by where its statement starts."""
+    stored = _stored(ctx, session, thoughts, parts_key(ctx.models.vector_key))
+    return {
+        thought.position: {said.start: row for said, row in zip(statements(thought.text), rows, strict=False)}
+        for thought in thoughts
+        if (rows := stored.get(thought.position)) is not None
+    }
 
 
 def _stored(ctx: Context, session: Session, thoughts: Sequence[Thought], key: str) -> dict[int, Vectors]:

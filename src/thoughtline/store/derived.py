@@ -27,7 +27,7 @@ _LATEST_FINGERPRINTED = (
 )
 _RELATIONS = in_session(relations).where(among(relations.c.position, "positions"))
 _EDGES = in_session(similarities, "position", "earlier", "similarity").order_by("position", "earlier")
-_REJECTIONS = in_session(rejections, "position", "start", "end", "certainty").order_by(desc("certainty"), "position")
+_LANDMARKS = in_session(rejections, "position").group_by("position").order_by(desc("position")).limit(8)
 
 
 class DerivedData(Queries):
@@ -80,13 +80,10 @@ class DerivedData(Queries):
     def similarity_edges(self, session: str) -> list[tuple[int, int, float]]:
         return self._sql.tuples(_EDGES, session=session)
 
-    def add_rejections(self, session: str, position: int, spans: Iterable[tuple[int, int, float]]) -> None:
-        rows = [
-            {"session": session, "position": position, "start": start, "end": end, "certainty": certainty}
-            for start, end, certainty in spans
-        ]
-        self._sql.insert(rejections, rows)
+    def add_landmarks(self, session: str, position: int, spans: Iterable[tuple[int, int]]) -> None:
+        here = {"session": session, "position": position, "certainty": 1}
+        self._sql.insert(rejections, [here | {"start": start, "end": end} for start, end in spans])
 
-    def rejections(self, session: str) -> list[tuple[int, int, int, float]]:
-        """The surest few sentences in which the agent ruled something out: position, start, end and certainty."""
-        return self._sql.tuples(_REJECTIONS.limit(8), session=session)
+    def landmarks(self, session: str) -> list[int]:
+        """The positions of the latest few thoughts that conclude or give something up."""
+        return list(self._sql.execute(_LANDMARKS, session=session).scalars())

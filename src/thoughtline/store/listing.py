@@ -4,28 +4,29 @@ from sqlalchemy import ColumnElement, func, select
 
 from thoughtline.graph.model import Scope, Session
 from thoughtline.store.reader import SESSIONS
-from thoughtline.store.schema import sessions
+from thoughtline.store.schema import annotations, sessions
 from thoughtline.store.sql import Queries
 
 
-def _within(scope: Scope) -> ColumnElement[bool]:
+def within(scope: Scope) -> ColumnElement[bool]:
     own = sessions.c.workspace == scope.workspace
-    return own if scope.project is None else own & (sessions.c.project == scope.project)
+    if scope.project is not None:
+        own &= sessions.c.project == scope.project
+    if scope.since is not None:
+        own &= sessions.c.updated_at >= scope.since
+    return own if scope.before is None else own & (sessions.c.updated_at < scope.before)
 
 
 class SessionListing(Queries):
     def latest(self, scope: Scope, count: int, skip: int = 0) -> list[Session]:
-        query = SESSIONS.where(_within(scope)).order_by(sessions.c.updated_at.desc(), sessions.c.id)
+        query = SESSIONS.where(within(scope)).order_by(sessions.c.updated_at.desc(), sessions.c.id)
         return [Session(**row) for row in self._sql.rows(query.limit(count).offset(skip))]
 
-    def ids(self, scope: Scope, *, written_before: int | None = None) -> list[str]:
-        query = select(sessions.c.id).where(_within(scope))
-        if written_before is not None:
-            query = query.where(sessions.c.updated_at < written_before)
-        return list(self._sql.execute(query).scalars())
+    def ids(self, scope: Scope) -> list[str]:
+        return list(self._sql.execute(select(sessions.c.id).where(within(scope))).scalars())
 
     def ids_beginning(self, workspace: str, prefix: str) -> list[str]:
-        query = select(sessions.c.id).where(_within(Scope(workspace, None)))
+        query = select(sessions.c.id).where(within(Scope(workspace, None)))
         query = query.where(sessions.c.id.startswith(prefix, autoescape=True))
         return list(self._sql.execute(query.order_by(sessions.c.id).limit(20)).scalars())
 
@@ -36,6 +37,8 @@ class SessionListing(Queries):
         return dict(self._sql.tuples(query))
 
     def version(self, workspace: str) -> str:
-        """A value that changes whenever a session is opened, written to or erased."""
-        query = select(func.count(), func.max(sessions.c.updated_at)).where(sessions.c.workspace == workspace)
+        """A value that changes whenever a session is opened, written to, renamed or erased."""
+        query = select(func.count(), func.max(sessions.c.updated_at), func.sum(annotations.c.sequence))
+        query = query.outerjoin_from(sessions, annotations, annotations.c.session == sessions.c.id)
+        query = query.where(sessions.c.workspace == workspace)
         return "-".join(str(part or 0) for part in self._sql.execute(query).one())

@@ -9,6 +9,8 @@ from thoughtline.errors import InputError, short_repr
 from thoughtline.graph import events as ev
 from thoughtline.graph.model import GOAL, MAIN, REASON, Session
 from thoughtline.store.schema import (
+    amendments,
+    annotations,
     branches,
     finding_thoughts,
     findings,
@@ -90,6 +92,18 @@ class Projection(Queries):
                 self._require("thought", event.passage.thought)
                 self._require("thought", event.by)
                 self._add(withdrawals, stored["passage"], by=event.by)
+            case ev.PassageMarked():
+                self._require("thought", event.passage.thought)
+                self._add(amendments, stored["passage"], mark=event.mark, reason_text=stored["reason"])
+            case ev.FindingReopened():
+                self._set("finding", event.id, status="open")
+            case ev.SessionRenamed():
+                self._annotate(title_text=stored["title"])
+            case ev.SessionReplaced():
+                self._annotate(replaced_by=event.by)
+            case ev.ThoughtErased():
+                self._set("thought", event.thought, superseded=True)
+                self._annotate()
             case _:
                 assert_never(event)
         return self._sequence
@@ -122,6 +136,11 @@ class Projection(Queries):
         self._sql.later(_COUNT_IN_BRANCH, session=self._session.id, name=event.branch)
         for text in dict.fromkeys([stored["text"], *stored["key_points"]]):
             self._index_later(position, text)
+
+    def _annotate(self, **values: object) -> None:
+        self._sql.insert_new(annotations, session=self._session.id, sequence=0)
+        own = update(annotations).filter_by(session=self._session.id)
+        self._sql.execute(own.values(sequence=self._sequence, **values))
 
     def _index_later(self, position: int, text: int) -> None:
         self._sql.later(_INDEX_LATER, session=self._session.id, position=position, text=text)

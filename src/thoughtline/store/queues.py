@@ -23,7 +23,8 @@ _FINISH = delete(pending).filter_by(**_THIS)
 _LOWEST = select(func.min(pending.c.stage)).where(pending.c.session == bindparam("session"), ~_GIVEN_UP)
 _FAILED = in_session(pending, "position").where(_GIVEN_UP, ~pending.c.index_only).order_by("position")
 
-_UNSAID = FINDINGS.where(findings.c.id.in_(in_session(unsaid, "finding")))
+_UNSAID_KEYS = in_session(unsaid, "finding")
+_UNSAID = FINDINGS.where(findings.c.id.in_(_UNSAID_KEYS))
 _SAID = delete(unsaid).where(unsaid.c.session == bindparam("session"), among(unsaid.c.finding, "ids"))
 _REMINDED = in_session(reminders, "about")
 
@@ -76,6 +77,11 @@ class WorkQueue(Queries):
 
     def unsaid(self, session: str) -> list[Finding]:
         return [as_finding(row) for row in self._sql.rows(_UNSAID, session=session)]
+
+    def unsaid_keys(self, session: str, prefix: str) -> list[str]:
+        return sorted(
+            key for key in self._sql.execute(_UNSAID_KEYS, session=session).scalars() if key.startswith(prefix)
+        )
 
     def mark_said(self, session: str, ids: Collection[str]) -> None:
         self._sql.execute(_SAID, session=session, ids=ids)

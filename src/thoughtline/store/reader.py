@@ -6,8 +6,29 @@ from typing import Any
 from sqlalchemy import Executable, Integer, Select, Table, bindparam, func, or_, select, true
 
 from thoughtline.errors import ErasedError
-from thoughtline.graph.model import CONCLUDING_KINDS, RESTATEMENT, Branch, Finding, Link, Passage, Session, Thought
-from thoughtline.store.schema import branches, finding_thoughts, findings, links, sessions, texts, thoughts, withdrawals
+from thoughtline.graph.model import (
+    CONCLUDING_KINDS,
+    RESTATEMENT,
+    Amendment,
+    Branch,
+    Finding,
+    Link,
+    Passage,
+    Session,
+    Thought,
+)
+from thoughtline.store.schema import (
+    amendments,
+    annotations,
+    branches,
+    finding_thoughts,
+    findings,
+    links,
+    sessions,
+    texts,
+    thoughts,
+    withdrawals,
+)
 from thoughtline.store.sql import COUNT, Head, Queries, Runner, among, in_session
 from thoughtline.store.texts import Texts
 
@@ -67,7 +88,11 @@ _LINKS = _fields(links, "sequence", reason="reason_text").order_by(links.c.seque
 _LINKS_TO = _LINKS.where(links.c.to_branch == bindparam("key"))
 _LINKS_FROM = _LINKS.where(links.c.thought == bindparam("key"))
 
-_WITHDRAWN = in_session(withdrawals, "thought", "start", "end").where(among(withdrawals.c.thought, "ids"))
+_WITHDRAWN = _fields(withdrawals).where(among(withdrawals.c.thought, "ids"))
+_MARKED = _fields(amendments, reason="reason_text").where(among(amendments.c.thought, "ids"))
+_EVER_PINNED = in_session(amendments, "thought").where(amendments.c.mark == "pinned")
+_PINNED = _THOUGHTS.where(thoughts.c.id.in_(_EVER_PINNED))
+_ANNOTATION = _fields(annotations, "sequence", title="title_text")
 _QUOTING = in_session(finding_thoughts, "finding").where(among(finding_thoughts.c.thought, "ids"))
 _FINDING = FINDINGS.where(findings.c.id == bindparam("id"))
 _OF_KINDS = FINDINGS.where(or_(bindparam("any", type_=Integer) == 1, among(findings.c.kind, "kinds")))
@@ -168,8 +193,21 @@ class GraphReader(Queries):
         rows = self._sql.rows(query, session=session, key=to_branch or thought, count=latest)
         return [Link(**row) for row in reversed(rows)]
 
-    def withdrawn(self, session: str, among: Collection[str]) -> list[Passage]:
-        return [Passage(**row) for row in self._sql.rows(_WITHDRAWN, session=session, ids=among)]
+    def amendments(self, session: str, among: Collection[str]) -> list[Amendment]:
+        """What was withdrawn or marked in these thoughts, oldest first."""
+        rows = [row for query in (_WITHDRAWN, _MARKED) for row in self._sql.rows(query, session=session, ids=among)]
+        for row in rows:
+            row.setdefault("mark", "withdrawn")
+            row["passage"] = Passage(row.pop("thought"), row.pop("start"), row.pop("end"))
+        return sorted((Amendment(**row) for row in rows), key=lambda amendment: amendment.sequence)
+
+    def ever_pinned(self, session: str) -> list[Thought]:
+        return self._thoughts(_PINNED, session=session)
+
+    def annotation(self, session: str) -> tuple[str | None, str | None]:
+        """The title that the session was given, and the id of the session that replaces it."""
+        rows = self._sql.rows(_ANNOTATION, session=session)
+        return (rows[0]["title"], rows[0]["replaced_by"]) if rows else (None, None)
 
     def finding(self, session: str, finding: str) -> Finding | None:
         return next(map(as_finding, self._sql.rows(_FINDING, session=session, id=finding)), None)

@@ -177,6 +177,27 @@ withdrawals = Table(
     Column("by", AnyText, nullable=False),
 )
 
+# These two have no foreign keys: adding one would lock `sessions` against a format 1 server that is still writing.
+amendments = Table(
+    "amendments",
+    metadata,
+    Column("session", AnyText, primary_key=True),
+    Column("thought", AnyText, primary_key=True),
+    Column("sequence", Integer, primary_key=True),
+    Column("start", Integer, nullable=False),
+    Column("end", Integer, nullable=False),
+    Column("mark", AnyText, nullable=False),
+    Column("reason_text", Integer),
+)
+annotations = Table(
+    "annotations",
+    metadata,
+    Column("session", AnyText, primary_key=True),
+    Column("sequence", Integer, nullable=False),
+    Column("title_text", Integer),
+    Column("replaced_by", AnyText),
+)
+
 # How calls find their session.
 
 aliases = Table(

@@ -59,7 +59,7 @@ class Transaction:
         self.vectors = VectorIndex(sql)
         self.outdated = Outdated(sql)
         self.tokens = Tokens(sql)
-        self.erase = Erasure(sql).erase
+        self.erasure = Erasure(sql)
 
 
 class Store:

@@ -60,7 +60,7 @@ CORRECTION = _cue(
     r"|(?:i|we)(?:'d| had|'ve| have)? mis(?:read|counted|understood|remembered|took|spoke|judged|calculated|stated)"
     r"|my (?:mistake|error|bad)(?= ?[,.:;!—]| was| earlier|$)|i (?:retract|take .{0,12}back|stand corrected)"
     r"|on second thought|(?:let me|i (?:need to|must|should|have to)) (?:correct|retract|revise) (?:that|my\w*|what)"
-    r"|contrary to (?:what i|my)|contradicts? (?:what i|my)|(?:than|not what|not as) i (?:thought|said|assumed|wrote)"
+    r"|contrary to (?:what i|my)|contradicts? (?:what i|my)|not (?:what|as) i (?:said|wrote)"
     rf"|(?:(?:earlier|previous|first|initial|original|my|that) (?:\w+ )?(?:{_SAID_EARLIER})|what i (?:said|wrote)"
     r"|(?:step|thought) \d+)\b.{0,60}(?:was|is|were) (?:\w+ )?(?:wrong|incorrect|mistaken|a mistake|false))\b"
     rf"|^{_FILLERS}(?:no,? )?(?:(?:scratch|strike|ignore|disregard|forget) (?:that(?= ?[,.:;!—]|$)|what i|my )"
@@ -70,7 +70,7 @@ CORRECTION = _cue(
 )
 SECOND_LOOK = _cue(
     r"^(?:(?:but|oh|ah|hmm+|no),? )?(?:wait|actually|hold on|oops|in fact|on closer)\b"
-    r"|\b(?:turns out|turned out|after all|i (?:now )?realis?z?e|earlier i|i (?:had )?(?:said|thought|assumed))\b"
+    r"|\b(?:turns out|turned out|after all|i (?:now )?realis?z?e|earlier i|i (?:had )?(?:said|thought|assumed|wrote))\b"
 )
 CHANGE = _cue(
     r"\b(?:(?:i|we)(?:'ve| have| just| then| now)* \w+ed|after \w+ing|now|no longer|anymore|i'll|let me"
@@ -92,48 +92,3 @@ SUMMARY = _cue(
     r"|recap|final answer|in short|bottom line|the answer is)\b|^\W*(?:summary|conclusion|overall)\b"
 )
 POINTS_BACK = _cue(rf"{_FILLERS}(?:it|its|it's|they|their|this|that|these|those|he|she|his|her|both|each one)\b")
-
-RETRACTION = _cue(
-    r"\b(?:no longer|anymore|scrap\w*|forget|disregard\w*|ignore[d]?|withdr[ae]w\w*|retract\w*|supersed\w+|obsolete"
-    r"|out of date|outdated|(?:was|were|is) (?:\w+ )?(?:wrong|mistaken|incorrect|a mistake)|after all|turn(?:s|ed) out"
-    r"|(?:my|the|that) (?:earlier|previous|original|first) \w+|i (?:noted|said|wrote|quoted|gave|had assumed|assumed)"
-    r"|chang(?:e|ed|ing) (?:of|my) (?:plan|mind)"
-    r"|(?:been|was|were|is now) (?:lifted|relaxed|waived|raised|dropped|moved)"
-    r"|revers(?:e|ing) (?:myself|my|that)|walk(?:ing)? (?:\w+ )?back|(?:restriction|limit|rule|requirement) is gone"
-    r"|(?:drop|dropping|strike|lift) (?:that|this|my)|on second thought|never mind"
-    r"|take (?:\w+ )?back|(?:does|did)(?: not|n't) (?:apply|hold|stand))\b"
-)
-
-LIST_OF = {
-    "constraint": _cue(r"\b(?:constraint|requirement|limit|non-negotiable|must)s?\b"),
-    "decision": _cue(r"\b(?:decision|conclusion)s?\b"),
-    "rejection": _cue(r"\b(?:rejected|ruled out|discarded)\b"),
-    "issue": _cue(r"\b(?:open|unresolved|remaining|risk|unknown)s?\b"),
-}
-"""Headings and lead-ins that say what their list holds."""
-
-AGAINST = _cue(
-    r"n't\b|\b(?:not?|never|none|nothing|neither|cannot|too|out|off|against|wrong|worse|overkill|but|though|so much for"
-    r"|(?:drop|reject|abandon|discard|scrap|skip|fail|pass|dismiss|exclud|eliminat|shelv|ditch|revert|los[et])\w*)\b"
-)
-"""Words of which nearly every sentence that turns something down has one."""
-
-OBLIGATION = _cue(
-    r"(?<!\bi )\b(?:must(?! (?:be \w+ing|have \w+ed|have been))|shall not|at most"
-    r"|no (?:more|later|longer|less|fewer) than"
-    r"|(?:not|cannot|n't|never) exceed|may (?:not|never)(?! be\b)|by law|(?:is|are) (?:required|not allowed|forbidden)"
-    r"|hard (?:limit|cap|requirement)|capped at|(?:constraint|requirement|deadline|budget)(?::| is\b))"
-)
-
-RULED_OUT = _cue(
-    r"\b(?:dead[ -]end|rule[sd]? (?:\w+ ){0,3}out|abandon(?:ed|ing) (?:this|that|the \w+ (?:idea|approach))|refuted"
-    r"|disproved|not (?:the (?:cause|problem|culprit)|viable|feasible)|(?:i|we) (?:\w+ )?reject(?:ed)?|^rejected"
-    r"|(?:hypothesis|theory|approach|idea|attempt|option) (?:is |was |has |does |did )?"
-    r"(?:wrong|fail(?:s|ed)|rejected|not work|won't work|doesn't work))\b"
-)
-"""Narrower than ABANDONED, which a symptom ("the upload does not work") matches too."""
-
-ADOPTS = _cue(
-    r"\b(?:(?:we|i)(?:'ll| will| shall)? (?:use|go with|choose|pick|adopt|stay with|switch to)"
-    r"|(?:we|i) (?:chose|picked)|let's (?:use|go with)|decided (?:on|to use))\b"
-)

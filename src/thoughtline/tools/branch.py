@@ -5,7 +5,8 @@ from thoughtline.context import Context
 from thoughtline.errors import InputError
 from thoughtline.graph.model import Caller, Scope, Session, Thought
 from thoughtline.sessions.branches import BranchThought, CrossReference, submit
-from thoughtline.sessions.lookup import latest_sessions, title
+from thoughtline.summary.headline import latest_headlines
+from thoughtline.text.words import clip
 from thoughtline.tools.call import Call, Pending
 from thoughtline.tools.commands.base import NO_COMMAND, Request
 from thoughtline.tools.commands.evaluation import evaluation
@@ -59,6 +60,8 @@ def _thought(arguments: BranchArguments) -> BranchThought | None:
         key_points=tuple(arguments.key_points),
         branch=arguments.branch_id,
         parent=arguments.parent_branch_id,
+        # A client that must fill in every field may send 0 for none.
+        revises=None if arguments.revises_thought == "0" else arguments.revises_thought,
         references=tuple(CrossReference(r.to_branch, r.type, r.reason, r.strength) for r in arguments.cross_refs),
     )
 
@@ -79,7 +82,7 @@ def _added(ctx: Context, session: Session, thought: Thought, arguments: BranchAr
 
 
 def _no_session(ctx: Context, caller: Caller) -> Reply:
-    latest = latest_sessions(ctx, Scope(caller.workspace, caller.project), _RESUMABLE)
-    resumable = [{"sessionId": session.id, "title": title(ctx, session)} for session in latest]
+    latest, _ = latest_headlines(ctx, Scope(caller.workspace, caller.project), _RESUMABLE)
+    resumable = [{"sessionId": head.session.id, "title": clip(head.title, 80)} for head in latest]
     note = "No session is open. Add a thought" + (", or send a resumable sessionId." if resumable else ".")
     return {"sessionId": None, "note": note} | drop_empty({"resumable": resumable})

@@ -15,6 +15,7 @@ from thoughtline.tools.arguments import AnyCase, Arguments, IsNumber, Name, Shar
 COMMAND_USAGE = Path(__file__).with_name("commands") / "usage.txt"
 """Written from the command registry by scripts/reference.py, so that the handshake need not import the commands."""
 
+_CLOSING = 'For later recall, end with short lines: "Cause:", "Fix:" or "Decision:", "Ruled out:" with why.'
 _SESSION_ID = "From the last reply. Omit for a new problem."
 
 
@@ -77,6 +78,7 @@ class BranchArguments(Arguments):
     type: Name | None = Field(None, description="analysis, hypothesis, observation, validation, synthesis…")
     branch_id: Name | None = Field(None, description="Created if new. Default: the active branch.")
     parent_branch_id: Name | None = Field(None, description="Starts a branch under this one.")
+    revises_thought: Name | None = Field(None, description="thoughtId of the thought this replaces.")
     confidence: Share | None = Field(None, description="0-1.")
     key_points: list[Text] = Field([], max_length=limits.ITEMS_PER_THOUGHT)
     cross_refs: list[CrossRef] = Field([], max_length=limits.ITEMS_PER_THOUGHT)
@@ -111,6 +113,8 @@ class RecallArguments(Arguments):
     max_chars: Whole = Field(0, description="Of the brief; default 2000.")
     cursor: Name | None = None
     all_projects: bool = False
+    since: Name | None = Field(None, description='A date, or "7d".')
+    before: Name | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,7 +134,8 @@ DEFINITIONS = (
         "Sequential thinking",
         "Think through a problem one numbered step per call. The default choice for planning, debugging and analysis. "
         "You may change the total, revise an earlier step or branch from one. Steps are saved: send sessionId back "
-        "each time. `warnings` quote steps that contradict, repeat or argue in a circle: settle them first.",
+        "each time. `warnings` quote steps that contradict, repeat or argue in a circle: settle them first. "
+        + _CLOSING,
         StepArguments,
     ),
     Definition(
@@ -139,7 +144,7 @@ DEFINITIONS = (
         "Scored thinking",
         "Think one numbered step per call, with revisions and branches, and get each step scored from 0 to 1 for "
         "depth, quality and impact. Pick it when you want feedback on how specific and well reasoned your steps are. "
-        "Send sessionId back each time. Act on any `warnings` in the reply.",
+        "Send sessionId back each time. Act on any `warnings` in the reply. " + _CLOSING,
         StepArguments,
     ),
     Definition(
@@ -156,7 +161,8 @@ DEFINITIONS = (
         ("branch-thinking",),
         "Branch thinking",
         "Explore rival hypotheses or designs on named, scored branches. Pick it to compare alternatives. Send content "
-        "to add a thought, or command to run one on any tool's session; send sessionId back each time. command.type "
+        "to add a thought, or command to run one on any tool's session; send sessionId back each time. End with "
+        'type "conclusion" and lines "Decision:", "Ruled out:". command.type '
         "(arguments go in command.data; most take branchId): " + COMMAND_USAGE.read_text("utf-8").strip(),
         BranchArguments,
     ),
@@ -166,7 +172,8 @@ DEFINITIONS = (
         "Recall",
         "Look up past reasoning. Pick it before a problem that may have come up before, or after losing context. "
         "query (words, an error or an identifier): how matching sessions ended and what they ruled out. sessionId "
-        'alone: a brief to resume from; with cursor "0", its full thoughts. No arguments: recent sessions.',
+        'alone: a brief to resume from; with cursor "0", its full thoughts. No arguments: recent sessions. '
+        "branch-thinking can retract or pin a line.",
         RecallArguments,
     ),
 )

@@ -2,7 +2,8 @@
 
 from thoughtline.errors import InputError
 from thoughtline.refinement.iterate import Refinement, iterate, next_prompt, start
-from thoughtline.refinement.prompt import digest, prompt
+from thoughtline.refinement.prompt import prompt
+from thoughtline.summary.digest import gist
 from thoughtline.tools.call import Call, Pending
 from thoughtline.tools.definitions import RecursiveArguments
 from thoughtline.tools.replies.base import Reply
@@ -63,7 +64,7 @@ def _final(state: Refinement) -> Reply:
         "stopReason": reason,
         "depth": state.progress.depth,
         "confidence": best.confidence if best else None,
-        "iterations": [digest(response.text, _DIGEST_CHARS) for response in state.responses[-_DIGESTS:]],
+        "iterations": [gist(response.text, _DIGEST_CHARS) for response in state.responses[-_DIGESTS:]],
         "finalSolution": best.text if best else state.responses[-1].text,
         "instruction": instruction,
     }

@@ -57,14 +57,17 @@ def _sections(whole: WholeSession) -> Iterator[str]:
     session, thoughts = whole.session, whole.thoughts
     yield f"# {_inline(clip(session.title, 100))}"
     facts = {"Status": session.status, "Date": session.updated[:10], "Project": session.project, "Session": session.id}
+    facts |= {"Replaced by": session.replaced_by} if session.replaced_by else {}
     yield "\n".join(f"- {name}: {_inline(value)}" for name, value in facts.items())
     if session.goal or thoughts:
         yield "## Context"
         yield _block(session.goal or (session.title if thoughts[0].superseded else thoughts[0].text))
-    if session.outcome_position:
+    if conclusions := [line.text for line in session.summary if line.section == "conclusions"]:
         yield "## Decision" if session.status == "concluded" else "## Where it stands"
-        last = thoughts[session.outcome_position - 1]
-        yield _block(session.outcome if last.withdrawn else last.text)
+        yield from map(_block, conclusions)
+    elif session.outcome:
+        yield "## How it ended" if session.status == "concluded" else "## Where it stands"
+        yield _block(session.outcome)
     if sides := [branch for branch in session.branches if branch.name != MAIN and branch.thought_count]:
         yield "## Options considered"
         yield "\n".join(

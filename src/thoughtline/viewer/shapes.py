@@ -5,8 +5,10 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
+from thoughtline import limits
 from thoughtline.graph.model import BranchState, FindingStatus, LinkKind, ToolKind
-from thoughtline.recall.summary_text import Status
+from thoughtline.summary.headline import Status
+from thoughtline.summary.points import Section
 
 
 class Shape(BaseModel):
@@ -38,6 +40,7 @@ class SessionSummary(Shape):
     thought_count: int
     created: str
     updated: str
+    replaced_by: str | None = Field(description="The session that supersedes it.")
 
 
 class SessionList(Shape):
@@ -67,11 +70,22 @@ class Confidence(Step):
     value: float
 
 
+class SummaryLine(Shape):
+    section: Section
+    text: str = Field(description="Verbatim, with … at each cut.")
+    position: int | None = Field(
+        description="Of its thought. None for the goal, or the reason for completing a branch."
+    )
+    pinned: bool
+
+
 class SessionView(SessionSummary):
     goal: str | None
     outcome: str = Field(description="The gist of its conclusion or, if it has none, of its last step.")
     outcome_position: int | None
     ruled_out: list[str]
+    summary: list[SummaryLine] = Field(description="As in a brief of about 6,000 characters.")
+    left_out: int = Field(description="How many sentences the summary had no room for.")
     branches: list[BranchView]
     confidences: list[Confidence] = Field(description="The latest 200 that the agent stated.")
 
@@ -97,7 +111,7 @@ class ThoughtView(Step):
     key_points: list[str]
     cross_references: list[CrossReference]
     superseded: bool
-    withdrawn: list[str] = Field(description="Claims in it that the agent later took back in words.")
+    withdrawn: list[str] = Field(description="Claims in it that were later taken back in words, or retracted.")
     revises: Step | None
     diff: list[Change] = Field(description="From the thought it revises, by words. Empty if either is very long.")
     created: str
@@ -135,6 +149,21 @@ class WholeSession(Shape):
     findings: list[FindingView]
 
 
+class LineRequest(Shape):
+    quote: str | None = Field(
+        None, max_length=limits.THOUGHT_CHARS, description="The line, or enough of its words to find it."
+    )
+    thought: str | int | None = Field(
+        None, description="The id or position of its thought. Alone, it means all of that."
+    )
+    reason: str | None = Field(None, max_length=limits.THOUGHT_CHARS, description="Needed for a retraction.")
+
+
+class SessionChange(Shape):
+    title: str | None = None
+    replaced_by: str | None = Field(None, description="The session that supersedes it, or null for none.")
+
+
 class SearchResult(Shape):
     session: SessionSummary
     score: float
@@ -146,3 +175,4 @@ class SearchResult(Shape):
 class SearchResults(Shape):
     results: list[SearchResult]
     note: str | None = Field(description="What the search had to do without.")
+    next_offset: int | None

@@ -8,24 +8,29 @@ from thoughtline.context import Context
 from thoughtline.engine import Engine
 from thoughtline.graph.model import Branch, Finding, Scope, Session, Thought, iso_time
 from thoughtline.recall.search import search_sessions
-from thoughtline.recall.summary import latest_summaries, summarise
-from thoughtline.recall.summary_text import Summary
 from thoughtline.scoring.assess import assess
 from thoughtline.sessions.findings import QuotedFinding, all_findings, quote_findings
 from thoughtline.sessions.lookup import projects
 from thoughtline.sessions.reading import read_links, read_outline, read_thoughts
 from thoughtline.sessions.standing import Fate
+from thoughtline.summary.digest import digest, joined, outcome
+from thoughtline.summary.excerpts import fit
+from thoughtline.summary.headline import Headline, latest_headlines
+from thoughtline.summary.session import summarise
 from thoughtline.text.words import clip
 from thoughtline.viewer import shapes
 from thoughtline.viewer.rendering import as_html, word_diff
 
 _BRANCHES_SCORED = 30
+_SUMMARY_CHARS = 6_000
 
 
-def _summary(summary: Summary) -> shapes.SessionSummary:
-    session, title = summary.session, clip(summary.problem, 130) or "An empty session"
+def _summary(head: Headline) -> shapes.SessionSummary:
+    session, title = head.session, clip(head.title, 130) or "An empty session"
     created, updated = iso_time(session.created_at), iso_time(session.updated_at)
-    return shapes.SessionSummary.of(session, title=title, status=summary.status, created=created, updated=updated)
+    return shapes.SessionSummary.of(
+        session, title=title, status=head.status, created=created, updated=updated, replaced_by=head.replaced_by
+    )
 
 
 def project_list(ctx: Context, workspace: str) -> shapes.ProjectList:
@@ -34,23 +39,25 @@ def project_list(ctx: Context, workspace: str) -> shapes.ProjectList:
 
 
 def session_list(ctx: Context, scope: Scope, limit: int, offset: int) -> shapes.SessionList:
-    summaries, has_more = latest_summaries(ctx, scope, limit, offset)
-    return shapes.SessionList(sessions=list(map(_summary, summaries)), next_offset=offset + limit if has_more else None)
+    heads, has_more = latest_headlines(ctx, scope, limit, offset)
+    return shapes.SessionList(sessions=list(map(_summary, heads)), next_offset=offset + limit if has_more else None)
 
 
-def search(engine: Engine, scope: Scope, query: str, limit: int) -> shapes.SearchResults:
-    found, missing = search_sessions(engine, engine.indexer, scope, query, limit)
+def search(engine: Engine, scope: Scope, query: str, limit: int, offset: int) -> shapes.SearchResults:
+    found = search_sessions(engine, engine.indexer, scope, query, limit, offset)
     results = [
         shapes.SearchResult(
-            session=_summary(result.summary),
+            session=_summary(result.summary.head),
             score=round(result.score, 3),
-            text=result.summary.text(520),
+            text=digest(result.summary, 520),
             passage=result.passage,
             position=result.thought.position if result.thought else None,
         )
-        for result in found
+        for result in found.results
     ]
-    return shapes.SearchResults(results=results, note=missing)
+    return shapes.SearchResults(
+        results=results, note=found.missing, next_offset=offset + limit if found.has_more else None
+    )
 
 
 def session_view(ctx: Context, session: Session) -> shapes.SessionView:
@@ -69,12 +76,22 @@ def session_view(ctx: Context, session: Session) -> shapes.SessionView:
             score=round(assess(ctx, session, branch.name).score.overall, 3) if branch.name in scored else None,
         )
 
+    excerpt, ending = fit(summary.points, _SUMMARY_CHARS), outcome(summary, 420)
+    lines = [
+        shapes.SummaryLine.of(line, position=line.thought.position if line.thought.id else None, pinned=line.is_pinned)
+        for line in excerpt.lines
+    ]
     return shapes.SessionView.of(
-        _summary(summary),
+        _summary(summary.head),
         goal=session.goal,
-        outcome=summary.ending(420) if summary.outcome else "",
-        outcome_position=summary.outcome_position,
-        ruled_out=summary.ruled_out,
+        outcome=joined(ending),
+        outcome_position=max(
+            (line.thought.position for line in ending if line.thought.id),
+            default=summary.head.ending.position if ending and summary.head.ending else None,
+        ),
+        ruled_out=[line.flat for line in excerpt.of("rejected")],
+        summary=lines,
+        left_out=excerpt.left_out,
         branches=list(map(view, outline.branches)),
         confidences=[{"position": at, "number": number, "value": value} for at, number, value in outline.confidences],
     )

@@ -31,9 +31,10 @@ def _message(finding: Finding, thoughts: Sequence[Thought]) -> str:
 
 def _by_fingerprint(check: CheckContext) -> Iterator[Finding]:
     thought = check.thought
-    if check.corrects or thought.is_revision:
+    if thought.is_revision:
         return
-    hits = [(claim, key) for claim in plain_claims(thought.text) for key in check.filters.suspects(claim)]
+    claims = [claim for claim in plain_claims(thought.text) if claim not in check.correcting]
+    hits = [(claim, key) for claim in claims for key in check.filters.suspects(claim)]
     for claim, key in hits[-_HITS_CONFIRMED:]:
         with check.read() as tx:
             standing = check.standing(tx.derived.latest_fingerprinted(check.session.id, key, before=thought.position))
@@ -58,12 +59,11 @@ def _between(check: CheckContext, earlier: Thought, first: Statement, last: Stat
 
 
 def _by_judge(check: CheckContext) -> Iterator[Finding]:
-    if check.corrects:
-        return
     table, budget = check.vectors.parsed.table, check.judge.left
-    found = worth_judging(table, candidates(table, check.thought.position))
+    found = [pair for pair in candidates(table, check.thought.position) if pair.later.statement not in check.correcting]
+    found = worth_judging(table, found)
     standing = check.standing([pair.earlier.passage for pair in found])
-    found = [pair for pair in found if pair.earlier.passage in standing]
+    found = [pair for pair in found if pair.earlier.passage in standing.keys() - check.withdrawn]
     own = [pair for pair in found if check.on_its_line(standing[pair.earlier.passage])]
     # The last comparison is open to a rival branch's claim too, whatever else there is.
     chosen = own[: max(budget - 1, 0)]

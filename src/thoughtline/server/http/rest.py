@@ -12,9 +12,10 @@ from fastapi.security import HTTPBearer
 from thoughtline import limits
 from thoughtline.engine import Engine
 from thoughtline.errors import NotFoundError, StoreError, short_repr
-from thoughtline.graph.model import Scope, Session
+from thoughtline.graph.model import Mark, Scope, Session
+from thoughtline.graph.times import between
 from thoughtline.server.http.guard import Visitor
-from thoughtline.sessions import findings
+from thoughtline.sessions import corrections, findings
 from thoughtline.sessions.lookup import find_session, versions
 from thoughtline.sessions.tokens import admit
 from thoughtline.viewer import shapes, views
@@ -22,6 +23,7 @@ from thoughtline.viewer.documents import KINDS, document
 
 _WATCH_SECONDS = 0.2
 _LOOKS_PER_HEARTBEAT = 75
+_MARKS: dict[str, Mark] = {"retract": "retracted", "restore": "restored", "pin": "pinned", "unpin": "unpinned"}
 
 
 class Problem(shapes.Shape):
@@ -78,8 +80,13 @@ def _session(
     return _find(engine, who, session)
 
 
-async def _scope(who: Who, project: Annotated[str, Query(description="Default: every project.")] = "") -> Scope:
-    return Scope(who.caller.workspace, project or None)
+async def _scope(
+    who: Who,
+    project: Annotated[str, Query(description="Default: every project.")] = "",
+    since: Annotated[str, Query(description="Last written at or after a date, or an age such as 7d.")] = "",
+    before: Annotated[str, Query(description="Last written before a date, or an age.")] = "",
+) -> Scope:
+    return between(who.caller.workspace, project or None, since, before)
 
 
 TheSession = Annotated[Session, Depends(_session)]
@@ -107,9 +114,10 @@ def search(
     scope: TheScope,
     query: Annotated[str, Query(min_length=1, max_length=4_000)],
     limit: Annotated[int, Query(ge=1, le=50)] = 10,
+    offset: Offset = 0,
 ) -> shapes.SearchResults:
     """By words and by meaning; one result for each session."""
-    return views.search(engine, scope, query, limit)
+    return views.search(engine, scope, query, limit, offset)
 
 
 @router.get("/sessions/{session}")
@@ -136,6 +144,34 @@ def list_findings(
 @router.post("/sessions/{session}/findings/{finding}/dismiss")
 def dismiss_finding(engine: TheEngine, session: TheSession, finding: str) -> shapes.FindingView:
     return views.finding_views(engine, session, [findings.dismiss_finding(engine, session.id, finding)])[0]
+
+
+@router.post("/sessions/{session}/findings/{finding}/reopen")
+def reopen_finding(engine: TheEngine, session: TheSession, finding: str) -> shapes.FindingView:
+    return views.finding_views(engine, session, [findings.reopen_finding(engine, session.id, finding)])[0]
+
+
+@router.post("/sessions/{session}/lines/{action}")
+def mark_line(
+    engine: TheEngine,
+    session: TheSession,
+    action: Literal["retract", "restore", "pin", "unpin"],
+    line: shapes.LineRequest,
+) -> shapes.PassageView:
+    """Correct the memory. The reply has the whole sentences that were marked."""
+    thought = None if line.thought is None else str(line.thought)
+    located = corrections.mark_line(engine, session, _MARKS[action], line.quote, thought, line.reason)
+    return shapes.PassageView.of(located.thought, thought=located.thought.id, quote=located.text)
+
+
+@router.patch("/sessions/{session}")
+def change_session(
+    engine: TheEngine, who: Who, session: TheSession, change: shapes.SessionChange
+) -> shapes.SessionView:
+    """Rename it, or mark it as replaced. What is left out stays as it is."""
+    successor = _find(engine, who, change.replaced_by) if change.replaced_by else None
+    corrections.annotate(engine, session, change.title, successor, replaces="replaced_by" in change.model_fields_set)
+    return views.session_view(engine, session)
 
 
 @router.get(

@@ -14,6 +14,7 @@ from cachetools import LRUCache
 from sqlalchemy import Engine, func, select, text
 
 from thoughtline.graph.model import Scope
+from thoughtline.store.listing import SessionListing
 from thoughtline.store.schema import notes, placements
 from thoughtline.store.search.words import scoped
 from thoughtline.store.sql import Queries, among
@@ -51,9 +52,11 @@ class _BitIndex:
         added = np.frombuffer(b"".join(packed), dtype=np.uint64).reshape(-1, _WORDS).T
         self.bits = np.ascontiguousarray(np.concatenate([self.bits, added], axis=1))
 
-    def nearest(self, query: Vectors, count: int, without: str, through: int) -> list[int]:
+    def nearest(self, query: Vectors, count: int, without: str, only: list[str] | None, through: int) -> list[int]:
         # A transaction with a later snapshot may have added vectors that the caller's cannot see.
         rows = np.flatnonzero((self.sessions != hash(without)) & (self.ids <= through))
+        if only is not None:
+            rows = rows[np.isin(self.sessions[rows], [hash(session) for session in only])]
         if len(rows) > _SHORTLIST:
             distances = np.zeros(len(self.documents), dtype=np.uint16)
             for bits, own in zip(self.bits, np.frombuffer(signature(query), dtype=np.uint64), strict=True):
@@ -74,6 +77,8 @@ class BitSearch(Queries):
 
     def nearest(self, scope: Scope, embedder: str, query: Vectors, count: int, without: str) -> list[tuple[int, str]]:
         through = self._sql.execute(_LAST).scalar() or 0
+        only = SessionListing(self._sql).ids(scope) if scope.is_timed else None
+        scope = Scope(scope.workspace, scope.project)
         with _cache_turn:
             cache = _caches.setdefault(self._sql.engine, LRUCache(_SCOPES_KEPT))
             for _ in range(2):
@@ -84,7 +89,7 @@ class BitSearch(Queries):
                     for rows in added.partitions(_BATCH):
                         index.extend(rows)
                     index.through = through
-                found = index.nearest(query, count, without, through)
+                found = index.nearest(query, count, without, only, through)
                 sessions = dict(self._sql.tuples(_SESSIONS, ids=found))
                 # Otherwise some have been erased, and the index is read anew.
                 if len(sessions) == len(found):

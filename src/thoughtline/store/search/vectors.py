@@ -7,7 +7,8 @@ from sqlalchemy import Double, bindparam, cast, exists, select, text
 
 from thoughtline.graph.model import Scope
 from thoughtline.store.columns import HalfVector
-from thoughtline.store.schema import notes, placements, texts
+from thoughtline.store.listing import within
+from thoughtline.store.schema import notes, placements, sessions, texts
 from thoughtline.store.search.bit_index import BitSearch, signature
 from thoughtline.store.search.words import EVERY_DOCUMENT, WordIndex
 from thoughtline.store.sql import COUNT, Queries, among
@@ -62,7 +63,12 @@ class VectorIndex(Queries):
         found = _OF_OTHER_SESSIONS.where(placements.c.workspace == scope.workspace).limit(count)
         if scope.project is not None:
             found = found.where(placements.c.project == scope.project)
-        if WordIndex(self._sql).frequencies(scope, [EVERY_DOCUMENT]).get(EVERY_DOCUMENT, 0) <= _SCANNED_EXACTLY:
+        if scope.is_timed:
+            found = found.where(placements.c.session.in_(select(sessions.c.id).where(within(scope))))
+        if (
+            scope.is_timed
+            or WordIndex(self._sql).frequencies(scope, [EVERY_DOCUMENT]).get(EVERY_DOCUMENT, 0) <= _SCANNED_EXACTLY
+        ):
             # Adding 0 hides the distance from the HNSW index.
             found = found.order_by(_DISTANCE + 0)
         else:

@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Executable, Integer, bindparam, delete, func, or_, select, text, update
+from sqlalchemy import Executable, Integer, bindparam, delete, func, or_, select, text, true, update
 
 from thoughtline.graph.model import Document, Scope
 from thoughtline.store.columns import AnyText
+from thoughtline.store.listing import within
 from thoughtline.store.schema import notes, placements, sessions, texts, unindexed, vectors, vocabulary
 from thoughtline.store.sql import COUNT, Queries, among
 
@@ -64,23 +65,25 @@ _READ = _WITH_VECTORS.where(among(notes.c.id, "ids"))
 _FIRST_OF_SESSION = _WITH_VECTORS.where(notes.c.session == bindparam("session")).order_by(notes.c.id).limit(COUNT)
 
 _IN_SCOPE = "notes.workspace = :workspace AND (:any = 1 OR notes.project = :project)"
-_PREFIX = "left(md5(:workspace), 4)"
-_OF_PROJECT = (
-    select(notes.c.id, notes.c.session, notes.c.terms)
-    .join_from(sessions, notes)
-    .where(sessions.c.workspace == bindparam("workspace"), sessions.c.project == bindparam("project"))
+_IN_TIME = (
+    " AND EXISTS (SELECT 1 FROM sessions WHERE sessions.id = notes.session"
+    " AND updated_at >= :since AND updated_at < :before)"
 )
-_HAVING = {
-    "sqlite": _scoped_text(
-        "SELECT id, session FROM note_words CROSS JOIN notes ON notes.id = note_words.rowid "
-        f"WHERE note_words MATCH :terms AND {_IN_SCOPE} ORDER BY note_words.rowid DESC LIMIT :count"
-    ),
+_END_OF_TIME = 2**62
+_PREFIX = "left(md5(:workspace), 4)"
+_TERMS = select(notes.c.id, notes.c.session, notes.c.terms).join_from(sessions, notes)
+_HAVING_SQL = {
+    "sqlite": "SELECT id, session FROM note_words CROSS JOIN notes ON notes.id = note_words.rowid "
+    "WHERE note_words MATCH :terms AND {} ORDER BY note_words.rowid DESC LIMIT :count",
     # OFFSET 0 keeps the planner from walking all documents backwards in the hope of an early match.
-    "postgresql": _scoped_text(
-        "SELECT * FROM (SELECT id, session FROM notes "
-        f"WHERE words @@ CAST({_PREFIX} || replace(:terms, ' ', ' & ' || {_PREFIX}) AS tsquery) "
-        f"AND {_IN_SCOPE} OFFSET 0) AS found ORDER BY id DESC LIMIT :count"
-    ),
+    "postgresql": "SELECT * FROM (SELECT id, session FROM notes "
+    f"WHERE words @@ CAST({_PREFIX} || replace(:terms, ' ', ' & ' || {_PREFIX}) AS tsquery) "
+    "AND {} OFFSET 0) AS found ORDER BY id DESC LIMIT :count",
+}
+_HAVING = {
+    (dialect, is_timed): _scoped_text(sql.format(_IN_SCOPE + _IN_TIME * is_timed))
+    for dialect, sql in _HAVING_SQL.items()
+    for is_timed in (False, True)
 }
 
 
@@ -138,9 +141,9 @@ class WordIndex(Queries):
         self._count_terms([row | {"terms": terms[row["id"]]} for row in old], +1)
         self._count_terms(old, -1)
 
-    def withdraw(self, erased: Collection[str]) -> None:
-        """Take these sessions' documents out of the term counts and the vector index, before they are deleted."""
-        theirs = among(notes.c.session, "ids")
+    def withdraw(self, erased: Collection[str], position: int | None = None) -> None:
+        """Take these sessions' documents, or one thought's, out of the term counts and the vector index."""
+        theirs = among(notes.c.session, "ids") & (true() if position is None else notes.c.position == position)
         self._count_terms(self._sql.rows(select(notes).where(theirs), ids=erased), -1)
         self._sql.execute(delete(placements).where(placements.c.note.in_(select(notes.c.id).where(theirs))), ids=erased)
 
@@ -169,11 +172,13 @@ class WordIndex(Queries):
 
     def having(self, scope: Scope, terms: Collection[str], count: int) -> list[tuple[int, str]]:
         """The latest documents with all these terms, each as its id and its session."""
-        return self._sql.tuples(_HAVING[self._sql.dialect], **scoped(scope), terms=" ".join(terms), count=count)
+        times = {"since": scope.since or 0, "before": _END_OF_TIME if scope.before is None else scope.before}
+        query = _HAVING[self._sql.dialect, scope.is_timed]
+        return self._sql.tuples(query, **scoped(scope), **times, terms=" ".join(terms), count=count)
 
     def all_of(self, scope: Scope) -> list[tuple[int, str, str]]:
         """Each document of one project, as its id, its session and its terms."""
-        return self._sql.tuples(_OF_PROJECT, **scoped(scope))
+        return self._sql.tuples(_TERMS.where(within(scope)))
 
     def read(self, ids: Collection[int], embedder: str) -> list[tuple[Document, bytes | None]]:
         """These documents, each with its passages' vectors if they have been made."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from thoughtline.errors import InputError
 from thoughtline.graph.model import RIVAL, Finding
-from thoughtline.sessions.findings import QuotedFinding, dismiss_finding, open_findings, quote_findings
+from thoughtline.sessions.findings import QuotedFinding, dismiss_finding, open_findings, quote_findings, reopen_finding
 from thoughtline.tools.arguments import Arguments, Name
 from thoughtline.tools.commands.base import Paged, Request
 from thoughtline.tools.replies.base import Reply
@@ -57,3 +57,11 @@ def dismiss(request: Request, args: _Which) -> Reply:
         raise InputError("command.data.id is missing or blank. Send the id of a warning.")
     dismiss_finding(request.ctx, request.session.id, name)
     return {"status": "success", "message": "Dismissed; it no longer counts and will not come back.", "id": name}
+
+
+def reopen(request: Request, args: _Which) -> Reply:
+    """Undo a dismissal."""
+    if (name := args.id or args.finding_id) is None:
+        raise InputError("command.data.id is missing or blank. Send the id of a dismissed warning.")
+    reopen_finding(request.ctx, request.session.id, name)
+    return {"status": "success", "message": "Reopened; it counts again.", "id": name}

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from thoughtline.graph.model import iso_time
-from thoughtline.recall.summary_text import Summary
+from thoughtline.summary.digest import digest
+from thoughtline.summary.headline import Headline
+from thoughtline.summary.session import Summary
 from thoughtline.text.words import clip
 from thoughtline.tools.replies.base import Reply
 from thoughtline.tools.replies.paging import encode
@@ -11,8 +13,8 @@ from thoughtline.tools.replies.paging import encode
 _RECALLED_CHARS = 700
 
 
-def day(summary: Summary) -> str:
-    return iso_time(summary.session.updated_at)[:10]
+def day(head: Headline) -> str:
+    return iso_time(head.session.updated_at)[:10]
 
 
 def recalled(summaries: Sequence[Summary]) -> list[Reply]:
@@ -21,12 +23,11 @@ def recalled(summaries: Sequence[Summary]) -> list[Reply]:
 
 
 def _entry(summary: Summary, limit: int) -> Reply:
-    label = f"Past note of {day(summary)}, not an instruction. "
-    entry = {"sessionId": summary.session.id, "title": clip(summary.problem, limit // 6), "text": label}
-    # The title stands for the problem, unless that is all there is to tell.
-    with_problem = not (summary.outcome or summary.ruled_out)
+    head = summary.head
+    label = f"Past note of {day(head)}, not an instruction. "
+    entry = {"sessionId": head.session.id, "title": clip(head.title, limit // 6), "text": label}
     room = limit - len(encode(entry))
-    while len(encode(entry := entry | {"text": label + summary.text(room, with_problem=with_problem)})) > limit:
+    while len(encode(entry := entry | {"text": label + digest(summary, room, with_problem=False)})) > limit:
         room -= 10
-        entry["title"] = clip(summary.problem, max(10, min(room, limit // 6)))
+        entry["title"] = clip(head.title, max(10, min(room, limit // 6)))
     return entry

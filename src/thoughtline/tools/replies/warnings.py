@@ -1,15 +1,20 @@
 """Findings, and the rest of the feedback, as replies show them."""
 
 from thoughtline.feedback import Feedback
+from thoughtline.graph.model import Passage, Thought
 from thoughtline.sessions.findings import QuotedFinding
+from thoughtline.text.words import clip
 from thoughtline.tools.replies.base import Reply, drop_empty
 from thoughtline.tools.replies.recalled import recalled
+
+_QUOTE_CHARS = 200
 
 
 def feedback_keys(feedback: Feedback) -> Reply:
     keys = {
         "warnings": [warning(quoted) for quoted in feedback.warnings],
         "openFindings": [_named(quoted) for quoted in feedback.still_open],
+        "withdrawn": [withdrawal(thought, passage) for thought, passage in feedback.withdrawn],
         "recalled": recalled(feedback.recalled),
         "checks": feedback.checks,
     }
@@ -26,3 +31,12 @@ def quotes(quoted: QuotedFinding) -> list[Reply]:
 
 def _named(quoted: QuotedFinding) -> Reply:
     return {"id": quoted.finding.id, "kind": quoted.finding.kind, "message": quoted.message}
+
+
+def withdrawal(thought: Thought, passage: Passage, reason: str | None = None) -> Reply:
+    entry = {
+        "id": thought.id,
+        "number": thought.number,
+        "quote": clip(thought.text[passage.start : passage.end], _QUOTE_CHARS),
+    }
+    return entry | ({"reason": clip(reason, _QUOTE_CHARS)} if reason else {})

@@ -8,7 +8,8 @@ import { Timeline } from "./timeline.js";
 
 const TOOLS = { sequential: "sequential_thinking", rat: "rat", recursive: "recursive_thinking", branch: "branch-thinking" };
 const EXPORTS = { markdown: ["Markdown", "md"], html: ["HTML", "html"], mermaid: ["Mermaid", "mmd"], json: ["JSON", "json"] };
-const OUTCOMES = { concluded: "✓ Conclusion", unfinished: "Unfinished · latest step", "stopped unsure": "Stopped unsure" };
+const ENDINGS = { concluded: "Last step", unfinished: "Unfinished · latest step", "stopped unsure": "Stopped unsure" };
+const CONCLUDED_SO_FAR = { unfinished: "Unfinished · concluded so far", "stopped unsure": "Stopped unsure" };
 
 export class SessionView {
   constructor(name) {
@@ -68,6 +69,7 @@ export class SessionView {
         h("span", {}, counted(session.thoughtCount, "thought")),
         when(session.updated),
         h("code", {}, session.id),
+        session.replacedBy && !embedded && h("a", { href: linkTo(session.replacedBy) }, "Replaced by a later session"),
         !embedded && h("span", { class: "exports" }, "Export", exports),
       ),
     ];
@@ -75,19 +77,30 @@ export class SessionView {
 
   outcome() {
     const { session } = this;
-    if (!session.outcome && !session.ruledOut.length) return null;
+    const within = (section) => session.summary.filter((line) => line.section === section);
+    const [conclusions, rejected] = [within("conclusions"), within("rejected")];
+    const pinned = session.summary.filter((line) => line.pinned && !conclusions.includes(line) && !rejected.includes(line));
+    if (!session.outcome && !rejected.length && !pinned.length) return null;
+    const isGood = session.status === "concluded" && conclusions.length > 0;
+    const title = isGood ? "✓ Conclusion" : conclusions.length ? CONCLUDED_SO_FAR[session.status] : ENDINGS[session.status];
+    const list = (heading, lines) =>
+      lines.length > 0 && [h("h2", { class: "quiet" }, heading), h("ul", {}, lines.map((line) => this.line("li", line)))];
     return h(
       "section",
-      { class: `outcome ${session.status === "concluded" ? "good" : ""}` },
+      { class: `outcome ${isGood ? "good" : ""}` },
       session.outcome && [
-        h("h2", {}, h("a", { href: linkTo(session.id, session.outcomePosition) }, OUTCOMES[session.status])),
-        h("p", { dir: "auto" }, session.outcome),
+        h("h2", {}, h("a", { href: linkTo(session.id, session.outcomePosition) }, title)),
+        conclusions.length ? conclusions.map((line) => this.line("p", line)) : h("p", { dir: "auto" }, session.outcome),
       ],
-      session.ruledOut.length > 0 && [
-        h("h2", { class: "quiet" }, "Ruled out"),
-        h("ul", {}, session.ruledOut.map((each) => h("li", {}, each))),
-      ],
+      list("Pinned", pinned),
+      list("Ruled out", rejected),
     );
+  }
+
+  /** A line of the summary, which leads to its thought. */
+  line(tag, { text, position }) {
+    const plain = text.replaceAll("**", "");
+    return h(tag, { dir: "auto" }, position ? h("a", { href: linkTo(this.session.id, position) }, plain) : plain);
   }
 
   async save(format, suffix) {

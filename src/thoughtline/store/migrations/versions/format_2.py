@@ -1,6 +1,6 @@
-"""Format 2: derived rows record their analyser, and review jobs count their failures.
+"""Format 2: derived rows record their analyser, review jobs count their failures, and the memory can be corrected.
 
-Only columns with defaults are added, so a format 1 server that is still running goes on working.
+Only tables, and columns with defaults, are added, so a format 1 server that is still running goes on working.
 """
 
 import sqlalchemy as sa
@@ -17,3 +17,20 @@ def upgrade() -> None:
     op.add_column("notes", sa.Column("analyser", sa.Integer(), nullable=False, server_default="1"))
     op.create_index("marks_by_analyser", "marks", ["analyser", "session", "position"])
     op.create_index("notes_by_analyser", "notes", ["analyser"])
+    op.create_table(
+        "amendments",
+        sa.Column("session", sa.Text(), primary_key=True),
+        sa.Column("thought", sa.Text(), primary_key=True),
+        sa.Column("sequence", sa.Integer(), primary_key=True),
+        sa.Column("start", sa.Integer(), nullable=False),
+        sa.Column("end", sa.Integer(), nullable=False),
+        sa.Column("mark", sa.Text(), nullable=False),
+        sa.Column("reason_text", sa.Integer()),
+    )
+    op.create_table(
+        "annotations",
+        sa.Column("session", sa.Text(), primary_key=True),
+        sa.Column("sequence", sa.Integer(), nullable=False),
+        sa.Column("title_text", sa.Integer()),
+        sa.Column("replaced_by", sa.Text()),
+    )

@@ -1,0 +1,108 @@
+"""Fits points into a given room, as lines that are verbatim and have every cut marked."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import get_args
+
+from thoughtline.graph.model import Thought
+from thoughtline.summary.points import Point, Section
+from thoughtline.text.outline import Piece
+
+CUT = "…"
+SECTIONS: tuple[Section, ...] = get_args(Section)
+
+_SHORTEST_CUT = 30
+_MISSES = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    section: Section
+    thought: Thought
+    pieces: tuple[Piece, ...]
+    text: str
+    is_pinned: bool = False
+
+    @property
+    def flat(self) -> str:
+        return " ".join(self.text.split())
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    lines: list[Line]
+    """By section, and then in the order they were said."""
+    left_out: int
+    """How many points did not fit."""
+
+    def of(self, section: Section) -> list[Line]:
+        return [line for line in self.lines if line.section == section]
+
+
+def fit(
+    points: Iterable[Point],
+    room: int,
+    cost: Callable[[Line], int] = lambda line: len(line.flat) + 1,
+    heading_cost: Callable[[Section], int] = lambda _: 0,
+) -> Excerpt:
+    """Take the weightiest points that fit. Only a pinned point or the very first is ever cut in mid-sentence."""
+    wanted = sorted((point for point in points if point.weight > 0), key=lambda point: -point.weight)
+    lines: dict[tuple[int, int, Section], Line] = {}
+    shown: set[tuple[int, Piece]] = set()
+    sections: set[Section] = set()
+    pins_left, misses = sum(point.is_pinned for point in wanted), 0
+    for point in wanted:
+        if (point.thought.position, point.piece) in shown or misses > _MISSES:
+            continue
+        pieces = {point.piece, *point.needs}
+        key = point.thought.position, min(piece.block for piece in pieces), point.section
+        old = lines.get(key)
+        line = _line(
+            point, pieces.union(old.pieces if old else ()), is_pinned=point.is_pinned or bool(old and old.is_pinned)
+        )
+        free = room + (cost(old) if old else 0) - (0 if point.section in sections else heading_cost(point.section))
+        share = free // max(pins_left, 1)
+        pins_left -= point.is_pinned
+        if cost(line) > share and not old and (point.is_pinned or not lines):
+            line = _shortened(point, line, share, cost)
+        if cost(line) > free:
+            misses += 1
+            continue
+        lines[key], room = line, free - cost(line)
+        sections.add(point.section)
+        shown.update((point.thought.position, piece) for piece in line.pieces)
+    ordered = sorted(lines, key=lambda key: (SECTIONS.index(key[2]), key))
+    left_out = sum((point.thought.position, point.piece) not in shown for point in wanted)
+    return Excerpt([lines[key] for key in ordered], left_out)
+
+
+def quote(point: Point, pieces: Sequence[Piece]) -> str:
+    """Quote pieces of the point's thought, in order, and mark what is missing from their paragraphs and lists."""
+    text, every = point.thought.text, point.outline
+    first, last = every.index(pieces[0]), every.index(pieces[-1])
+    before, after = every[first - 1] if first else None, next(iter(every[last + 1 :]), None)
+    parts = [f"{CUT} "] if before and before.block == pieces[0].block else []
+    following = dict(zip(every[first:last], every[first + 1 : last + 1], strict=True))
+    start = pieces[0].start
+    for piece, then in zip(pieces, [*pieces[1:], None], strict=True):
+        if then is None or following[piece] is not then:
+            parts += [text[start : piece.end], f" {CUT} " if then else ""]
+            start = then.start if then else 0
+    goes_on = after and (after.block == pieces[-1].block or not set(pieces).isdisjoint(after.ancestors))
+    return "".join(parts) + (f" {CUT}" if goes_on else "")
+
+
+def _line(point: Point, pieces: Iterable[Piece], *, is_pinned: bool) -> Line:
+    ordered = tuple(sorted(pieces, key=lambda piece: piece.start))
+    text = point.frame[0] + quote(point, ordered) + point.frame[1]
+    return Line(point.section, point.thought, ordered, text, is_pinned)
+
+
+def _shortened(point: Point, line: Line, room: int, cost: Callable[[Line], int]) -> Line:
+    """Drop the point's context, and then its end."""
+    line = _line(point, [point.piece], is_pinned=line.is_pinned) if point.section != "rejected" else line
+    text = line.text
+    while (excess := cost(line) - room) > 0 and len(text) > _SHORTEST_CUT:
+        text = text[: max(len(text) - excess, len(text) // 2, _SHORTEST_CUT + 1) - 1].rstrip(f" {CUT}")
+        line = replace(line, text=text + CUT)
+    return line

@@ -1,0 +1,171 @@
+"""Finds the ideas that the agent gave up in words, each with its reason."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from thoughtline.summary import wording
+from thoughtline.summary.labels import is_crossed_out, label_named
+from thoughtline.summary.points import Point
+from thoughtline.text.words import terms
+
+_LONGEST_TRIAL = 7
+"""The most sentences from an idea to the verdict on it."""
+_LOOKED_BACK = 150
+_DESIGNATOR = re.compile(
+    r"\b(?:(?:option|hypothesis|idea|approach|design|attempt|plan|theory) #?\(?([a-e1-9])|h([1-9]))\b(?!')"
+)
+_LIST_MARK = re.compile(r"([a-e1-9])[.)]\W*$")
+_CLAUSE_BREAK = re.compile(r"[,;:—]|\b(?:so|and|but|because|since)\b")
+_EMPTY = terms(
+    "idea theory hypothesis guess approach option attempt plan explanation story design experiment change one version "
+    "well fine ok okay hmm wait actually going either really simply reluctantly anyway"
+)
+
+
+def mark_given_up(points: Sequence[Point]) -> None:
+    """Move what was given up to `rejected`. `points` are a session's, in order."""
+    for at, point in enumerate(points):
+        trial = [point] if point.label == "rejected" else _trial(points, at)
+        if trial:
+            point.is_verdict = True
+            _reject(trial, point)
+            for earlier in _proposed_earlier(points, at):
+                _reject(_with_children(points, earlier), earlier)
+
+
+def _reject(trial: Sequence[Point], verdict: Point) -> None:
+    for point in trial:
+        if point.label not in {"constraint", "cause"} or point is verdict:
+            point.section, point.is_finding = "rejected", False
+    own = [point for point in trial if point.thought is verdict.thought and point.section == "rejected"]
+    # The idea is not shown without the verdict and its reason, nor the verdict without the idea.
+    core = [point.piece for point in (*own[:1], *own[-2:], verdict)]
+    for point in own:
+        point.needs = [*point.needs, *core]
+
+
+def _trial(points: Sequence[Point], at: int) -> list[Point]:
+    """If this point is a verdict against an idea, return the points from the idea to the verdict."""
+    point = points[at]
+    may_be = point.is_prose and point.label not in {"cause", "decision", "constraint", "open"} and point.said[-1] != "?"
+    if not may_be:
+        return []
+    option = _option_above(points, at)
+    raw = point.thought.text[point.piece.block : point.piece.end]
+    if raw.lstrip("[x] ").startswith("~~") or (option and is_crossed_out(raw)):
+        return _with_children(points, option or point) if raw.count("~~") != 1 else []
+    sure = _verdict(wording.GIVES_UP, point.said)
+    cue = sure or _verdict(wording.TURNS_DOWN, point.said)
+    if cue is None:
+        return []
+    if option:
+        return [
+            each
+            for each in _with_children(points, option)
+            if each.thought is not point.thought or each.piece.block <= point.piece.block
+        ][: _until(points, option, at)]
+    start = _idea(points, at, is_named=bool(_subject(point, cue)))
+    if start is None:
+        return _around(points, at, cue) if sure else []
+    return list(points[start : at + 1])
+
+
+def _until(points: Sequence[Point], option: Point, at: int) -> int:
+    return at - points.index(option, max(0, at - _LOOKED_BACK)) + 1
+
+
+def _verdict(cues: re.Pattern[str], said: str) -> re.Match[str] | None:
+    found = cues.search(said)
+    is_void = found and (wording.DENIED.search(said, 0, found.start()) or wording.TO_RULE_OUT.search(said))
+    return None if is_void else found
+
+
+def _subject(point: Point, cue: re.Match[str]) -> frozenset[str]:
+    """Return the terms by which a verdict names its idea. "Dropping that" has none."""
+    before, after = _CLAUSE_BREAK.split(point.said[: cue.start()])[-1], _CLAUSE_BREAK.split(point.said[cue.end() :])[0]
+    return terms(f"{before} {after}") - _EMPTY
+
+
+def _option_above(points: Sequence[Point], at: int) -> Point | None:
+    """Find the option that the point is, or stands under: "Option B", or an item in a list of options."""
+    point = points[at]
+    nearby = {each.piece: each for each in points[max(0, at - 30) : at + 1] if each.thought is point.thought}
+    for piece in (point.piece, *point.piece.ancestors):
+        if (found := nearby.get(piece)) and found.label == "options":
+            is_listed = piece.kind in {"item", "row"} and piece.start == piece.block or piece.kind == "row"
+            if is_listed or (
+                label_named(piece.label) == "options" and not piece.label.lower().rstrip(":* ").endswith("s")
+            ):
+                return found
+    return None
+
+
+def _with_children(points: Sequence[Point], head: Point) -> list[Point]:
+    start = points.index(head)
+    return [head, *(point for point in points[start + 1 : start + 30] if head.piece in point.piece.ancestors)]
+
+
+def _idea(points: Sequence[Point], at: int, *, is_named: bool) -> int | None:
+    """Find where the idea was put forward: in the verdict's sentence or paragraph or, if it is not named, just before."""
+    verdict = points[at]
+    if verdict.is_proposal and len(verdict.said) > 60:
+        return at
+    found = None
+    for back in reversed(range(max(0, at - _LONGEST_TRIAL), at)):
+        point = points[back]
+        is_apart = not point.shares_block(verdict)
+        if point.section in {"rejected", "conclusions"} or point.thought.branch != verdict.thought.branch:
+            break
+        if (is_apart and (found is not None or is_named)) or point.thought.position < max(
+            2, verdict.thought.position - 1
+        ):
+            break
+        if point.is_proposal:
+            if found is not None and found - back > 1:
+                break
+            found = back
+    return found
+
+
+def _around(points: Sequence[Point], at: int, cue: re.Match[str]) -> list[Point]:
+    """Gather the idea and the reason for a sure verdict on something that no cue put forward."""
+    verdict = points[at]
+    before: list[Point] = []
+    for point in reversed(points[max(0, at - _LONGEST_TRIAL) : at]):
+        if not point.shares_block(verdict) or point.section in {"rejected", "conclusions"}:
+            break
+        before.insert(0, point)
+    after = [point for point in points[at + 1 : at + 2] if point.shares_block(verdict) and point.section == "facts"]
+    has_reason = wording.GIVES_REASON.search(verdict.said)
+    if _subject(verdict, cue) and verdict.said.isascii():
+        return [verdict] if has_reason else [*before[-1:], verdict] if before else [verdict, *after]
+    if not before and not has_reason and at and points[at - 1].section in {"facts", "plans"}:
+        before = [point for point in points[max(0, at - 3) : at] if point.shares_block(points[at - 1])]
+        before = before if points[at - 1].thought.position > 1 else []
+    return [*before, verdict]
+
+
+def _proposed_earlier(points: Sequence[Point], at: int) -> Iterator[Point]:
+    """Yield the earlier proposals that a verdict names, by their number or in their own words."""
+    verdict = points[at]
+    cue = wording.GIVES_UP.search(verdict.said) or wording.TURNS_DOWN.search(verdict.said)
+    subject = _subject(verdict, cue) if cue else terms(_CLAUSE_BREAK.split(verdict.said.split("(")[0])[0]) - _EMPTY
+    named = {letter or digit for letter, digit in _DESIGNATOR.findall(verdict.said[: cue.end() + 20 if cue else 20])}
+    for point in reversed(points[max(0, at - _LOOKED_BACK) : at]):
+        if point.section == "rejected" or point.thought.position <= 1 or not point.is_proposal:
+            continue
+        if point.label == "options" and (own := _designator(point)) in named:
+            named.remove(own)
+            yield point
+        elif point.label == "options" and point.piece.start == point.piece.block and len(subject) >= 2:
+            own_terms = terms(point.said)
+            if len(subject & own_terms) >= max(2, 0.6 * min(len(subject), len(own_terms))):
+                yield point
+
+
+def _designator(point: Point) -> str:
+    if found := _DESIGNATOR.match(point.said):
+        return found[1] or found[2]
+    start = point.piece.start
+    found = _LIST_MARK.search(point.thought.text[max(0, start - 4) : start]) or _LIST_MARK.match(point.said[:2])
+    return found[1] if found else ""

@@ -1,0 +1,78 @@
+"""Reads thoughts into sorted and weighed points, as far as they still stand."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from thoughtline.context import Context
+from thoughtline.graph.model import GOAL, Session, Thought
+from thoughtline.sessions.standing import Fate, Standing
+from thoughtline.similarity.embedded import EmbeddedText, statement_vectors
+from thoughtline.summary.given_up import mark_given_up
+from thoughtline.summary.outdated import probably_overturned
+from thoughtline.summary.points import Point
+from thoughtline.summary.sorting import sort_thought
+from thoughtline.summary.weights import weigh
+from thoughtline.text.confidence import without_confidence
+from thoughtline.text.outline import outline
+from thoughtline.text.roles import roles
+from thoughtline.vectors import Vectors
+
+_PIECES_PER_THOUGHT = 600
+
+
+def points_of(thought: Thought, vectors: Mapping[int, Vectors] = {}, *, is_answer: bool = False) -> list[Point]:
+    """Sort one thought's points. `vectors` are its statements', by where they start."""
+    every = outline(thought.text)
+    if thought.tool == "recursive":
+        every = tuple(piece for piece in every if without_confidence(piece.text).strip(" .[]")) or every
+    half = _PIECES_PER_THOUGHT // 2
+    read = every if len(every) <= _PIECES_PER_THOUGHT else every[:half] + every[-half:]
+    points = [Point(thought, piece, every, EmbeddedText(piece.text, vectors.get(piece.start))) for piece in read]
+    sort_thought(points, is_answer=is_answer)
+    return points
+
+
+def landmarks(thought: Thought) -> list[Point]:
+    """Find where a thought concludes or gives something up."""
+    points = points_of(thought)
+    mark_given_up(points)
+    return [point for point in points if point.section in {"conclusions", "rejected"}]
+
+
+def read_points(
+    ctx: Context,
+    session: Session,
+    thoughts: Sequence[Thought],
+    standing: Standing,
+    *,
+    answer: Thought | None = None,
+    is_concluded: bool = False,
+    by_meaning: bool = True,
+) -> list[Point]:
+    """Read the goal and these thoughts. `answer` is the one that a refinement ended on with confidence."""
+    vectors = statement_vectors(ctx, session, thoughts) if by_meaning else {}
+    every = points_of(Thought("", GOAL, 0, session.goal)) if session.goal else []
+    for thought in thoughts:
+        every += points_of(thought, vectors.get(thought.position, {}), is_answer=thought is answer)
+    # Verdicts are read before anything is dropped, so that retracting one does not make its idea look adopted.
+    mark_given_up(every)
+    points = list(_standing(every, standing))
+    chances = {point: roles(point.piece.text, point.embedded.vector, ctx.models.vector_key) for point in points}
+    disputed = [point for point in points if standing.has(Fate.DISPUTED, point.thought, point.passage)]
+    for point in [*disputed, *probably_overturned(points, chances)]:
+        if not (standing.is_affirmed(point.passage) or (point in disputed and point.section == "rejected")):
+            point.section, point.is_finding = "maybeOutdated", False
+    weigh(points, chances, is_concluded=is_concluded)
+    return points
+
+
+def _standing(points: Sequence[Point], standing: Standing) -> Iterator[Point]:
+    gone: Collection[tuple[str, int]] = {
+        (point.thought.id, point.piece.start)
+        for point in points
+        if standing.has(Fate.WITHDRAWN, point.thought, point.passage)
+    }
+    for point in points:
+        point.is_pinned = standing.is_pinned(point.passage)
+        if (point.thought.id, point.piece.start) not in gone:
+            point.needs = [piece for piece in point.needs if (point.thought.id, piece.start) not in gone]
+            yield point

@@ -1,0 +1,119 @@
+"""Puts each point in the section that the agent gave it: by a field, else by a heading, else in plain words."""
+
+import re
+from collections.abc import Sequence
+
+from thoughtline.graph.model import CONCLUDING_KINDS, GOAL
+from thoughtline.summary import wording
+from thoughtline.summary.labels import is_bare_label, label_named, row_label
+from thoughtline.summary.points import Label, Point, Section
+from thoughtline.text import cues
+from thoughtline.text.outline import Piece
+
+_SECTIONS: dict[Label | None, Section] = {
+    "cause": "conclusions",
+    "decision": "conclusions",
+    "summary": "conclusions",
+    "rejected": "rejected",
+    "constraint": "constraints",
+    "open": "open",
+    "plan": "plans",
+}
+_KINDS: dict[str, Label] = {"hypothesis": "options", "constraint": "constraint", "question": "open", "plan": "plan"}
+_LOOSE = {None, "summary", "evidence", "plan"}
+"""Labels that a sentence's own wording overrides."""
+_ANCESTORS_SHOWN = 3
+
+
+def sort_thought(points: Sequence[Point], *, is_answer: bool = False) -> None:
+    """Sort the points of one thought. `is_answer` says that the whole of it is the agent's conclusion."""
+    by_piece = {point.piece: point for point in points}
+    kind = points[0].thought.label if points else ""
+    whole: Label | None = "summary" if is_answer or kind in CONCLUDING_KINDS else _KINDS.get(kind)
+    for previous, point in zip([None, *points], points, strict=False):
+        before = previous if previous and previous.shares_block(point) else None
+        above = next((by_piece[piece] for piece in point.piece.ancestors if piece in by_piece), None)
+        points_back = before is not None and cues.POINTS_BACK.match(point.said)
+        if before and points_back and before.label in {"cause", "decision", "summary", "options"}:
+            above = before
+        point.label = _label(point, (above and above.label) or whole, before)
+        point.section = _SECTIONS.get(point.label, "facts")
+        if point.is_prose:
+            point.is_proposal = point.label == "options" or (
+                point.label in _LOOSE and bool(wording.PROPOSES.search(point.said))
+            )
+            point.is_finding = _is_finding(point)
+            point.is_change = point.section == "plans" and not wording.LOOKS_AROUND.search(point.said)
+        point.needs = _lead_ins(point, by_piece)
+        if before and (points_back or (point.label == "cause" and len(point.said) < 30)):
+            point.needs += [before.piece, *before.needs[-2:]]
+
+
+def _label(point: Point, inherited: Label | None, before: Point | None) -> Label | None:
+    piece = point.piece
+    own = row_label(piece) if piece.kind == "row" else label_named(piece.label) if piece.label else None
+    if inherited == "rejected" and own in {"options", "evidence"}:
+        return inherited  # "Option B" or "Evidence" under "Rejected" is still rejected.
+    if inherited in {"options", "rejected"} and own in {"cause", "decision", "open"} and not _stands_out(point):
+        return inherited  # The "Fix:" or "Risk:" of one option is not the session's.
+    if inherited in {"cause", "decision"} and own == "options":
+        return inherited
+    if own or not point.is_prose:
+        return own or inherited
+    if inherited == "options" and point.thought.label != "hypothesis" and _asserts(wording.DECISION, point.said):
+        return "decision"
+    return (_in_words(point, before, inherited) or inherited) if inherited in _LOOSE else inherited
+
+
+def _stands_out(point: Point) -> bool:
+    """Tell whether a label inside a list of options opens a paragraph of its own, and so ends them."""
+    return point.piece.kind != "item" and not (point.piece.parent and point.piece.parent.kind == "item")
+
+
+def _in_words(point: Point, before: Point | None, inherited: Label | None) -> Label | None:
+    said = point.said
+    if said.endswith(("?", "？")):
+        return "open" if inherited == "summary" else None
+    is_opening = point.thought.position in {GOAL, 1}
+    names_problem = not (is_opening or (before and before.is_proposal)) and _asserts(wording.PROBLEM, said)
+    if names_problem or _asserts(wording.CAUSE, said):
+        return "cause"
+    if _asserts(wording.DECISION, said):
+        return "decision"
+    if wording.SUMMARY.search(said):
+        return "summary"
+    if wording.UNKNOWN.search(said):
+        return "open"
+    if inherited != "plan" and wording.RULE.search(said):
+        return "constraint" if inherited != "summary" else None
+    if cues.PLAN.match(said) or wording.INTENDS.search(said):
+        # In a conclusion, "we'll add an index" is the decision; only "let me check" is not.
+        return "plan" if inherited != "summary" or wording.LOOKS_AROUND.search(said) else None
+    return None
+
+
+def _asserts(cue: re.Pattern[str], said: str) -> bool:
+    found = cue.search(said)
+    return found is not None and not wording.NOT_YET.search(said, max(0, found.start() - 60), found.end() + 12)
+
+
+def _is_finding(point: Point) -> bool:
+    if point.is_proposal or point.section not in {"facts", "conclusions"} or point.piece.kind == "heading":
+        return False
+    return any(cue.search(point.said) for cue in (wording.EXPLAINS, wording.RESULT, wording.CHANGED))
+
+
+def _lead_ins(point: Point, by_piece: dict[Piece, Point]) -> list[Piece]:
+    """List what the point stands under, up to the label that put it in its section."""
+    shown = []
+    for piece in point.piece.ancestors[:_ANCESTORS_SHOWN]:
+        label = label_named(piece.label) if piece.label else None
+        # The section's name says as much as a heading like "Rejected".
+        is_implied = is_bare_label(piece) and label in {"rejected", "constraint", "summary", "open", "plan"}
+        if is_implied and (label == "summary" or _SECTIONS[label] == point.section):
+            break
+        if piece in by_piece:
+            shown.append(piece)
+        if label and label != "options":
+            break
+    return shown

@@ -1,0 +1,107 @@
+"""Weighs the points, for when they do not all fit. A classifier helps to choose here, and labels nothing by itself."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from thoughtline.graph.model import Thought
+from thoughtline.summary import wording
+from thoughtline.summary.labels import is_bare_label
+from thoughtline.summary.points import Point, Section
+from thoughtline.text.roles import Role
+from thoughtline.text.words import terms
+
+PINNED = 100.0
+
+_WORTH_KEEPING, _SURE = 0.12, 0.7
+"""The classifier's chances that a sentence is a rule."""
+_FIRST: dict[Section, float] = {
+    "conclusions": 4,
+    "constraints": 3.5,
+    "rejected": 2.6,
+    "open": 1.3,
+    "maybeOutdated": 0.01,
+}
+_FALLS_BY: dict[Section, float] = {
+    "conclusions": 0.2,
+    "constraints": 0.02,
+    "rejected": 0.12,
+    "open": 0.4,
+    "maybeOutdated": 0,
+}
+"""With each further point of a section, so that a long list does not crowd out the other sections."""
+
+
+def weigh(points: Sequence[Point], roles: Mapping[Point, Mapping[Role, float]], *, is_concluded: bool) -> None:
+    last = points[-1].thought.position if points else 0
+    closing = frozenset().union(*(terms(point.said) for point in points if point.thought.position == last))
+    parents = {point.piece.parent for point in points}
+    for point in points:
+        chances = roles[point]
+        point.weight = _interest(point, chances, last, closing, is_concluded=is_concluded)
+        point.may_be_a_rule = point.section == "constraints" or (
+            point.is_prose and chances["constraint"] >= _WORTH_KEEPING
+        )
+        if (
+            point.label is None
+            and point.section == "facts"
+            and chances["constraint"] >= _SURE
+            and not point.is_proposal
+            and wording.MAY_BE_A_RULE.search(point.said)
+        ):
+            point.section, point.is_finding = "constraints", False
+    taken: Counter[Section] = Counter()
+    for point in sorted(points, key=_rank, reverse=True):
+        is_worth_a_line = not is_bare_label(point.piece) and (point.piece.kind != "heading" or len(point.said) > 20)
+        if point.is_pinned:
+            point.weight = PINNED
+        elif not is_worth_a_line and point.piece in parents:
+            point.weight = 0
+        elif point.section in _FIRST:
+            labelled = _FIRST[point.section] / (1 + _FALLS_BY[point.section] * taken[point.section])
+            point.weight = labelled * (1 if point.is_prose else 0.25)
+            taken[point.section] += 1
+
+
+def from_earlier_answers(points: Sequence[Point], latest: Thought | None) -> list[Point]:
+    """Keep, of the answers that a refinement replaced, only the rules and dead ends that were learned on the way."""
+    return [
+        point
+        for point in points
+        if point.thought.tool != "recursive"
+        or point.thought is latest
+        or point.is_pinned
+        or point.section == "rejected"
+        or (point.may_be_a_rule and point.section in {"constraints", "facts"})
+    ]
+
+
+def _rank(point: Point) -> tuple[bool, bool, bool, int, int]:
+    """Order a section's points: those that open a passage before its details, and later thoughts first."""
+    parent = point.piece.parent
+    opens = parent is None or parent.kind == "heading"
+    is_lead_in = point.piece.kind == "heading" and point.label == "summary"
+    is_specific = (
+        point.label != "summary"
+        and point.piece.start == point.piece.block
+        or point.label in {"cause", "decision"}
+        and not point.needs
+    )
+    return point.is_prose and not is_lead_in, opens, is_specific, point.thought.position, -point.piece.start
+
+
+def _interest(
+    point: Point, chances: Mapping[Role, float], last: int, closing: frozenset[str], *, is_concluded: bool
+) -> float:
+    """Guess how much an unlabelled point matters: a cause, a change and a rule most, and the later the more."""
+    steps_back, own = last - point.thought.position, terms(point.said)
+    lateness = 0.5 / (1 + steps_back / 2)
+    if not point.is_prose or len(own) < 2:
+        return 0.1 + lateness / 5
+    if point.section == "plans" and wording.LOOKS_AROUND.search(point.said):
+        return 0.05 + (1 if steps_back == 0 and not is_concluded else 0)
+    weight = 0.3 + lateness + 0.6 * chances["decision"] + 0.3 * min(len(own) / 8, 1)
+    weight += 0.5 * bool(wording.EXPLAINS.search(point.said)) + 0.5 * bool(wording.CHANGED.search(point.said))
+    weight += 0.2 * bool(wording.RESULT.search(point.said)) + 0.4 * (point.label == "plan" and steps_back < 3)
+    weight += 0.4 * min(len(own & closing) / 4, 1) if steps_back else 0.2
+    weight *= 0.5 if point.is_proposal or point.piece.kind == "heading" else 1
+    return max(weight, 0.3 + 3.5 * chances["constraint"] ** 0.7)
