@@ -1,5 +1,6 @@
 """Fits points into a given room, as lines that are verbatim and have every cut marked."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
@@ -13,6 +14,7 @@ SECTIONS: tuple[Section, ...] = get_args(Section)
 
 _SHORTEST_CUT = 30
 _MISSES = 60
+_ITEM_NUMBER = re.compile(r"\b(?:\d{1,3}|[a-z])[.)] $")
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,13 +85,19 @@ def quote(point: Point, pieces: Sequence[Piece]) -> str:
     before, after = every[first - 1] if first else None, next(iter(every[last + 1 :]), None)
     parts = [f"{CUT} "] if before and before.block == pieces[0].block else []
     following = dict(zip(every[first:last], every[first + 1 : last + 1], strict=True))
-    start = pieces[0].start
+    start = _start(text, pieces[0])
     for piece, then in zip(pieces, [*pieces[1:], None], strict=True):
         if then is None or following[piece] is not then:
             parts += [text[start : piece.end], f" {CUT} " if then else ""]
-            start = then.start if then else 0
+            start = _start(text, then) if then else 0
     goes_on = after and (after.block == pieces[-1].block or not set(pieces).isdisjoint(after.ancestors))
     return "".join(parts) + (f" {CUT}" if goes_on else "")
+
+
+def _start(text: str, piece: Piece) -> int:
+    """Take in a list item's number, by which later steps refer to it."""
+    number = _ITEM_NUMBER.search(text, max(0, piece.start - 6), piece.start) if piece.start == piece.block else None
+    return number.start() if number else piece.start
 
 
 def _line(point: Point, pieces: Iterable[Piece], *, is_pinned: bool) -> Line:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from thoughtline.summary import wording
-from thoughtline.summary.labels import is_crossed_out, label_named
+from thoughtline.summary.labels import is_crossed_out, names_several
 from thoughtline.summary.points import Point
 from thoughtline.text.words import terms
 
@@ -16,6 +16,7 @@ _DESIGNATOR = re.compile(
 )
 _LIST_MARK = re.compile(r"([a-e1-9])[.)]\W*$")
 _CLAUSE_BREAK = re.compile(r"[,;:—]|\b(?:so|and|but|because|since)\b")
+_STRUCK = re.compile(r"(?:\[[ x]\] )?~~[^~]+~~")
 _EMPTY = terms(
     "idea theory hypothesis guess approach option attempt plan explanation story design experiment change one version "
     "well fine ok okay hmm wait actually going either really simply reluctantly anyway"
@@ -47,31 +48,31 @@ def _reject(trial: Sequence[Point], verdict: Point) -> None:
 def _trial(points: Sequence[Point], at: int) -> list[Point]:
     """If this point is a verdict against an idea, return the points from the idea to the verdict."""
     point = points[at]
-    may_be = point.is_prose and point.label not in {"cause", "decision", "constraint", "open"} and point.said[-1] != "?"
-    if not may_be:
+    if not point.is_prose or point.label in {"cause", "decision", "constraint", "open"} or point.said.endswith("?"):
         return []
     option = _option_above(points, at)
-    raw = point.thought.text[point.piece.block : point.piece.end]
-    if raw.lstrip("[x] ").startswith("~~") or (option and is_crossed_out(raw)):
-        return _with_children(points, option or point) if raw.count("~~") != 1 else []
+    line = point.thought.text[point.piece.block : point.piece.end]
+    if _STRUCK.match(line) or (
+        option is not None and is_crossed_out(line + point.thought.text[point.piece.end :][:3].split("\n")[0])
+    ):
+        return _with_children(points, points[at if option is None else option])
     sure = _verdict(wording.GIVES_UP, point.said)
     cue = sure or _verdict(wording.TURNS_DOWN, point.said)
     if cue is None:
         return []
-    if option:
-        return [
-            each
-            for each in _with_children(points, option)
-            if each.thought is not point.thought or each.piece.block <= point.piece.block
-        ][: _until(points, option, at)]
-    start = _idea(points, at, is_named=bool(_subject(point, cue)))
-    if start is None:
-        return _around(points, at, cue) if sure else []
-    return list(points[start : at + 1])
+    if option is not None:
+        return list(points[option : at + 1])
+    subject = _subject(point, cue)
+    if (start := _idea(points, at, subject)) is not None:
+        return list(points[start : at + 1])
+    earlier = (
+        each for each in points[max(0, at - _LOOKED_BACK) : at] if each.is_proposal and each.thought.position > 1
+    )
+    return _around(points, at, subject) if sure or any(_names(subject, each) for each in earlier) else []
 
 
-def _until(points: Sequence[Point], option: Point, at: int) -> int:
-    return at - points.index(option, max(0, at - _LOOKED_BACK)) + 1
+def _names(subject: frozenset[str], proposal: Point) -> bool:
+    return bool(subject) and len(subject & terms(proposal.said)) >= min(len(subject), max(2, 0.6 * len(subject)))
 
 
 def _verdict(cues: re.Pattern[str], said: str) -> re.Match[str] | None:
@@ -86,17 +87,19 @@ def _subject(point: Point, cue: re.Match[str]) -> frozenset[str]:
     return terms(f"{before} {after}") - _EMPTY
 
 
-def _option_above(points: Sequence[Point], at: int) -> Point | None:
-    """Find the option that the point is, or stands under: "Option B", or an item in a list of options."""
+def _option_above(points: Sequence[Point], at: int) -> int | None:
+    """Find the option that the point is, or stands under: "Option B", or an entry in a list of options."""
     point = points[at]
-    nearby = {each.piece: each for each in points[max(0, at - 30) : at + 1] if each.thought is point.thought}
-    for piece in (point.piece, *point.piece.ancestors):
-        if (found := nearby.get(piece)) and found.label == "options":
-            is_listed = piece.kind in {"item", "row"} and piece.start == piece.block or piece.kind == "row"
-            if is_listed or (
-                label_named(piece.label) == "options" and not piece.label.lower().rstrip(":* ").endswith("s")
-            ):
-                return found
+    own = [point.piece, *point.piece.ancestors]
+    above = [
+        back for back in range(max(0, at - 30), at + 1) if points[back].piece in own and points[back].label == "options"
+    ]
+    for back in above:
+        piece = points[back].piece
+        is_title = piece.kind == "heading" and (not piece.label or names_several(piece.label))
+        if not is_title and (piece.label or piece.kind != "prose"):
+            # A table's rows are options side by side, so none takes in the rows above it.
+            return back if piece.kind != "row" else at
     return None
 
 
@@ -105,30 +108,28 @@ def _with_children(points: Sequence[Point], head: Point) -> list[Point]:
     return [head, *(point for point in points[start + 1 : start + 30] if head.piece in point.piece.ancestors)]
 
 
-def _idea(points: Sequence[Point], at: int, *, is_named: bool) -> int | None:
-    """Find where the idea was put forward: in the verdict's sentence or paragraph or, if it is not named, just before."""
+def _idea(points: Sequence[Point], at: int, subject: frozenset[str]) -> int | None:
+    """Find where the idea was put forward: in the verdict's paragraph or, if it is not named, just before."""
     verdict = points[at]
     if verdict.is_proposal and len(verdict.said) > 60:
         return at
     found = None
     for back in reversed(range(max(0, at - _LONGEST_TRIAL), at)):
         point = points[back]
-        is_apart = not point.shares_block(verdict)
-        if point.section in {"rejected", "conclusions"} or point.thought.branch != verdict.thought.branch:
-            break
-        if (is_apart and (found is not None or is_named)) or point.thought.position < max(
+        is_near = point.thought.branch == verdict.thought.branch and point.thought.position >= max(
             2, verdict.thought.position - 1
-        ):
+        )
+        if point.section in {"rejected", "conclusions"} or not is_near:
             break
-        if point.is_proposal:
-            if found is not None and found - back > 1:
-                break
+        if not point.shares_block(verdict) and (found is not None or subject):
+            break
+        if point.is_proposal and (found is None or found - back == 1 or _names(subject, point)):
             found = back
     return found
 
 
-def _around(points: Sequence[Point], at: int, cue: re.Match[str]) -> list[Point]:
-    """Gather the idea and the reason for a sure verdict on something that no cue put forward."""
+def _around(points: Sequence[Point], at: int, subject: frozenset[str]) -> list[Point]:
+    """Gather the idea and the reason for a verdict on something that no cue put forward nearby."""
     verdict = points[at]
     before: list[Point] = []
     for point in reversed(points[max(0, at - _LONGEST_TRIAL) : at]):
@@ -137,7 +138,9 @@ def _around(points: Sequence[Point], at: int, cue: re.Match[str]) -> list[Point]
         before.insert(0, point)
     after = [point for point in points[at + 1 : at + 2] if point.shares_block(verdict) and point.section == "facts"]
     has_reason = wording.GIVES_REASON.search(verdict.said)
-    if _subject(verdict, cue) and verdict.said.isascii():
+    if subject and verdict.said.isascii():
+        if before and len(before) <= 3 and subject & terms(before[0].said) and not before[0].is_finding:
+            return [*before, verdict]
         return [verdict] if has_reason else [*before[-1:], verdict] if before else [verdict, *after]
     if not before and not has_reason and at and points[at - 1].section in {"facts", "plans"}:
         before = [point for point in points[max(0, at - 3) : at] if point.shares_block(points[at - 1])]

@@ -60,6 +60,9 @@ _LABELS = {label: re.compile(rf"{_QUALIFIER}(?:{names})") for label, names in _N
 _DECORATION = re.compile(r"^[\W\d_]+|\([^)]*\)|[\W_]+$")
 _SECOND_NAME = re.compile(r"[:：]| [-–—] | ?[/&+,] ?| (?:and|und|et|y) ")
 _VERDICT_COLUMN = re.compile(r"verdict|decision|status|keep|chosen|adopt|viable|use|urteil|entscheidung|结论|決定")
+_ONE_OPTION = re.compile(
+    r"\b(?:option|alternative|approach|idea|hypothesis|theory|candidate|attempt|design|plan|h\d|vermutung)\b|方案.|假设"
+)
 _CROSSED = re.compile(r"[❌✗✘🚫⛔]")
 
 
@@ -95,8 +98,14 @@ def row_label(row: Piece) -> Label | None:
             return "rejected" if compares or word not in {"rejected", "dropped"} and not _CROSSED.search(cell) else None
         if is_verdict and word in {"chosen", "adopted", "adopt", "selected", "winner", "picked"}:
             return "decision"
-    return label_named(columns[0]) if columns else None
+    heading = label_named(columns[0]) if columns else None
+    return heading if heading in {"rejected", "options", "constraint"} else None
 
 
 def is_crossed_out(text: str) -> bool:
     return bool(_CROSSED.search(text))
+
+
+def names_several(label: str) -> bool:
+    """Tell whether a heading stands over several options, unlike "Option B" or "First idea"."""
+    return label_named(label) == "options" and not _ONE_OPTION.search(label.lower())

@@ -1,5 +1,6 @@
 """Guesses which points a later one overturned in passing. It is only a guess, so they are set apart and not dropped."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from heapq import nlargest
 
@@ -8,15 +9,18 @@ from thoughtline.summary.points import Point
 from thoughtline.text import cues
 from thoughtline.text.normal_form import normal_form
 from thoughtline.text.roles import Role
+from thoughtline.text.words import terms
 
 _TAKEN_BACK, _GIVEN_UP = 0.35, 0.45
 """How similar a point must be to the words that take it back, or that give an idea up."""
+_SHARED_TERMS = 3
 _CORRECTIONS_READ, _POINTS_BACK = 40, 600
 
 
 def probably_overturned(points: Sequence[Point], roles: Mapping[Point, Mapping[Role, float]]) -> Iterator[Point]:
     claims = [point for point in points if point.is_prose and point.piece.kind != "heading"]
     yield from _restated(claims)
+    yield from _decided_anew(claims)
     explicit = {
         point for point in claims if wording.TAKES_BACK.search(point.said) or cues.CORRECTION.search(point.said)
     }
@@ -29,13 +33,18 @@ def probably_overturned(points: Sequence[Point], roles: Mapping[Point, Mapping[R
         earlier = (point for point in claims[:at][-_POINTS_BACK:] if point.thought is not later.thought)
         alike = ((point.embedded.similarity(later.embedded), point) for point in earlier)
         for rank, (similarity, point) in enumerate(nlargest(3, alike, key=lambda pair: pair[0])):
-            # An idea is often given up because of a rule or a finding, so only an explicit retraction undoes those.
-            is_idea = point.is_proposal or point.section in {"plans", "conclusions"} or roles[point]["decision"] > 0.5
-            may_go = point.section != "rejected" and (
-                is_idea or (later in explicit and rank == 0 and not later.is_verdict)
-            )
-            if may_go and similarity >= (_TAKEN_BACK if later in explicit else _GIVEN_UP):
+            if similarity >= _needed(point, roles[point], is_explicit=later in explicit, is_nearest=rank == 0):
                 yield point
+
+
+def _needed(point: Point, chances: Mapping[Role, float], *, is_explicit: bool, is_nearest: bool) -> float:
+    """Return how similar a correction must be to overturn the point."""
+    if point.section == "rejected":
+        return math.inf
+    if point.is_proposal or point.section == "plans" or (point.section == "facts" and chances["decision"] > 0.5):
+        return _TAKEN_BACK if is_explicit else _GIVEN_UP
+    # An idea is often given up because of a rule or a finding, so only an explicit retraction undoes those.
+    return _TAKEN_BACK if is_explicit and is_nearest else math.inf
 
 
 def _restated(claims: Sequence[Point]) -> Iterator[Point]:
@@ -51,3 +60,17 @@ def _restated(claims: Sequence[Point]) -> Iterator[Point]:
                 and normal_form(before.piece.text) != claim
             ):
                 yield before
+
+
+def _decided_anew(claims: Sequence[Point]) -> Iterator[Point]:
+    """Yield each decision in passing whose subject is then given up, before something else is decided."""
+    decisions = [at for at, point in enumerate(claims) if point.label == "decision"]
+    for at in decisions[-_CORRECTIONS_READ:-1]:
+        decision = claims[at]
+        between = [point for point in claims[at + 1 : decisions[-1]] if point.thought is not decision.thought]
+        given_up = frozenset().union(*(terms(point.said) for point in between if point.section == "rejected"))
+        if (
+            not (decision.piece.label or decision.piece.parent)
+            and len(terms(decision.said) & given_up) >= _SHARED_TERMS
+        ):
+            yield decision

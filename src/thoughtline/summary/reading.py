@@ -57,10 +57,14 @@ def read_points(
     mark_given_up(every)
     points = list(_standing(every, standing))
     chances = {point: roles(point.piece.text, point.embedded.vector, ctx.models.vector_key) for point in points}
-    disputed = [point for point in points if standing.has(Fate.DISPUTED, point.thought, point.passage)]
+    # The judge is too often wrong to overrule what the agent labelled. Its warning is in the brief, if it was sure.
+    disputed = [
+        point for point in points if not point.label and standing.has(Fate.DISPUTED, point.thought, point.passage)
+    ]
     for point in [*disputed, *probably_overturned(points, chances)]:
-        if not (standing.is_affirmed(point.passage) or (point in disputed and point.section == "rejected")):
-            point.section, point.is_finding = "maybeOutdated", False
+        if point.section != "rejected" or point.is_verdict and point not in disputed:
+            point.section = point.section if standing.is_affirmed(point.passage) else "maybeOutdated"
+            point.is_finding &= point.section != "maybeOutdated"
     weigh(points, chances, is_concluded=is_concluded)
     return points
 

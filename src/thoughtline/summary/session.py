@@ -17,6 +17,7 @@ from thoughtline.text.words import clip
 
 _PROBLEM_CHARS = 200
 _REASON_CHARS = 300
+_CLOSING_STEPS = 3
 _COMPLETED_WEIGHT, _DEAD_END_WEIGHT = 3.0, 3.0
 
 
@@ -141,7 +142,12 @@ def _conclude(points: Sequence[Point], ending: Thought) -> None:
     for point in points:
         if point.is_finding and point.thought is ending and ending.concludes and not is_marked:
             point.section = "conclusions"
-        elif point.section == "plans" and has_lesson and point.is_change:
+        elif (
+            point.section == "plans"
+            and has_lesson
+            and point.is_change
+            and ending.position - point.thought.position <= _CLOSING_STEPS
+        ):
             point.section = "facts"
 
 

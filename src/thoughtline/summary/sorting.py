@@ -94,7 +94,8 @@ def _in_words(point: Point, before: Point | None, inherited: Label | None) -> La
 
 def _asserts(cue: re.Pattern[str], said: str) -> bool:
     found = cue.search(said)
-    return found is not None and not wording.NOT_YET.search(said, max(0, found.start() - 60), found.end() + 12)
+    around = f"{said[: found.start()][-60:]} {said[found.end() :][:12]}" if found else ""
+    return found is not None and not wording.NOT_YET.search(around)
 
 
 def _is_finding(point: Point) -> bool:

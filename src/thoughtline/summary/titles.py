@@ -10,9 +10,11 @@ from thoughtline.text.words import terms
 _READ_CHARS, _PIECES_TRIED = 3_000, 8
 _FEWEST_TERMS = 3
 _LOOKING_AT = re.compile(
-    r"(?:(?:ok(?:ay)?|so|now|first),? )*(?:looking at|based on|from|after reading) (?:the |my |this )?(.{1,120}?)(?:[,:](?: |$)|$)",
+    r"(?:(?:ok(?:ay)?|so|now|first),? )*(?:looking at (?P<what>(?:\([^)]*\)|\"[^\"]*\"|[^(\"]){1,120}?)"
+    r"|based on (?:\([^)]*\)|[^(]){1,120}?)(?:[,:](?: |$)|$)",
     re.IGNORECASE,
 )
+_NAME = re.compile(r'"|(?<!\S)\S*(?:\w[./]\w\w|[a-z][A-Z]|\w_\w+ (?:function|method|class|file))')
 _OPENER = re.compile(
     r"(?:(?:ok(?:ay)?|alright|so|now|first|next),? )*(?:(?:the )?(?:task|problem|goal|issue|bug)(?: statement)?: |"
     r"(?:let me|let's|i need to|i want to|i have to|i should|i'll|i will|i'm going to|i can|i|the user (?:wants|asks|is asking)(?: me)? to)"
@@ -57,10 +59,12 @@ def title_of(text: str) -> str:
 
 
 def without_opener(sentence: str) -> str:
-    looked_at = _LOOKING_AT.match(sentence) if not sentence.lower().startswith("from") else None
+    """Drop "Looking at the code, I can see", but keep the name of a file or function that was looked at."""
+    looked_at = _LOOKING_AT.match(sentence)
     rest = sentence[looked_at.end() :] if looked_at else sentence
     rest = rest[opener.end() :] if (opener := _OPENER.match(rest)) else rest
-    return f"{looked_at[1]} {CUT} {rest}".rstrip(f" {CUT}") if looked_at and _is_specific(looked_at[1]) else rest
+    name = _NAME.search(looked_at["what"] or "") if looked_at else None
+    return f"{name.string[name.start() :]} {CUT} {rest}".rstrip(f" {CUT}") if name else rest
 
 
 def _is_specific(text: str) -> bool:

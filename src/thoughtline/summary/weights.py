@@ -12,21 +12,19 @@ from thoughtline.text.words import terms
 
 PINNED = 100.0
 
-_WORTH_KEEPING, _SURE = 0.12, 0.7
+_WORTH_KEEPING, _SURE = 0.12, 0.8
 """The classifier's chances that a sentence is a rule."""
 _FIRST: dict[Section, float] = {
     "conclusions": 4,
     "constraints": 3.5,
     "rejected": 2.6,
     "open": 1.3,
-    "maybeOutdated": 0.01,
 }
 _FALLS_BY: dict[Section, float] = {
     "conclusions": 0.2,
     "constraints": 0.02,
     "rejected": 0.12,
     "open": 0.4,
-    "maybeOutdated": 0,
 }
 """With each further point of a section, so that a long list does not crowd out the other sections."""
 
@@ -41,14 +39,8 @@ def weigh(points: Sequence[Point], roles: Mapping[Point, Mapping[Role, float]], 
         point.may_be_a_rule = point.section == "constraints" or (
             point.is_prose and chances["constraint"] >= _WORTH_KEEPING
         )
-        if (
-            point.label is None
-            and point.section == "facts"
-            and chances["constraint"] >= _SURE
-            and not point.is_proposal
-            and wording.MAY_BE_A_RULE.search(point.said)
-        ):
-            point.section, point.is_finding = "constraints", False
+        if chances["constraint"] >= _SURE and _reads_as_a_rule(point):
+            point.section = "constraints"
     taken: Counter[Section] = Counter()
     for point in sorted(points, key=_rank, reverse=True):
         is_worth_a_line = not is_bare_label(point.piece) and (point.piece.kind != "heading" or len(point.said) > 20)
@@ -56,6 +48,8 @@ def weigh(points: Sequence[Point], roles: Mapping[Point, Mapping[Role, float]], 
             point.weight = PINNED
         elif not is_worth_a_line and point.piece in parents:
             point.weight = 0
+        elif point.section == "maybeOutdated":
+            point.weight *= 0.2
         elif point.section in _FIRST:
             labelled = _FIRST[point.section] / (1 + _FALLS_BY[point.section] * taken[point.section])
             point.weight = labelled * (1 if point.is_prose else 0.25)
@@ -73,6 +67,12 @@ def from_earlier_answers(points: Sequence[Point], latest: Thought | None) -> lis
         or point.section == "rejected"
         or (point.may_be_a_rule and point.section in {"constraints", "facts"})
     ]
+
+
+def _reads_as_a_rule(point: Point) -> bool:
+    """Tell whether it has a word like "only" or "wants", and says nothing that would be lost under that label."""
+    is_plain = point.section == "facts" and not (point.label or point.needs or point.is_proposal or point.is_finding)
+    return is_plain and ", and " not in point.said and bool(wording.MAY_BE_A_RULE.search(point.said))
 
 
 def _rank(point: Point) -> tuple[bool, bool, bool, int, int]:

@@ -11,14 +11,14 @@ def _cue(*alternatives: str) -> re.Pattern[str]:
 
 
 _OPENING = r"^\W*(?:(?:ok(?:ay)?|so|now|then|and|but|also|well|fine|right|hmm+|actually|wait|instead|no)[,:]? )*"
-_WE = r"\b(?:i|we)(?:'m|'re|'ve|'ll|'d| am| are| have| will| had)?(?: \w+ly| now| just| then| also| going to| have to| need to)*"
+_WE = r"\b(?:i|we)(?:'m|'re|'ve|'ll|'d| am| are| have| will| had)?(?: \w+ly| now| just| then| also| going to| have to)*"
 _IT = r"(?:it|that|this|them|those|these|both)"
 _IDEA = (
     r"(?:idea|theory|hypothesis|guess|hunch|approach|option|attempt|plan|explanation|story|route|design|experiment"
     r"|lead|suspicion|assumption|alternative|prototype|workaround|strategy|direction|avenue|line of \w+)"
 )
 _IS = r"(?:, then,| here| \w+ly| all along)? (?:is|was|turn(?:s|ed) out to be)(?! not\b|n't| (?:still )?un(?:clear|known)| elsewhere| somewhere| fixed| gone| that i\b)"
-_END = r"(?= ?(?:[.,;:!)—]|$| (?:too|as well|again|then|either|because|since|and|for|on the)\b))"
+_END = r"(?= ?(?:[.,;:!)—]|$| (?:too|as well|again|then|either|because|since|for|on the)\b))"
 
 CAUSE = _cue(
     rf"\b(?:root cause|(?:the|its) (?:cause|culprit)|(?:real|actual|underlying|true) (?:cause|problem|issue|reason|bug|culprit))"
@@ -37,6 +37,7 @@ DECISION = _cue(
     rf"{_WE} (?:go(?:ing)? with|went with|decided (?:on|to|that)(?! not| check| look)|settl(?:e|ed|ing) on|cho(?:se|ose|sen)(?! not)"
     r"|recommend(?! against)|conclude|adopt(?:ed|ing)?|opt(?:ed|ing)? for|stick(?:ing)? with)\b",
     r"\bwe(?:'ll| will) (?:use|pick|stay with|switch to)\b|\blet's (?:go|stick) with\b|\bwhat (?:i|we)(?:'ll| will) do is\b",
+    r"\bthe (?:right|best|correct|proper) (?:thing|way|move|approach)(?: to do| here)? is\b|^(?:option )?\S+(?: \S+)? it is[.!]$",
     rf"{_OPENING}(?:going with|settled on|decided (?:on|to)|fix (?:is|=)|fixed (?:it )?by|(?:the )?plan is settled)",
     r"\b(?:die lösung ist|la solution est|la solución es|a solução é|la soluzione è)\b|决定(?:采用|使用)|最[后终]的?(?:做法|方案)是|解决(?:办法|方案)是",
 )
@@ -46,7 +47,7 @@ SUMMARY = _cue(
 )
 NOT_YET = _cue(
     r"\b(?:if|whether|unless|until|once|either|assum\w+|suppos\w+|thought|believed|suspected|maybe|perhaps|possibl[ey]|probably"
-    r"|likely|might|may|could|would|seems?|guess|suspect|bet|not sure|doubt|confirm|verify|check|what(?! it))\b"
+    r"|likely|might|may|could|would|seems?|think|guess|suspect|bet|not sure|doubt|confirm|verify|check|what(?! it))\b"
 )
 """Before a verdict, these make it a guess or a condition."""
 
@@ -64,6 +65,8 @@ GIVES_UP = _cue(
     rf"\b{_IDEA}(?: [a-z1-9]|, then,)? (?:is |was |has been |'s )?(?:\w+ly )?(?:wrong|dead|out|rejected|discarded|abandoned|dropped|refuted|disproved"
     rf"|dies|falls apart|does(?:n't| not) (?:survive|hold|fit|work)|won't work|fail(?:s|ed)){_END}",
     rf"\b(?:option|hypothesis|idea|approach) [a-z1-9] (?:dies|fails|loses|is out)\b|\bh\d (?:is )?(?:discarded|rejected|dead|out|refuted)\b",
+    rf"\b(?:and|so|but)(?: then)? (?:backed {_IT} out|gave {_IT} up|(?:dropped|abandoned|scrapped|discarded|undid|reverted) (?:it|that){_END})",
+    r"\b(?:let me|i'll|i'm going to|time to)(?: step back and)? (?:throw (?:away|out)|scrap|abandon|give up|revert (?:this|that|my|it))\b",
     r"\b(?:wrong|bad) (?:guess|lever|track|turn|idea|lead|theory|hypothesis)\b|\blost that bet\b|\b(?:i|we) can cross (?:\w+ )?off\b",
     r"\b(?:is|are|was|were|'s) (?:innocent|exonerated|off the hook)\b|^(?:so )?(?:that|this) eliminates (?:a|an|the possibility)\b",
     r"\b(?:verworfen|verwerfe|scheide[nt] (?:\w+ )?aus|j'(?:écarte|abandonne)|(?:est|sont) (?:donc )?écartée?s?|descarto|queda descartad[oa])\b",
@@ -71,15 +74,16 @@ GIVES_UP = _cue(
 )
 """Enough by itself."""
 TURNS_DOWN = _cue(
-    rf"(?:{_OPENING}|[,;:] (?:so )?)(?:no|nope|skip(?:ping)?(?: it| that)?|dropped|reverted|reverting|removed(?: again)?|moving on|not (?:that|it))[.!]?$",
-    rf"\b(?:that|it|this)(?:'s not| is not| isn't| wasn't| was not) (?:it|that){_END}|{_OPENING}(?:no, |(?:it's )?not (?:\S+ ){{0,4}}\S+$)",
+    rf"(?:{_OPENING}|[,;:] (?:so )?)(?:no|nope|skip(?:ping)?(?: it| that)?|dropped|reverted|reverting|undone|deleted|removed(?: again)?|moving on|not (?:that|it))[.!]?$",
+    rf"\b(?:that|it|this)(?:'s not| is not| isn't| wasn't| was not) (?:it|that){_END}|{_OPENING}(?:no, |(?:it's )?not (?:\S+ ){{0,6}}\S+$)",
     r"\b(?:is|are|was|were|'s)(?: not|n't) (?:the (?:cause|problem|culprit|issue|answer|way|fix|reason)|to blame|an option|viable|feasible|acceptable|worth)\b",
     r"\bnot (?:viable|feasible|acceptable|good enough|worth (?:it|the|that)|the (?:right|cause|culprit))\b|\b(?:unacceptable|overkill|no point|no good)\b",
     r"\b(?:did|does|wo|would|will|can)(?:n't| not|'t|not) (?:help|work|fly|be used|cut it|pay off)\b|\bcan't use\b|\bso (?:i|we) won't\b",
     r"\b(?:made|makes?|had|has) no (?:\w+ )?(?:difference|effect)\b|\bchanged nothing\b|\bmade (?:it|things) (?:\w+ )?worse\b|^worse than before",
     r"\btoo (?:brittle|fragile|risky|invasive|blunt|hacky|costly|expensive|high a price)\b|\b(?:i|we) don't like\b|\bhas to go\b",
     r"(?:^|\b(?:i|i've|i'm|so|and|me) )(?:revert(?:ed|ing)?|restored|(?:put(?:ting)?|roll(?:ed|ing)?) (?:\S+ ){0,4}back|took (?:\S+ ){1,3}out)\b",
-    rf"\b(?:is|are) (?:cleared|out){_END}",
+    rf"\b(?:is|are) (?:cleared|out){_END}|\bcomes? back out\b|\b(?:has|have|had) nothing to do with\b|\bwas a coincidence\b|\bdoes(?:n't| not) (?:fit|explain)\b",
+    r"\b(?:i|we)(?:'m| am|'re| are) not going to\b|\b(?:i|we) no longer think\b|\b(?:over budget|out of the question|a deal-?breaker|disqualifi(?:es|ed))\b",
 )
 """A verdict only on an idea that was just put forward. Of anything else, it is a finding."""
 DENIED = _cue(
@@ -88,6 +92,8 @@ DENIED = _cue(
 TO_RULE_OUT = _cue(r"\b(?:to|let me|let's|should|must|i'll|will|try|start by) (?:\w+ )?rul(?:e|ing)\b")
 PROPOSES = _cue(
     r"\b(?:maybe|perhaps|might be|could (?:it )?be|may be|what (?:if|about)|how about|tempt(?:ing|ed)|worth a (?:try|shot)|the obvious|usual suspects?)\b",
+    r"\b(?:textbook|standard|usual|classic|easy|cheap|quick|lazy|naive|one-line) (?:answer|advice|recipe|fix|way|route|one|win)\b|\b(?:easiest|simplest|quickest)\b",
+    r"\b(?:looks|looked|smells|smelled) (?:\w+ ){0,2}like\b|\b(?:made me think|comes? to mind|as a stopgap|as an experiment|for a (?:moment|minute|while))\b",
     r"\b(?:i|we)(?:'d| had| have|'ve| was| did| first| briefly| also| initially| been| originally)* (?:suspect(?:ed)?|wonder(?:ed|ing)?|assum(?:ed|ing)"
     r"|consider(?:ed)?|thought|tried|could|liked|began|started|about to|bet|put money|took it for|prototyped|sketched|looked (?:at|into) \w+ing)\b",
     r"\b(?:my|first|one|another|a second|next|initial|obvious|other) (?:\w+ )?(?:guess|hunch|theory|thought|instinct|bet|idea|suspect|suspicion"
@@ -102,8 +108,8 @@ GIVES_REASON = _cue(
 AFTER_ALL = _cue(r"\bafter all\b|\b(?:back to|revisit\w*|reinstat\w+|reconsider\w*)\b")
 TAKES_BACK = _cue(
     r"\b(?:scrap|forget|disregard|withdr[ae]w|retract|supersed|obsolete|out of date|outdated|never mind|on second thought)",
-    r"\b(?:was|were|is) (?:\w+ )?(?:wrong|mistaken|incorrect|a mistake)\b|\bturn(?:s|ed) out\b|\bafter all\b|\bi (?:noted|said|wrote|quoted|gave|had assumed)\b",
-    r"\b(?:my|the|that) (?:earlier|previous|original|first) \w+|\bchang(?:e|ed|ing) (?:of|my) (?:plan|mind)\b|\b(?:take|walk)(?:ing)? (?:\w+ )?back\b",
+    r"\b(?:was|were|is) (?:\w+ )?(?:wrong|mistaken|incorrect|a mistake)\b|\bturn(?:s|ed) out\b|\bafter all\b|\bi (?:noted|said|quoted|had assumed|(?:wrote|gave) (?:down|earlier|above|before))\b",
+    r"\b(?:my (?:earlier|previous|original|first)|(?:the|that) earlier) \w+|\bchang(?:e|ed|ing) (?:of|my) (?:plan|mind)\b|\b(?:take|walk)(?:ing)? (?:\w+ )?back\b",
     r"\b(?:been|was|were|is now) (?:lifted|relaxed|waived|raised|dropped|moved)\b|\b(?:restriction|limit|rule|requirement) is gone\b",
     r"\b(?:no longer|does(?: not|n't)|did(?: not|n't)) (?:appl(?:y|ies)|holds?|stands?|needed|required)\b|\banymore\b",
 )
@@ -116,7 +122,7 @@ RULE = _cue(
     r"\b(?:darf|dürfen) (?:\w+ ){0,4}(?:nicht|kein\w*)\b|\bne (?:doit|doivent) pas\b|\bno (?:se )?(?:debe|puede)n?\b|必须|不得|不允许|禁止|なければなら|てはいけ",
 )
 MAY_BE_A_RULE = _cue(
-    r"\b(?:can't|cannot|won't|ha(?:s|ve) to|needs?|wants?|only|no|never|at (?:most|least)|limit\w*|requir\w+|allow\w*|within|under|until|by"
+    r"\b(?:can't|cannot|won't|(?<!there )ha(?:s|ve) to|needs?|wants?|only|no|never|at (?:most|least)|limit\w*|requir\w+|allow\w*|within|under|until|by"
     r"|stays?|keeps?|kept|promis\w+|policy|contract\w*|frozen|budget|deadline|should)\b"
 )
 """A rule if the classifier thinks so too."""
@@ -132,7 +138,8 @@ INTENDS = _cue(
 LOOKS_AROUND = _cue(
     r"\b(?:let me|let's|i'll|i will|i should|need to|going to|want to|time to)(?: now| also| first| just| \w+ly)* (?:look|check|see|read|think|start|begin"
     r"|examine|inspect|analy[sz]e|understand|verify|confirm|find|search|grep|list|review|explore|investigate|identify|dig|trace|run|rerun|test|try"
-    r"|reproduce|measure|profile|compare|consider|work out|figure|proceed|continue|finish|commit|focus|summari[sz]e|implement (?:th|it))"
+    r"|reproduce|measure|profile|compare|consider|work out|figure|proceed|continue|finish|commit|focus|summari[sz]e|implement (?:th|it))",
+    r"\blet me (?!(?:now |also )?(?:add|change|replace|move|remove|switch|use|set|wrap|rewrite|make|fix|put|drop|raise|lower))",
 )
 EXPLAINS = _cue(
     r"\b(?:because|which (?:is why|means|explains)|that(?:'s| is) why|(?:this|that) (?:means|explains)|in other words|turns? out|found (?:it|that)|due to"
