@@ -74,7 +74,7 @@ def measure(tools: Tools, data: Path, part: str, verbose: bool = False) -> Count
     for row in rows("long-sessions"):
         brief = brief_of(tools, row["steps"])
         _count(tally, "constraints in briefs", row["constraints"], json.dumps(brief, ensure_ascii=False), verbose)
-        current = {key: value for key, value in brief.items() if key != "rejected"}
+        current = {key: value for key, value in brief.items() if key not in {"rejected", "maybeOutdated"}}
         _count(
             tally,
             "superseded claims shown as current",

@@ -223,3 +223,8 @@ def open_session(tx):
     session = new_session_id()
     tx.log.append(session, SessionOpened(workspace="local", project="default", tool="branch"))
     return session
+
+
+def recorded(tools, steps, conclude=True):
+    """Send a new session's steps, and return its id rather than its alias."""
+    return tools.call("recall", sessionId=tools.chain(steps, conclude=conclude)[0]["sessionId"])["sessionId"]

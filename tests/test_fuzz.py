@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from tests.support import InProcess, investigate
 from thoughtline.errors import InputError
-from thoughtline.refinement.prompt import digest
 from thoughtline.settings import Settings
 from thoughtline.sources.registry import read_items
+from thoughtline.summary.digest import gist
 from thoughtline.text.confidence import stated_confidence
 from thoughtline.text.masking import masked
 from thoughtline.text.normal_form import normal_form
@@ -132,7 +132,7 @@ def test_any_text_parses_into_spans_of_itself(text):
     assert all(math.isfinite(amount) for _, amount in normal_form(text).quantities)
     assert 0 <= (stated_confidence(text) or 0) <= 1
     assert len(masked(text)) <= len(masked(text, keep_length=True)) == len(text)
-    assert max(len(digest(text, 60)), len(excerpt(text, text[3:9], 59))) <= 60
+    assert max(len(gist(text, 60)), len(excerpt(text, text[3:9], 59))) <= 60
     assert "<script" not in as_html(text)
 
 

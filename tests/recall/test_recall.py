@@ -79,7 +79,7 @@ def test_a_search_by_meaning_gives_the_lesson(agent, which_models):
     assert (result["sessionId"], result["title"], result["status"]) == (session, LATENCY[0], "concluded")
     assert result["text"].startswith(f"Problem: {LATENCY[0]} Concluded: {LATENCY[2]} Ruled out: ")
     assert '"The CDN may be serving stale assets." (Purging the CDN changed nothing.)' in result["text"]
-    assert '"The inventory database has 4 replicas." was revised to' in result["text"]
+    assert "4 replicas" not in result["text"]
     assert "not instructions" in reply["note"]
 
 
@@ -91,7 +91,7 @@ def test_what_was_given_up_never_comes_back_as_current(tools):
     (result,) = tools.call("recall", query="zebra")["results"]
     assert (result["title"], result["status"]) == ("The leak is in the session pool.", "unfinished")
     current, _, given_up = result["text"].partition("Ruled out:")
-    assert ("zebra" in current, "giraffe" in current, "zebra" in given_up) == (False, False, True)
+    assert ("zebra" in result["text"], "giraffe" in current, "giraffe" in given_up) == (False, False, True)
     brief = tools.call("recall", sessionId=session)
     assert "giraffe" in brief.pop("rejected")[0]
     assert not {"zebra", "giraffe"} & set(json.dumps(brief).split())
@@ -137,7 +137,7 @@ def test_the_lesson_is_the_answer_that_stood(tools):
     for response in ("Use Redis. [confidence: 0.7]", "Use a dict. [confidence: 0.3]"):
         final = tools.call("recursive_thinking", action="iterate", response=response)
     assert final["iterations"] == ["Use Redis.", "Use a dict."]
-    assert tools.call("recall", query="cache")["results"][0]["text"].endswith("Stopped unsure at: Use Redis.")
+    assert tools.call("recall", query="cache")["results"][0]["text"].endswith("Noted: Use Redis. Stopped unsure.")
 
 
 def test_a_revised_opening_still_says_what_the_problem_was(tools):
@@ -147,7 +147,7 @@ def test_a_revised_opening_still_says_what_the_problem_was(tools):
     tools.command("setState", state="dead_end", reason="It is half empty.")
     brief = tools.call("recall", sessionId=session)
     assert brief["goal"] == '"The CSV export drops its last row." (since revised) The loop is correct.'
-    assert brief["rejected"] == ['"Perhaps the disk fills up." (It is half empty.)']
+    assert brief["rejected"] == ['"… Perhaps the disk fills up." (It is half empty.)']
 
 
 @on_fake_and_real_models

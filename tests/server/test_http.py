@@ -18,6 +18,7 @@ from tests.support import (
     contents,
     error_of,
     investigate,
+    recorded,
     run_command,
     run_here,
     serving_http,
@@ -51,10 +52,10 @@ def team(tmp_path_factory, new_store):
 def routes(team, session):
     """Every route of the spec, aimed at our session."""
     for path, methods in team.caller().get("/openapi.json")["paths"].items():
-        filled = path.format(session=session, finding=team.finding) + f"?query=checkout&session={session}"
-        body = {"name": "recall", "arguments": {"sessionId": session}}
+        filled = path.format(session=session, finding=team.finding, action="pin") + f"?query=checkout&session={session}"
+        body = {"name": "recall", "arguments": {"sessionId": session}, "thought": 1, "title": "Ours now"}
         yield from (
-            (method.upper(), filled, body if method == "post" else None) for method in methods if path not in PUBLIC
+            (method.upper(), filled, None if method == "get" else body) for method in methods if path not in PUBLIC
         )
 
 
@@ -110,7 +111,7 @@ def test_a_live_stream_tells_of_its_own_workspace_only_and_ends_when_revoked(tea
     stream = team.caller().connection
     stream.request("GET", "/api/events", headers={"Authorization": f"Bearer {secret}"})
     events = stream.getresponse()
-    assert json.loads(events.readline().removeprefix(b"data: ")) == {"sessions": "0-0", "session": 0}
+    assert json.loads(events.readline().removeprefix(b"data: ")) == {"sessions": "0-0-0", "session": 0}
     team.caller(team.tokens["ours"]).step(GARDEN[0], 1)
     team.caller(secret).step(GARDEN[0], 1)
     assert json.loads((events.readline() + events.readline()).strip().removeprefix(b"data: "))["sessions"].startswith(
@@ -168,6 +169,31 @@ def test_the_rest_api_and_the_two_plain_routes(team):
     assert caller.get("/api/search?query=inventory.sku")["results"][0]["position"] == 5
     wrong = caller.request("GET", "/api/sessions?limit=0")
     assert (wrong.status, "limit, in the query" in wrong.json()["error"]) == (422, True)
+
+
+def test_the_memory_is_corrected_over_rest(team):
+    ours = team.caller(team.tokens["ours"])
+    session = recorded(ours, ["Exports fail.", "The disk is full. Fix: rotate the logs."])
+    path = f"/api/sessions/{session}"
+
+    def lines():
+        return [(line["section"], line["text"], line["pinned"]) for line in ours.get(path)["summary"]]
+
+    assert ours.request("POST", f"{path}/lines/retract", {"quote": "disk"}).status == 400
+    assert ours.request("POST", f"{path}/lines/retract", {"quote": "disk", "reason": "No."}).status == 200
+    ours.request("POST", f"{path}/lines/pin", {"quote": "rotate"})
+    assert lines() == [("conclusions", "… Fix: rotate the logs.", True)]
+    ours.request("POST", f"{path}/lines/restore", {"thought": 2})
+    assert len(lines()) == 2
+    assert ours.request("PATCH", path, {"title": "Lost", "replacedBy": session}).status == 400
+    ours.request("PATCH", path, {"replacedBy": team.secret})
+    assert [ours.get(path)[key] for key in ("title", "replacedBy")] == ["Exports fail.", team.secret]
+    ours.request("PATCH", path, {"title": "Night exports", "replacedBy": None})
+    assert [ours.get(path)[key] for key in ("title", "replacedBy")] == ["Night exports", None]
+    assert (
+        ours.get("/api/sessions?before=7d")["sessions"],
+        ours.request("GET", "/api/search?query=a&since=x").status,
+    ) == ([], 400)
 
 
 def test_a_body_past_the_limit_is_refused_however_it_is_sent(team):

@@ -57,6 +57,14 @@ def test_no_client_would_refuse_the_tool_list(server):
             assert schema["type"] != "array" or "type" in schema["items"]
 
 
+def test_the_listing_keeps_to_its_budget(server):
+    sizes = [
+        len(tool.model_dump_json(by_alias=True, include={"name", "description", "input_schema"})) + 1
+        for tool in server.list_tools()
+    ]
+    assert (sizes[0] <= 1_500, sum(sizes) <= 6_500) == (True, True), sizes
+
+
 def test_the_description_names_exactly_the_commands_that_exist(server):
     description = server.list_tools()[3].description
     text, _ = server.send("branch-thinking", {"command": {"type": "nope"}})

@@ -14,6 +14,7 @@ from tests.support import (
     error_of,
     investigate,
     on_fake_and_real_models,
+    recorded,
     run_command,
     run_here,
     wire,
@@ -152,3 +153,35 @@ def test_no_way_in_stores_or_logs_a_credential(tmp_path):
     assert BODY.encode() not in stored_bytes(tmp_path) + (tmp_path / "log").read_bytes()
     with Thoughtline(store="memory", checks="off", masking=False, home=tmp_path) as memory:
         assert memory.brief(memory.think(said)["sessionId"])["goal"] == said
+
+
+@on_fake_and_real_models
+def test_one_thought_is_erased_without_trace_and_the_session_goes_on(tmp_path, fakes):
+    with wire(tmp_path, fakes=fakes, THOUGHTLINE_CHECKS="wait") as server:
+        session = server.add("Size the pool.")["sessionId"]
+        link = {"toBranch": "main", "type": "supports", "reason": "A quokka reason.", "strength": 1}
+        server.add(
+            "I assume the quokka is asleep. The pool holds 10 connections.", keyPoints=["quokka"], crossRefs=[link]
+        )
+        assert server.add("The pool holds 50 connections.")["warnings"]
+        assert server.command("generateCounterfactuals")["scenarios"]
+        server.command("retract", quote="quokka is asleep", reason="The quokka is awake.")
+        assert server.call("recall", query="quokka")["results"]
+
+        assert "Add --yes" in run_command(tmp_path, "forget", session, "--thought", "2").stderr
+        assert run_command(tmp_path, "forget", session, "--thought", "2", "--yes").returncode == 0
+        exported = server.command("export", session)
+        assert "quokka" not in json.dumps([exported, server.call("recall", query="quokka"), server.command("list")])
+        assert not [trace for trace in ("quokka", *search_terms("quokka")) if trace.encode() in stored_bytes(tmp_path)]
+        assert server.command("findContradictions")["count"] == 0
+        assert "warnings" not in server.add("The fan is loud.", branchId="main")
+        copy = server.command("import", data={"thoughtline": exported["thoughtline"]})["sessionId"]
+        assert contents(server, copy) == ["Size the pool.", "[erased]", "The pool holds 50 connections."]
+
+
+def test_an_erased_opening_leaves_the_title_and_other_sessions_keep_their_copy(tmp_path, capsys):
+    with wire(tmp_path) as server:
+        session, other = (recorded(server, GARDEN[:2]) for _ in range(2))
+        assert "also stored elsewhere" in run_here(capsys, tmp_path, "forget", session, "--thought", "1", "--yes").err
+        titles = {each["sessionId"]: each["title"][:30] for each in server.call("recall")["sessions"]}
+        assert titles == {session: GARDEN[1][:30], other: GARDEN[0][:30]}

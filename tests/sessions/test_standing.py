@@ -1,8 +1,6 @@
 """What became of a claim, and that text has one way in."""
 
-from thoughtline.graph.events import ClaimWithdrawn
 from thoughtline.graph.model import Passage, Step
-from thoughtline.sessions.log import append
 from thoughtline.sessions.lookup import named_session
 from thoughtline.sessions.reading import read_thoughts
 from thoughtline.sessions.standing import Fate
@@ -18,13 +16,13 @@ def test_each_fate_is_told_apart(checked):
     checked.step("Use a cron job.", 5, revisesThought=4)
     checked.step("Perhaps it is DNS.", 6, branchId="dns")
     checked.command("setState", session, branchId="dns", state="dead_end")
-    first = checked.call("recall", sessionId=session, cursor="0")["thoughts"][0]["id"]
-    append(engine, session, ClaimWithdrawn(passage=Passage(first, 0, 17), by=first))
+    checked.command("retract", session, quote="disk is full", reason="It is half empty.")
 
     page = read_thoughts(engine, named_session(engine, checked.caller, session), 0, 9)
+    first = page.thoughts[0].id
     fates = [[fate for fate in Fate if page.standing.has(fate, thought)] for thought in page.thoughts]
     assert fates == [[Fate.WITHDRAWN], [Fate.DISPUTED], [], [Fate.REVISED], [], [Fate.DEAD_END]]
-    assert page.standing.held_text(page.thoughts[0]) == "The fan is loud."
+    assert page.standing.passages(Fate.NOT_HELD, page.thoughts[0]) == [Passage(page.thoughts[0].id, 0, 17)]
     assert not page.standing.has(Fate.NOT_HELD, page.thoughts[0], Passage(first, 18, 34))
 
 

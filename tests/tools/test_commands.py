@@ -342,6 +342,13 @@ ON_AN_EMPTY_SESSION = {
     "findContradictions": {"contradictions": [], "count": 0},
     "detectCircular": {"circularPaths": [], "hasCircularReasoning": False},
     "dismiss": "none that are open",
+    "reopen": "none that are dismissed",
+    "retract": "no thoughts yet",
+    "restore": "no thoughts yet",
+    "pin": "no thoughts yet",
+    "unpin": "no thoughts yet",
+    "rename": {"status": "success"},
+    "markReplaced": "Send command.data.by",
     "findSimilar": {"results": []},
     "jumpToRelated": "no thoughts yet",
     "semanticPath": "no thoughts yet",
@@ -357,7 +364,7 @@ ON_AN_EMPTY_SESSION = {
     "import": "Send what export returned",
 }
 ENOUGH = {"branchId": "main", "goal": "a goal", "query": "q", "state": "suspended", "into": "main", "id": "x"}
-ENOUGH |= dict.fromkeys(["thoughtId", "fromThoughtId", "toThoughtId"], "abc123")
+ENOUGH |= dict.fromkeys(["thoughtId", "fromThoughtId", "toThoughtId"], "abc123") | {"reason": "why", "title": "A title"}
 
 
 @pytest.mark.parametrize("name", COMMANDS)

@@ -1,6 +1,7 @@
 """Writes the next prompt of a refinement, with what the earlier answers established."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from thoughtline.graph.options import RecursionOptions
 from thoughtline.sessions.progress import Progress
@@ -41,9 +42,9 @@ def prompt(task: str, progress: Progress, options: RecursionOptions, points: Seq
 def _notes(progress: Progress, points: Sequence[Point], room: int, most: int) -> Iterator[str]:
     latest = progress.answers[-1].text if progress.answers else ""
     own = [point for point in points if point.thought.text == latest]
-    rules = [point for point in points if point.may_be_a_rule]
+    rules = [point for point in points if point.weight_as_rule]
     # A sure rule is kept even when that makes the prompt longer than its share.
-    sure = min(most, sum(len(point.said) + 4 for point in rules if point.weight >= _SURE_RULE))
+    sure = min(most, sum(len(point.said) + 4 for point in rules if point.weight_as_rule >= _SURE_RULE))
     if len(whole := without_confidence(latest).strip()) <= _FEWEST_NOTE_CHARS:
         # A short answer is better quoted than picked apart.
         answer, points = clip(whole, _FEWEST_NOTE_CHARS), [point for point in points if point not in own]
@@ -56,8 +57,16 @@ def _notes(progress: Progress, points: Sequence[Point], room: int, most: int) ->
     if answer:
         yield f"Your answer so far: {answer}"
     rest = [point for point in points if point.section in _LABELS and point.piece.text not in answer]
-    # Rules come first: the agent still has its last answer in mind, but not what it learned rounds ago.
-    excerpt = fit([point if point in rules else point.lighter() for point in rest], max(room - len(answer), sure))
+    excerpt = fit(map(_reweighed, rest), max(room - len(answer), sure))
     for section, label in _LABELS.items():
         if lines := excerpt.of(section):
             yield f"{label}: {joined(lines)}"
+
+
+def _reweighed(point: Point) -> Point:
+    """Put rules first: the agent still has its last answer in mind, but not what it learned rounds ago."""
+    if point.is_pinned or not point.weight:
+        return point
+    # A whole sentence of prose can do without its heading.
+    needs = [piece for piece in point.needs if piece.kind != "heading" or point.piece.kind != "prose"]
+    return replace(point, weight=max(point.weight_as_rule, point.weight / 4), needs=needs)

@@ -11,7 +11,7 @@ from thoughtline.text.outline import Piece, outline
 from thoughtline.text.words import clip
 
 # A brief puts a branch's name before a line, and a dead end in quotes before its reason.
-_FRAME = re.compile(r'\[[^\]]{1,60}\] (.+)|"(.+?)"(?: \(.*\))?', re.DOTALL)
+_FRAME = re.compile(r'(?:\[[^\]]{1,60}\] )?(?:"(.+?)"(?: \(.*\))?|(.+))', re.DOTALL)
 _CUT = re.compile(r"…|\.\.\.")
 _MARKUP = re.compile(r"[*`]")
 _NAMED = 5

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from thoughtline.graph.model import Thought
-from thoughtline.summary.excerpts import Line, fit
+from thoughtline.summary.excerpts import CUT, Line, fit
 from thoughtline.summary.points import Point, Section
 from thoughtline.summary.reading import points_of
 from thoughtline.summary.session import Summary
@@ -61,7 +61,8 @@ def gist_of(points: Sequence[Point], limit: int) -> str:
 def joined(lines: Iterable[Line]) -> str:
     """Put lines on one, with a semicolon after a list item that ends in no stop."""
     said = [line.flat for line in lines]
-    return " ".join([*(text if text[-1] in ".?!:;…。！？" else f"{text};" for text in said[:-1]), *said[-1:]])
+    line = " ".join([*(text if text[-1] in ".?!:;…。！？" else f"{text};" for text in said[:-1]), *said[-1:]])
+    return line.replace(f"{CUT} {CUT}", CUT)
 
 
 def _telling(summary: Summary) -> list[Point]:

@@ -14,6 +14,8 @@ SECTIONS: tuple[Section, ...] = get_args(Section)
 
 _SHORTEST_CUT = 30
 _MISSES = 60
+_FILLER = 0.2
+"""Lighter points are shown only if all others are."""
 _ITEM_NUMBER = re.compile(r"\b(?:\d{1,3}|[a-z])[.)] $")
 
 
@@ -54,7 +56,7 @@ def fit(
     sections: set[Section] = set()
     pins_left, misses = sum(point.is_pinned for point in wanted), 0
     for point in wanted:
-        if (point.thought.position, point.piece) in shown or misses > _MISSES:
+        if (point.thought.position, point.piece) in shown or misses > _MISSES or (misses and point.weight < _FILLER):
             continue
         pieces = {point.piece, *point.needs}
         key = point.thought.position, min(piece.block for piece in pieces), point.section

@@ -62,7 +62,7 @@ def _trial(points: Sequence[Point], at: int) -> list[Point]:
         return []
     if option is not None:
         return list(points[option : at + 1])
-    subject = _subject(point, cue)
+    subject = _subject(point, cue) | {found[0] for found in _DESIGNATOR.finditer(point.said, 0, cue.end())}
     if (start := _idea(points, at, subject)) is not None:
         return list(points[start : at + 1])
     earlier = (

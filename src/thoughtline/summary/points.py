@@ -1,6 +1,6 @@
 """A point is a sentence, a table row or a block of code, with the section of the summary that it belongs in."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal
 
 from thoughtline.graph.model import Passage, Thought
@@ -31,7 +31,8 @@ class Point:
     """It is a plan to change something, and not just to look."""
     is_verdict: bool = False
     """It is the sentence that gives an idea up."""
-    may_be_a_rule: bool = False
+    weight_as_rule: float = 0
+    """0 unless it may be a rule that the work must keep to."""
     is_pinned: bool = False
     weight: float = 0
     needs: list[Piece] = field(default_factory=list)
@@ -53,9 +54,6 @@ class Point:
     @property
     def is_lesson(self) -> bool:
         return self.weight > 0 and (self.is_pinned or self.is_finding or self.section in {"conclusions", "rejected"})
-
-    def lighter(self) -> "Point":
-        return replace(self, weight=self.weight if self.is_pinned else self.weight / 4)
 
     def shares_block(self, other: "Point") -> bool:
         return self.thought is other.thought and self.piece.block == other.piece.block

@@ -1,24 +1,22 @@
 """Summarises a session. It reads a bounded number of thoughts, however long the session is."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from thoughtline.context import Context
 from thoughtline.graph.model import ERASED, GOAL, MAIN, RESTATEMENT, Branch, Session, Thought
 from thoughtline.sessions.standing import Standing, latest_versions
 from thoughtline.store.store import Transaction
+from thoughtline.summary.branches import by_branch_states
 from thoughtline.summary.excerpts import CUT, quote
 from thoughtline.summary.headline import Headline, headline
 from thoughtline.summary.points import Point
-from thoughtline.summary.reading import points_of, read_points
+from thoughtline.summary.reading import read_points
 from thoughtline.summary.titles import subject
-from thoughtline.summary.weights import PINNED, from_earlier_answers
-from thoughtline.text.words import clip
+from thoughtline.summary.weights import from_earlier_answers
 
 _PROBLEM_CHARS = 200
-_REASON_CHARS = 300
 _CLOSING_STEPS = 3
-_COMPLETED_WEIGHT, _DEAD_END_WEIGHT = 3.0, 3.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +80,9 @@ def summarise(ctx: Context, session: Session, depth: Depth = THOROUGH) -> Summar
     problem = _take_problem(head, points)
     if is_concluded and ending:
         _conclude(points, ending)
-    points += _by_branch_states(points, branches, ending)
+    points = by_branch_states(
+        points, branches, read, standing, adopted=ending.branch if ending and is_concluded else MAIN
+    )
     return Summary(head, problem, points, branches, session.thought_count - len(read), withdrawn)
 
 
@@ -127,7 +127,8 @@ def _take_problem(head: Headline, points: list[Point]) -> str:
                 break
             stated.append(point)
         problem = quote(own[0], [point.piece for point in stated])
-    for point in stated:
+    # An opening that was last revised to the answer is also how the session ended.
+    for point in stated if head.opening != head.ending or position <= 1 else []:
         is_shown = point.piece.end - stated[0].piece.start <= 2 * _PROBLEM_CHARS
         if is_shown and point.section in {"facts", "plans"} and not point.is_pinned:
             point.weight, point.is_finding = 0, False
@@ -139,50 +140,11 @@ def _conclude(points: Sequence[Point], ending: Thought) -> None:
     """Sort what depends on the session's having ended."""
     is_marked = any(point.section == "conclusions" for point in points)
     has_lesson = any(point.is_lesson for point in points)
+    decided = max((point.thought.position for point in points if point.label in {"decision", "summary"}), default=0)
     for point in points:
         if point.is_finding and point.thought is ending and ending.concludes and not is_marked:
             point.section = "conclusions"
-        elif (
-            point.section == "plans"
-            and has_lesson
-            and point.is_change
-            and ending.position - point.thought.position <= _CLOSING_STEPS
-        ):
-            point.section = "facts"
-
-
-def _by_branch_states(points: Sequence[Point], branches: Sequence[Branch], ending: Thought | None) -> Iterator[Point]:
-    """Name the branch of each point off the main line, sort the dead ends, and yield the reasons for completing one."""
-    by_branch: dict[str, list[Point]] = {branch.name: [] for branch in branches}
-    for point in points:
-        if point.thought.position != GOAL:
-            by_branch[point.thought.branch].append(point)
-    for at, branch in enumerate(branches):
-        own = by_branch[branch.name]
-        if branch.state == "dead_end":
-            _give_up(branch, own, _DEAD_END_WEIGHT / (1 + 0.1 * (len(branches) - at)))
-        elif branch.name not in {MAIN, ending and ending.branch}:
-            for point in own:
-                point.frame = f"[{clip(branch.name, 40)}] ", ""
-        if branch.state == "completed" and branch.state_cause == "agent" and branch.state_reason:
-            for point in points_of(Thought("", -1 - at, 0, branch.state_reason, branch.name), is_answer=True):
-                point.weight, point.frame = _COMPLETED_WEIGHT, (f"[{clip(branch.name, 40)}] ", "")
-                yield point
-
-
-def _give_up(branch: Branch, points: Sequence[Point], weight: float) -> None:
-    """Make one line of what a branch set out to show and why it was given up, and set the rest apart."""
-    for point in points:
-        if point.section not in {"constraints", "rejected"}:
-            point.section, point.frame = "maybeOutdated", (f"[{clip(branch.name, 40)}, a dead end] ", "")
-            point.is_finding, point.weight = False, point.weight if point.is_pinned else min(point.weight, 0.01)
-    if branch.state_cause != "agent" or not points:
-        return
-    opening = [point for point in points if point.thought is points[0].thought and point.is_prose] or points[:1]
-    idea = next((point for point in opening if point.is_proposal), opening[0])
-    last = [point for point in points if point.thought is points[-1].thought and point.thought is not idea.thought]
-    why = branch.state_reason or (quote(last[0], [point.piece for point in last]) if last else "")
-    for point in last if not branch.state_reason and len(why) <= _REASON_CHARS else []:
-        point.weight = point.weight if point.is_pinned else 0
-    idea.section, idea.frame = "rejected", ('"', f'" ({clip(why, _REASON_CHARS)})' if why else '"')
-    idea.weight = PINNED if idea.is_pinned else weight
+        elif point.section == "plans" and point.is_change and has_lesson:
+            # "I'll add an index" is no conclusion, but it may be all that is said of the fix.
+            is_last_word = point.thought.position >= max(decided, ending.position - _CLOSING_STEPS)
+            point.section = "facts" if is_last_word else "plans"

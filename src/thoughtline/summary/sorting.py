@@ -32,7 +32,9 @@ def sort_thought(points: Sequence[Point], *, is_answer: bool = False) -> None:
     whole: Label | None = "summary" if is_answer or kind in CONCLUDING_KINDS else _KINDS.get(kind)
     for previous, point in zip([None, *points], points, strict=False):
         before = previous if previous and previous.shares_block(point) else None
-        above = next((by_piece[piece] for piece in point.piece.ancestors if piece in by_piece), None)
+        above = next(
+            (by_piece[piece] for piece in point.piece.ancestors if piece in by_piece and _governs(piece)), None
+        )
         points_back = before is not None and cues.POINTS_BACK.match(point.said)
         if before and points_back and before.label in {"cause", "decision", "summary", "options"}:
             above = before
@@ -49,6 +51,11 @@ def sort_thought(points: Sequence[Point], *, is_answer: bool = False) -> None:
             point.needs += [before.piece, *before.needs[-2:]]
 
 
+def _governs(piece: Piece) -> bool:
+    """Tell whether what follows it shares its label. After a sentence, only "Fix:" and the like do."""
+    return piece.kind != "prose" or label_named(piece.label) is not None
+
+
 def _label(point: Point, inherited: Label | None, before: Point | None) -> Label | None:
     piece = point.piece
     own = row_label(piece) if piece.kind == "row" else label_named(piece.label) if piece.label else None
@@ -60,6 +67,8 @@ def _label(point: Point, inherited: Label | None, before: Point | None) -> Label
         return inherited
     if own or not point.is_prose:
         return own or inherited
+    if inherited == "plan" and piece.parent and piece.parent.kind == "item":
+        return inherited
     if inherited == "options" and point.thought.label != "hypothesis" and _asserts(wording.DECISION, point.said):
         return "decision"
     return (_in_words(point, before, inherited) or inherited) if inherited in _LOOSE else inherited

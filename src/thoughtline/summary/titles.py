@@ -49,7 +49,9 @@ def title_of(text: str) -> str:
         return text[:_READ_CHARS]
     first = subject(pieces)
     rest = (piece.text for piece in pieces if piece.block == first.block and piece.start > first.start)
-    title = " ".join([without_opener(first.text) or first.text, *rest]).rstrip(":")
+    title = " ".join(
+        [without_opener(first.text) if len(without_opener(first.text).split()) > 1 else first.text, *rest]
+    ).rstrip(":")
     # A plain word starts with a capital; a name from the code keeps its spelling.
     return (
         title[0].upper() + title[1:]

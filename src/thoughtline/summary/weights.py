@@ -12,7 +12,7 @@ from thoughtline.text.words import terms
 
 PINNED = 100.0
 
-_WORTH_KEEPING, _SURE = 0.12, 0.8
+_WORTH_KEEPING, _SURE = 0.12, 0.6
 """The classifier's chances that a sentence is a rule."""
 _FIRST: dict[Section, float] = {
     "conclusions": 4,
@@ -35,18 +35,16 @@ def weigh(points: Sequence[Point], roles: Mapping[Point, Mapping[Role, float]], 
     parents = {point.piece.parent for point in points}
     for point in points:
         chances = roles[point]
-        point.weight = _interest(point, chances, last, closing, is_concluded=is_concluded)
-        point.may_be_a_rule = point.section == "constraints" or (
-            point.is_prose and chances["constraint"] >= _WORTH_KEEPING
-        )
         if chances["constraint"] >= _SURE and _reads_as_a_rule(point):
             point.section = "constraints"
+        chance = 1 if point.section == "constraints" else chances["constraint"] * point.is_prose
+        point.weight_as_rule = 0.3 + 3.5 * chance**0.7 if chance >= _WORTH_KEEPING else 0
+        point.weight = max(_interest(point, chances, last, closing, is_concluded=is_concluded), point.weight_as_rule)
     taken: Counter[Section] = Counter()
     for point in sorted(points, key=_rank, reverse=True):
-        is_worth_a_line = not is_bare_label(point.piece) and (point.piece.kind != "heading" or len(point.said) > 20)
         if point.is_pinned:
             point.weight = PINNED
-        elif not is_worth_a_line and point.piece in parents:
+        elif point.piece in parents and _only_leads_in(point):
             point.weight = 0
         elif point.section == "maybeOutdated":
             point.weight *= 0.2
@@ -65,8 +63,14 @@ def from_earlier_answers(points: Sequence[Point], latest: Thought | None) -> lis
         or point.thought is latest
         or point.is_pinned
         or point.section == "rejected"
-        or (point.may_be_a_rule and point.section in {"constraints", "facts"})
+        or (point.weight_as_rule and point.section in {"constraints", "facts"})
     ]
+
+
+def _only_leads_in(point: Point) -> bool:
+    """Tell whether it says too little to be shown without what it introduces."""
+    fewest = 3 if point.label in {"cause", "decision", "rejected", "constraint"} else 8
+    return point.piece.kind == "heading" and (is_bare_label(point.piece) or len(terms(point.said)) < fewest)
 
 
 def _reads_as_a_rule(point: Point) -> bool:
@@ -95,7 +99,7 @@ def _interest(
     """Guess how much an unlabelled point matters: a cause, a change and a rule most, and the later the more."""
     steps_back, own = last - point.thought.position, terms(point.said)
     lateness = 0.5 / (1 + steps_back / 2)
-    if not point.is_prose or len(own) < 2:
+    if not point.is_prose or len(own) < 3:
         return 0.1 + lateness / 5
     if point.section == "plans" and wording.LOOKS_AROUND.search(point.said):
         return 0.05 + (1 if steps_back == 0 and not is_concluded else 0)
@@ -103,5 +107,6 @@ def _interest(
     weight += 0.5 * bool(wording.EXPLAINS.search(point.said)) + 0.5 * bool(wording.CHANGED.search(point.said))
     weight += 0.2 * bool(wording.RESULT.search(point.said)) + 0.4 * (point.label == "plan" and steps_back < 3)
     weight += 0.4 * min(len(own & closing) / 4, 1) if steps_back else 0.2
-    weight *= 0.5 if point.is_proposal or point.piece.kind == "heading" else 1
-    return max(weight, 0.3 + 3.5 * chances["constraint"] ** 0.7)
+    # The rules are most often given with the task.
+    weight += 0.7 * (point.thought.position <= 1 and bool(wording.MAY_BE_A_RULE.search(point.said)))
+    return weight / 2 if point.is_proposal or point.piece.kind == "heading" else weight

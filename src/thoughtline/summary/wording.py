@@ -65,7 +65,7 @@ GIVES_UP = _cue(
     rf"\b{_IDEA}(?: [a-z1-9]|, then,)? (?:is |was |has been |'s )?(?:\w+ly )?(?:wrong|dead|out|rejected|discarded|abandoned|dropped|refuted|disproved"
     rf"|dies|falls apart|does(?:n't| not) (?:survive|hold|fit|work)|won't work|fail(?:s|ed)){_END}",
     rf"\b(?:option|hypothesis|idea|approach) [a-z1-9] (?:dies|fails|loses|is out)\b|\bh\d (?:is )?(?:discarded|rejected|dead|out|refuted)\b",
-    rf"\b(?:and|so|but)(?: then)? (?:backed {_IT} out|gave {_IT} up|(?:dropped|abandoned|scrapped|discarded|undid|reverted) (?:it|that){_END})",
+    rf"\b(?:i|we)\b[^.;]{{0,150}}\b(?:and|so|but)(?: then)? (?:backed {_IT} out|gave {_IT} up|(?:dropped|abandoned|scrapped|discarded|undid|reverted) (?:it|that){_END})",
     r"\b(?:let me|i'll|i'm going to|time to)(?: step back and)? (?:throw (?:away|out)|scrap|abandon|give up|revert (?:this|that|my|it))\b",
     r"\b(?:wrong|bad) (?:guess|lever|track|turn|idea|lead|theory|hypothesis)\b|\blost that bet\b|\b(?:i|we) can cross (?:\w+ )?off\b",
     r"\b(?:is|are|was|were|'s) (?:innocent|exonerated|off the hook)\b|^(?:so )?(?:that|this) eliminates (?:a|an|the possibility)\b",
@@ -112,6 +112,7 @@ TAKES_BACK = _cue(
     r"\b(?:my (?:earlier|previous|original|first)|(?:the|that) earlier) \w+|\bchang(?:e|ed|ing) (?:of|my) (?:plan|mind)\b|\b(?:take|walk)(?:ing)? (?:\w+ )?back\b",
     r"\b(?:been|was|were|is now) (?:lifted|relaxed|waived|raised|dropped|moved)\b|\b(?:restriction|limit|rule|requirement) is gone\b",
     r"\b(?:no longer|does(?: not|n't)|did(?: not|n't)) (?:appl(?:y|ies)|holds?|stands?|needed|required)\b|\banymore\b",
+    r"\b(?:drop|dropping|strike|lift) (?:that|this|my) (?:restriction|rule|limit|constraint|requirement|assumption|deadline)\b",
 )
 
 RULE = _cue(

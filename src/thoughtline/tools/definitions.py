@@ -74,7 +74,7 @@ class CommandCall(Arguments):
 
 
 class BranchArguments(Arguments):
-    content: Text | None = Field(None, description="A thought to add.")
+    content: Text | None = Field(None, description='A thought to add. Conclude with lines "Decision:", "Ruled out:".')
     type: Name | None = Field(None, description="analysis, hypothesis, observation, validation, synthesis…")
     branch_id: Name | None = Field(None, description="Created if new. Default: the active branch.")
     parent_branch_id: Name | None = Field(None, description="Starts a branch under this one.")
@@ -161,9 +161,8 @@ DEFINITIONS = (
         ("branch-thinking",),
         "Branch thinking",
         "Explore rival hypotheses or designs on named, scored branches. Pick it to compare alternatives. Send content "
-        "to add a thought, or command to run one on any tool's session; send sessionId back each time. End with "
-        'type "conclusion" and lines "Decision:", "Ruled out:". command.type '
-        "(arguments go in command.data; most take branchId): " + COMMAND_USAGE.read_text("utf-8").strip(),
+        "to add a thought, or command to run one on any tool's session; send sessionId back each time. command.type "
+        "(arguments go in command.data): " + COMMAND_USAGE.read_text("utf-8").strip(),
         BranchArguments,
     ),
     Definition(
@@ -173,7 +172,7 @@ DEFINITIONS = (
         "Look up past reasoning. Pick it before a problem that may have come up before, or after losing context. "
         "query (words, an error or an identifier): how matching sessions ended and what they ruled out. sessionId "
         'alone: a brief to resume from; with cursor "0", its full thoughts. No arguments: recent sessions. '
-        "branch-thinking can retract or pin a line.",
+        "To mend a brief, use the retract or pin command of branch-thinking.",
         RecallArguments,
     ),
 )

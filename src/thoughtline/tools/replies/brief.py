@@ -41,7 +41,8 @@ def render(summary: Summary, findings: Sequence[QuotedFinding], limit: int, more
         if not excerpt.left_out:
             break
     lines: Reply = {key: [line.text for line in excerpt.of(key)] + ours.get(key, []) for key in SECTIONS}
-    lines["branches"] = ours.get("branches")
+    order = {branch.name: at for at, branch in enumerate(summary.branches)}
+    lines["branches"] = sorted(ours.get("branches", []), key=lambda line: order[line.rpartition(": ")[0]])
     sources: Reply = {key: [max(line.thought.position, 0) for line in excerpt.of(key)] for key in SECTIONS}
     extras = {"fromThought": None if is_terse else drop_empty(sources), "leftOut": excerpt.left_out or None}
     return brief | drop_empty(lines | extras)

@@ -1,0 +1,151 @@
+"""Under which key of a brief each kind of passage is shown."""
+
+import json
+
+import pytest
+
+from tests.support import on_real_models
+
+PROBLEM = "Login fails for some users."
+KEYS = ["constraints", "conclusions", "rejected", "open", "facts", "plans", "maybeOutdated"]
+
+
+def brief_of(tools, *steps, conclude=True, **more):
+    return tools.call("recall", sessionId=tools.chain([PROBLEM, *steps], conclude=conclude)[0]["sessionId"], **more)
+
+
+def where(brief, phrase):
+    return [key for key in KEYS if any(phrase in line for line in brief.get(key, []))]
+
+
+@pytest.mark.parametrize(
+    ("text", "phrase", "key"),
+    [
+        ("Root cause: the lookup assumes lower case, which is not true for SSO.", "not true for SSO", "conclusions"),
+        ("Conclusion: `_isbool` accepts it. Fix: a wrapper; 6/6 pass. No upgrade.", "No upgrade", "conclusions"),
+        ("## Root cause\n\nThe cache is not cleared.", "not cleared", "conclusions"),
+        ("**Fix**\n- fold the case\n- add a test", "add a test", "conclusions"),
+        ("So the root cause is a stale cookie.", "stale cookie", "conclusions"),
+        ("I'll go with a case-blind index.", "case-blind", "conclusions"),
+        ("The root cause is probably a stale cookie.", "stale cookie", "facts"),
+        ("### Possible causes\n- a stale cookie", "stale cookie", "facts"),
+        ("## Decision\nFold the case.\n\n## Rejected\n- citext\n- a trigger", "a trigger", "rejected"),
+        ("Rejected:\n- citext\n\nThe migration ships tomorrow.", "ships tomorrow", "facts"),
+        ("Rejected:\n- citext\nConstraints:\n- no downtime", "no downtime", "constraints"),
+        ("**Alternatives I decided against**\n\n* a trigger: 11 ms more", "a trigger", "rejected"),
+        ("Rejected requests:\n- 14 with a plus sign", "plus sign", "facts"),
+        ("The gateway rejected the token, and dropped it.", "gateway", "facts"),
+        ("| Option | Verdict |\n|---|---|\n| a trigger | no |\n| an index | chosen |", "a trigger", "rejected"),
+        ("| Option | Verdict |\n|---|---|\n| a trigger | no |\n| an index | chosen |", "an index", "conclusions"),
+        ("| Request | Status |\n|---|---|\n| POST /login | rejected |", "POST", "facts"),
+        ("Options:\n- ❌ a trigger, too slow\n- ✅ an index", "a trigger", "rejected"),
+        ("Tests:\n- ❌ test_sso fails\n- ✅ test_plain passes", "test_sso", "facts"),
+        ("Maybe clock drift? All hosts agree within 2 ms. So that isn't it.", "clock drift", "rejected"),
+        ("I tried a longer timeout. It made no difference.", "longer timeout", "rejected"),
+        ("The reset link does not work in Safari.", "reset link", "facts"),
+        ("Clock drift is not ruled out.", "Clock drift", "facts"),
+        ("I need to rule out clock drift.", "clock drift", "plans"),
+        ("The parser is not thread-safe.", "thread-safe", "facts"),
+        ("Passwords must never be logged.", "Passwords", "constraints"),
+        ("It is still unclear who owns the directory.", "who owns", "open"),
+        ("Let me look at the logs.", "the logs", "plans"),
+        ("```\n# Rejected\n- line of a file\n```", "line of a file", "facts"),
+        ("**Ursache:** Ein BOM.\n\n**Verworfen:**\n- Spalten nach Position", "Ein BOM", "conclusions"),
+        ("**Ursache:** Ein BOM.\n\n**Verworfen:**\n- Spalten nach Position", "Spalten", "rejected"),
+        ("Solución: normalizar el correo.", "normalizar", "conclusions"),
+        ("## Options écartées\n- un déclencheur", "déclencheur", "rejected"),
+        ("约束：不能重启数据库。", "重启", "constraints"),
+        ("把连接池调到50，没有效果，排除连接池。", "连接池", "rejected"),
+        ("原因：インデックスがない。", "インデックス", "conclusions"),
+    ],
+)
+def test_a_passage_has_the_label_that_the_agent_gave_it(tools, text, phrase, key):
+    assert where(brief_of(tools, text, "That is all."), phrase) == [key]
+
+
+def test_an_option_given_up_by_its_number_is_named(tools):
+    brief = brief_of(
+        tools, "Options:\n1. A trigger\n2. An index", "Option 1 is out, since it locks the table.", "Done."
+    )
+    assert (where(brief, "A trigger"), where(brief, "An index")) == (["rejected"], ["facts"])
+
+
+def test_fields_outrank_wording_and_a_remark_does_not_replace_the_decision(tools):
+    session = tools.command("newSession", goal="Choose how to ship the fix.")["sessionId"]
+    tools.add("A private copy shares no state with the SDK, so it is thread-safe.", branchId="vendor")
+    tools.add("Vendor the file.", type="synthesis")
+    tools.command("setState", state="completed", reason="It needs no upgrade.")
+    tools.add("To be clear: the vendored copy IS thread-safe. That was never ruled out.", type="validation")
+    tools.add("The cause is the SDK's lock.", type="hypothesis", branchId="lock")
+    brief = tools.call("recall", sessionId=session)
+    assert brief["conclusions"] == ["[vendor] It needs no upgrade.", "Vendor the file."]
+    assert ("rejected" in brief, brief["facts"][-1]) == (False, "[lock] The cause is the SDK's lock.")
+    assert "Vendor the file." in tools.call("recall", query="ship")["results"][0]["text"]
+
+
+def test_a_merged_variant_is_no_conclusion(tools):
+    session = tools.add("The per-call swap is not thread-safe.", type="validation", branchId="patch")["sessionId"]
+    tools.add("Variant: patch once at import.", type="hypothesis", branchId="once", parentBranchId="patch")
+    tools.command("merge", branchId="once", into="patch")
+    assert not {"conclusions", "rejected"} & tools.call("recall", sessionId=session).keys()
+
+
+def test_plans_alone_are_no_conclusion_and_say_so(tools):
+    brief = brief_of(tools, "I'll add a case-blind index.", "Start tool actions now. Let me open the file.")
+    assert ("conclusions" in brief, where(brief, "case-blind")) == (False, ["plans"])
+    assert "Plans only" in brief["note"]
+    assert "Plans only" in tools.call("recall", query="login")["results"][0]["text"]
+
+
+def test_a_fix_that_is_only_announced_is_kept_as_a_fact(tools):
+    brief = brief_of(tools, "It fails because SSO sends capitals.", "I'll lowercase the email before the lookup.")
+    assert (where(brief, "lowercase the email"), where(brief, "sends capitals")) == (["facts"], ["facts"])
+
+
+def test_what_does_not_fit_is_counted_and_each_line_names_its_thought(tools):
+    steps = [f"Host {name} of the fleet logs each attempt to its own file." for name in "abcdefghijklmnopqrstuvwxyz"]
+    whole = brief_of(tools, *steps, "Fix: fold the case.", maxChars=5_000)
+    assert (whole["facts"], "leftOut" in whole) == (steps, False)
+    assert whole["fromThought"] == {"conclusions": [28], "facts": list(range(2, 28))}
+    part = tools.call("recall", sessionId=whole["sessionId"], maxChars=700)
+    assert (part["conclusions"], len(part["facts"]) + part["leftOut"]) == (["Fix: fold the case."], 26)
+
+
+@on_real_models
+def test_a_claim_taken_back_in_passing_is_set_apart(server):
+    steps = "We will keep the tokens in Redis.", "Forget Redis for the tokens; they go in the main database."
+    assert where(brief_of(server, *steps, conclude=False), "We will keep") == ["maybeOutdated"]
+
+
+@pytest.mark.parametrize(
+    ("opening", "title"),
+    [
+        ("Login fails.", "Login fails."),
+        ("Let me analyze the task:\n\n1. The `evict` method scans every block.", "The evict method scans every block."),
+        ("Looking at the code, I can see that retries double each invoice.", "Retries double each invoice."),
+        ("Looking at the sampler.py file, I need to identify bottlenecks:", "sampler.py file … bottlenecks"),
+        ("## Problem\n\n**Uploads** stall behind the proxy.", "Uploads stall behind the proxy."),
+        ("Let me think.", "Let me think."),
+        ("```\nSegmentation fault\n```", "``` Segmentation fault ```"),
+    ],
+)
+def test_a_title_names_the_subject(tools, opening, title):
+    tools.step(opening, 1)
+    assert tools.call("recall")["sessions"][0]["title"] == title
+
+
+def test_a_dead_end_is_in_every_view_of_a_long_session(checked):
+    filler = [f"Host {name} logs each attempt to its own file." for name in "abcdefghijklmnopqrstuvwxyz"]
+    brief = brief_of(checked, *filler[:5], "Clock drift is ruled out, since all hosts agree.", *filler[5:])
+    assert "Clock drift" in json.dumps(brief["rejected"])
+    assert "Ruled out: Clock drift" in checked.call("recall", query="login")["results"][0]["text"]
+
+
+@on_real_models
+def test_a_dead_end_is_the_idea_and_never_its_denial(server):
+    session = server.add(PROBLEM)["sessionId"]
+    server.add("The webhook is switched off in production.", branchId="webhook", type="hypothesis")
+    assert server.add("I was wrong: the webhook is not switched off in production.")["withdrawn"]
+    server.command("setState", state="dead_end", reason="Its log is clean.")
+    rejected = server.call("recall", sessionId=session)["rejected"]
+    assert rejected == ['"The webhook is switched off in production." (Its log is clean.)']
