@@ -17,9 +17,12 @@ _IDEAS = (
 )
 _GIVEN_UP = r"(?:rejected|ruled[ -]out|discarded|abandoned|dismissed|refuted|eliminated|set aside|decided against)"
 _NAMES: dict[Label, str] = {
-    "rejected": rf"(?:\w+ and |things |what (?:i|we|was) |why |(?:i|we) )?{_GIVEN_UP}(?: {_IDEAS}| fix(?:es)?| causes?| so far)?"
-    rf"|(?:other )?{_IDEAS} (?:considered and |tried and |i |we |that were )?(?:{_GIVEN_UP}|dropped|not (?:taken|chosen|pursued))"
-    rf"|(?:considered|tried),? (?:and|but) (?:dropped|reverted|failed|not \w+)|dropped(?: {_IDEAS})?|failed {_IDEAS}|dead[ -]ends?"
+    "rejected": rf"(?:\w+ and |things |what (?:i|we|was) |why |(?:i|we) )?{_GIVEN_UP}"
+    rf"(?: {_IDEAS}| fix(?:es)?| causes?| so far)?"
+    rf"|(?:other )?{_IDEAS} (?:considered and |tried and |i |we |that were )?"
+    rf"(?:{_GIVEN_UP}|dropped|not (?:taken|chosen|pursued))"
+    rf"|(?:considered|tried),? (?:and|but) (?:dropped|reverted|failed|not \w+)|dropped(?: {_IDEAS})?|failed {_IDEAS}"
+    rf"|dead[ -]ends?"
     r"|not (?:doing|pursu(?:ed|ing)|chosen|taken|adopted|the cause|going with)|won't do|red herrings?"
     r"|(?:what|things that) did(?:n't| not) (?:work|help)|did(?:n't| not) (?:work|help)"
     r"|verworfene?(?: \w+)?|ausgeschlossen|abgelehnt|sackgassen?|(?:\w+ )?(?:rejeté|écarté|abandonné)e?s?"
@@ -31,35 +34,47 @@ _NAMES: dict[Label, str] = {
     r"|causa(?: ra[ií]z| principal[e]?)?|diagnóstico|oorzaak|przyczyna|(?:корневая |основная )?причина"
     r"|(?:根本)?原因|根因|(?:근본 )?원인",
     "decision": r"fix(?:es|ed)?(?: applied| made)?|solution|resolution|remed(?:y|iation)|workaround|decisions?|decided"
-    r"|recommendations?|answer|verdict|choice|chosen|winner|adopted|change|changes(?: made| applied)|what (?:i|we) (?:do|did|changed)"
+    r"|recommendations?|answer|verdict|choice|chosen|winner|adopted|change|changes(?: made| applied)"
+    r"|what (?:i|we) (?:do|did|changed)"
     r"|(?:chosen|selected|final|recommended) (?:approach|option|design)"
     r"|lösung|behebung|entscheidung|empfehlung|correctif|décision|recommandation|solución|decisión|arreglo|corrección"
     r"|solução|decisão|correção|soluzione|decisione|correzione|oplossing|besluit|beslissing|rozwiązanie|decyzja"
-    r"|решение|исправление|(?:最终|解决|修复)(?:方案|办法|方法)?|决定|决策|解決策|対策|対応|修正|決定|해결(?:책| 방법)?|결정|수정",
-    "summary": r"conclusions?|summary(?: of [\w ]{1,30})?|outcome|takeaways?|tl;?dr|bottom line|in short|in summary|final"
+    r"|решение|исправление|(?:最终|解决|修复)(?:方案|办法|方法)?|决定|决策|解決策|対策|対応|修正|決定"
+    r"|해결(?:책| 방법)?|결정|수정",
+    "summary": r"conclusions?|summary(?: of [\w ]{1,30})?|outcome|takeaways?|tl;?dr|bottom line|in short|in summary"
+    r"|final"
     r"|wrap[ -]up|recap|done|fazit|ergebnis|zusammenfassung|schlussfolgerung|résumé|bilan|conclusión|resumen|conclusão"
     r"|resumo|conclusion[ei]|riepilogo|conclusie|samenvatting|wniosek|wnioski|podsumowanie|вывод(?:ы)?|итог(?:и)?"
     r"|结论|結論|总结|まとめ|결론|요약",
     "constraint": r"constraints?|requirements?|non-negotiables?|must[ -]haves?|(?:ground )?rules?|restrictions?|limits"
-    r"|vorgaben?|randbedingung(?:en)?|anforderung(?:en)?|einschränkung(?:en)?|contraintes?|exigences?|restricci(?:ón|ones)"
-    r"|requisit(?:os?|i)|restriç(?:ão|ões)|vincol[oi]|randvoorwaarden?|eisen|ograniczeni[ae]|wymagani[ae]|ограничени[ея]"
+    r"|vorgaben?|randbedingung(?:en)?|anforderung(?:en)?|einschränkung(?:en)?|contraintes?|exigences?"
+    r"|restricci(?:ón|ones)"
+    r"|requisit(?:os?|i)|restriç(?:ão|ões)|vincol[oi]|randvoorwaarden?|eisen|ograniczeni[ae]|wymagani[ae]"
+    r"|ограничени[ея]"
     r"|требовани[ея]|(?:约束|限制|制約)(?:条件)?|要求|前提|要件|제약(?: 조건| 사항)?|요구 ?사항",
-    "open": r"open(?: (?:questions?|issues?|points?|items?))?|unresolved|unknowns?|unverified|risks?|caveats?|to[ -]?dos?"
-    r"|follow[ -]?ups?|remaining(?: \w+)?|outstanding|left to do|offene?(?: \w+)?|questions? ouvertes?|à faire|pendientes?"
-    r"|preguntas abiertas|pendências?|questioni aperte|open vragen|otwarte(?: \w+)?|открытые вопросы|待办|待定|未解决|遗留问题"
+    "open": r"open(?: (?:questions?|issues?|points?|items?))?|unresolved|unknowns?|unverified|risks?|caveats?"
+    r"|to[ -]?dos?"
+    r"|follow[ -]?ups?|remaining(?: \w+)?|outstanding|left to do|offene?(?: \w+)?|questions? ouvertes?|à faire"
+    r"|pendientes?"
+    r"|preguntas abiertas|pendências?|questioni aperte|open vragen|otwarte(?: \w+)?|открытые вопросы|待办|待定|未解决"
+    r"|遗留问题"
     r"|未解決|残課題|미해결",
-    "plan": r"(?:action |implementation )?plan(?: of \w+)?|next(?: steps?)?|nächste schritte|prochaines étapes|próximos pas+os"
+    "plan": r"(?:action |implementation )?plan(?: of \w+)?|next(?: steps?)?|nächste schritte|prochaines étapes"
+    r"|próximos pas+os"
     r"|prossimi passi|план|计划|下一步|計画|계획",
-    "options": rf"(?:(?:possible|candidate|potential|first|second|third|another|remaining) )?{_IDEAS}(?: [a-z1-9]| #\d)?"
+    "options": rf"(?:(?:possible|candidate|potential|first|second|third|another|remaining) )?{_IDEAS}"
+    rf"(?: [a-z1-9]| #\d)?"
     r"(?: considered| on the table)?|h\d|plan [a-d]|(?:possible|potential|candidate|likely) \w+|suspects|possibilities"
-    r"|optionen|hypothesen?|vermutung|hypothèses?|opciones|hipótesis|opções|hipóteses?|ipotesi|гипотез[аы]|假设|方案[一二三a-d1-9]|仮説|가설",
-    "evidence": r"evidence|findings?|observations?|symptoms?|verification|validation|test(?:s|ing)|notes?|side note|context"
+    r"|optionen|hypothesen?|vermutung|hypothèses?|opciones|hipótesis|opções|hipóteses?|ipotesi|гипотез[аы]|假设"
+    r"|方案[一二三a-d1-9]|仮説|가설",
+    "evidence": r"evidence|findings?|observations?|symptoms?|verification|validation|test(?:s|ing)|notes?|side note"
+    r"|context"
     r"|background|impact|measurements?",
 }
 _LABELS = {label: re.compile(rf"{_QUALIFIER}(?:{names})") for label, names in _NAMES.items()}
 _DECORATION = re.compile(r"^[\W\d_]+|\([^)]*\)|[\W_]+$")
 _SECOND_NAME = re.compile(r"[:：]| [-–—] | ?[/&+,] ?| (?:and|und|et|y) ")
-_VERDICT_COLUMN = re.compile(r"verdict|decision|status|keep|chosen|adopt|viable|use|urteil|entscheidung|结论|決定")
+_VERDICT_COLUMN = re.compile(r"verdict|decision|keep|chosen|adopt|viable|urteil|entscheidung|结论|決定")
 _ONE_OPTION = re.compile(
     r"\b(?:option|alternative|approach|idea|hypothesis|theory|candidate|attempt|design|plan|h\d|vermutung)\b|方案.|假设"
 )
@@ -85,21 +100,30 @@ def is_bare_label(piece: Piece) -> bool:
 
 def row_label(row: Piece) -> Label | None:
     """Tell what a table's row is called by its first cell, by a verdict in another, or by its first column."""
-    columns, cells = row.parent.cells if row.parent else [], row.cells
-    if (own := label_named(cells[0])) not in {None, "options"}:
+    columns, cells = row.parent.cells if row.parent else [""], row.cells
+    own, heading = label_named(cells[0]), label_named(columns[0])
+    if own not in {None, "options"}:
         return own
     for column, cell in zip(columns[1:], cells[1:], strict=False):
-        is_verdict, word = _VERDICT_COLUMN.search(column.lower()), cell.lower().strip(".!")
-        if label_named(cell) == "rejected" or (
-            is_verdict and (_CROSSED.search(cell) or word in {"no", "out", "drop", "reject"})
-        ):
-            # "Rejected" in a table of requests and their statuses is a result.
-            compares = label_named(columns[0]) == "options" or (is_verdict and "status" not in column.lower())
-            return "rejected" if compares or word not in {"rejected", "dropped"} and not _CROSSED.search(cell) else None
-        if is_verdict and word in {"chosen", "adopted", "adopt", "selected", "winner", "picked"}:
-            return "decision"
-    heading = label_named(columns[0]) if columns else None
+        if verdict := _verdict(column.lower(), cell.lower().strip(".!"), lists_options=heading == "options"):
+            return verdict
     return heading if heading in {"rejected", "options", "constraint"} else None
+
+
+def _verdict(column: str, cell: str, *, lists_options: bool) -> Label | None:
+    gives_verdicts = bool(_VERDICT_COLUMN.search(column)) or (
+        lists_options and column in {"status", "result", "outcome"}
+    )
+    # In a table of requests and their statuses, "rejected" is a result.
+    if label_named(cell) == "rejected" and (gives_verdicts or lists_options or cell not in {"rejected", "dropped"}):
+        return "rejected"
+    if gives_verdicts and (is_crossed_out(cell) or cell in {"no", "out", "drop", "reject"}):
+        return "rejected"
+    return (
+        "decision"
+        if gives_verdicts and cell in {"chosen", "adopted", "adopt", "selected", "winner", "picked"}
+        else None
+    )
 
 
 def is_crossed_out(text: str) -> bool:

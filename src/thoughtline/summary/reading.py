@@ -62,9 +62,9 @@ def read_points(
         point for point in points if not point.label and standing.has(Fate.DISPUTED, point.thought, point.passage)
     ]
     for point in [*disputed, *probably_overturned(points, chances)]:
-        if point.section != "rejected" or point.is_verdict and point not in disputed:
-            point.section = point.section if standing.is_affirmed(point.passage) else "maybeOutdated"
-            point.is_finding &= point.section != "maybeOutdated"
+        stays_rejected = point.section == "rejected" and (point in disputed or not point.is_verdict)
+        if not (stays_rejected or standing.is_affirmed(point.passage)):
+            point.section, point.is_finding = "maybeOutdated", False
     weigh(points, chances, is_concluded=is_concluded)
     return points
 

@@ -17,8 +17,10 @@ _LOOKING_AT = re.compile(
 _NAME = re.compile(r'"|(?<!\S)\S*(?:\w[./]\w\w|[a-z][A-Z]|\w_\w+ (?:function|method|class|file))')
 _OPENER = re.compile(
     r"(?:(?:ok(?:ay)?|alright|so|now|first|next),? )*(?:(?:the )?(?:task|problem|goal|issue|bug)(?: statement)?: |"
-    r"(?:let me|let's|i need to|i want to|i have to|i should|i'll|i will|i'm going to|i can|i|the user (?:wants|asks|is asking)(?: me)? to)"
-    r"(?: (?:first|now|start by|carefully))* (?:see|notice|found|understand|analy[sz](?:e|ing)|look(?:ing)? (?:at|into)|think (?:about|through)"
+    r"(?:let me|let's|i need to|i want to|i have to|i should|i'll|i will|i'm going to|i can|i"
+    r"|the user (?:wants|asks|is asking)(?: me)? to)"
+    r"(?: (?:first|now|start by|carefully))* (?:see|notice|found|understand|analy[sz](?:e|ing)"
+    r"|look(?:ing)? (?:at|into)|think (?:about|through)"
     r"|identify|examine|work (?:out|through)|figure out|investigate|review|break down)(?: that| the| this)?:? "
     r"|(?:let me|let's|i need to|the user (?:wants|asks|is asking)(?: me)? to):? )",
     re.IGNORECASE,
@@ -26,8 +28,8 @@ _OPENER = re.compile(
 _IDENTIFIER = re.compile(r"\w[_./]\w\w|[a-z][A-Z]|\w\(\)")
 _GENERIC = terms(
     "code file task problem statement issue description example diff change key several target current provided look "
-    "understand analyze analysis identify opportunity pattern structure need following see show requirement result test "
-    "script step think carefully start base main two three make made insight area find first"
+    "understand analyze analysis identify opportunity pattern structure need following see show requirement result "
+    "test script step think carefully start base main two three make made insight area find first"
 )
 
 

@@ -84,12 +84,8 @@ def _rank(point: Point) -> tuple[bool, bool, bool, int, int]:
     parent = point.piece.parent
     opens = parent is None or parent.kind == "heading"
     is_lead_in = point.piece.kind == "heading" and point.label == "summary"
-    is_specific = (
-        point.label != "summary"
-        and point.piece.start == point.piece.block
-        or point.label in {"cause", "decision"}
-        and not point.needs
-    )
+    starts_a_line = point.label != "summary" and point.piece.start == point.piece.block
+    is_specific = starts_a_line or (point.label in {"cause", "decision"} and not point.needs)
     return point.is_prose and not is_lead_in, opens, is_specific, point.thought.position, -point.piece.start
 
 

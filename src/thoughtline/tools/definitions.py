@@ -15,7 +15,7 @@ from thoughtline.tools.arguments import AnyCase, Arguments, IsNumber, Name, Shar
 COMMAND_USAGE = Path(__file__).with_name("commands") / "usage.txt"
 """Written from the command registry by scripts/reference.py, so that the handshake need not import the commands."""
 
-_CLOSING = 'For later recall, end with short lines: "Cause:", "Fix:" or "Decision:", "Ruled out:" with why.'
+_CLOSING = 'For recall, end with short lines: "Cause:", "Fix:" or "Decision:", "Ruled out:" with why.'
 _SESSION_ID = "From the last reply. Omit for a new problem."
 
 
@@ -144,7 +144,7 @@ DEFINITIONS = (
         "Scored thinking",
         "Think one numbered step per call, with revisions and branches, and get each step scored from 0 to 1 for "
         "depth, quality and impact. Pick it when you want feedback on how specific and well reasoned your steps are. "
-        "Send sessionId back each time. Act on any `warnings` in the reply. " + _CLOSING,
+        "Send sessionId back each time. Act on any `warnings`. " + _CLOSING,
         StepArguments,
     ),
     Definition(
@@ -172,7 +172,7 @@ DEFINITIONS = (
         "Look up past reasoning. Pick it before a problem that may have come up before, or after losing context. "
         "query (words, an error or an identifier): how matching sessions ended and what they ruled out. sessionId "
         'alone: a brief to resume from; with cursor "0", its full thoughts. No arguments: recent sessions. '
-        "To mend a brief, use the retract or pin command of branch-thinking.",
+        "branch-thinking can retract or pin a line.",
         RecallArguments,
     ),
 )
