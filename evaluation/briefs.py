@@ -13,7 +13,8 @@ PARTS = {"tune": "briefs.jsonl", "set-aside": "briefs-set-aside.jsonl"}
 
 
 def record(tools: Tools, rows: list[dict]) -> list[str]:
-    return [tools.chain(row["steps"], conclude=True)[0]["sessionId"] for row in rows]
+    aliases = [tools.chain(row["steps"], conclude=True)[0]["sessionId"] for row in rows]
+    return [tools.call("recall", sessionId=alias)["sessionId"] for alias in aliases]
 
 
 def _has(brief: dict, phrase: str, *keys: str) -> bool:
@@ -63,10 +64,15 @@ def measure_notes(tools: Tools, rows: list[dict], ids: list[str]) -> None:
             for note in tools.call("recursive_thinking", action="start", task=problem).get("recalled", [])
         ]
 
-    unrelated = sum(bool(recalled(row["unrelated"])) for row in rows)
+    others = {
+        "unrelated": [row["unrelated"] for row in datasets.read_lines(datasets.CASES / "recall-set-aside.jsonl")],
+        "same-field": [row["neighbour"] for row in rows],
+    }
     reworded = sum(session in recalled(row["reworded"]) for row, session in zip(rows, ids, strict=True))
     print(f"reworded problems that bring up their session: {reworded} of {len(rows)} ({reworded / len(rows):.0%})")
-    print(f"unrelated problems that bring up anything: {unrelated} of {len(rows)} ({unrelated / len(rows):.0%})")
+    for kind, problems in others.items():
+        count = sum(bool(recalled(problem)) for problem in problems)
+        print(f"{kind} problems that bring up anything: {count} of {len(problems)} ({count / len(problems):.0%})")
 
 
 def print_real_notes(tools: Tools, data: Path) -> None:

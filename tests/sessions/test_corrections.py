@@ -87,6 +87,26 @@ def test_a_pinned_line_is_in_every_brief_however_long_the_session(tools):
     assert "facts" not in brief(tools, session, maxChars=250)
 
 
+def test_a_pin_keeps_its_lead_in_and_outlasts_a_revision(tools):
+    warning = "Never do the following on production, as it wiped the orders table last March:\n- run the migrate script"
+    session = recorded(tools, ["Plan it.", warning], conclude=False)
+    tools.command("pin", session, quote="run the migrate")
+    assert brief(tools, session, maxChars=230)["facts"] == [
+        "Never do the following on production, as… run the migrate script"
+    ]
+    tools.step("The script is safe now.", 3, sessionId=session, revisesThought=2)
+    assert brief(tools, session)["maybeOutdated"] == [warning]
+
+
+def test_a_line_wrongly_filed_as_rejected_is_restored_as_a_fact(tools):
+    session = recorded(tools, ["Exports fail.", "The bank's answer is rejected.\n\nRejected: the token of the bank."])
+    for command in ("retract", "restore"):
+        tools.command(command, session, quote="token of the bank", reason="No.")
+    assert brief(tools, session)["rejected"] == ["Rejected: the token of the bank."]
+    tools.command("restore", session, quote="token of the bank")
+    assert ("rejected" in brief(tools, session), len(brief(tools, session)["facts"])) == (False, 2)
+
+
 def test_correcting_an_old_session_does_not_send_the_next_thought_there(tools):
     old = recorded(tools, STEPS)
     current = tools.add(GARDEN[0])["sessionId"]
@@ -112,6 +132,7 @@ def test_notes_follow_a_renamed_session_to_the_one_that_replaces_it(checked):
     (note,) = InProcess(checked.toolbox, project=checked.caller.project).step(LATENCY[0], 1)["recalled"]
     assert (note["sessionId"], note["title"]) == (new, "The basket lock")
     assert "itself replaced by it" in error_of(checked.command, "markReplaced", new, by=old)
+    assert len(checked.send("recall", {"sessionId": old, "maxChars": 200})[0]) <= 200
     checked.command("markReplaced", old, undo=True)
     assert "replacedBy" not in brief(checked, old)
 

@@ -45,6 +45,22 @@ def where(brief, phrase):
         ("The reset link does not work in Safari.", "reset link", "facts"),
         ("Clock drift is not ruled out.", "Clock drift", "facts"),
         ("I need to rule out clock drift.", "clock drift", "plans"),
+        ("I suspect the cache key. Confirmed: it omits the tenant, so invalidation does not work.", "omits", "facts"),
+        ("Is it the deploy? It lowered the timeout. I reverted it and the errors stopped.", "lowered", "facts"),
+        ("Why is it slow? The working set doesn't fit in memory.", "working set", "facts"),
+        ("Maybe the pool is full. The report job holds all 50. Retrying doesn't help.", "report job", "facts"),
+        ("We give up after three retries, so the client sees a 502.", "three retries", "facts"),
+        ("The first attempt fails, and the retry succeeds.", "first attempt", "facts"),
+        ("Accepted: 9,800\nRejected: 200", "200", "facts"),
+        ("日志显示客户端在30秒后放弃连接。", "客户端", "facts"),
+        ("Ruled out: DNS. The real cause is the certificate. I renewed it.", "certificate", "conclusions"),
+        ("Ruled out: DNS. The real cause is the certificate. I renewed it.", "renewed", "facts"),
+        ("Ruled out: DNS (2 ms). Cause: the certificate. Fix: renew it.", "DNS", "rejected"),
+        ("## Rejected\n\n### Bigger pool\nSolution: raise it to 200. The database cannot cope.", "to 200", "rejected"),
+        ("### Option A: Redis\nA new service.\n\n**Verdict:** rejected, it costs too much.", "new service", "rejected"),
+        ("### Option A: Redis\nFix: put sessions in Redis.", "put sessions", "facts"),
+        ("### Option A\nRedis.\n\n**Decision:** sticky sessions.", "sticky", "conclusions"),
+        ("Things that did not work:\n```\nmake a\n```\n```\nmake b\n```", "make b", "rejected"),
         ("The parser is not thread-safe.", "thread-safe", "facts"),
         ("Passwords must never be logged.", "Passwords", "constraints"),
         ("It is still unclear who owns the directory.", "who owns", "open"),
@@ -61,6 +77,34 @@ def where(brief, phrase):
 )
 def test_a_passage_has_the_label_that_the_agent_gave_it(tools, text, phrase, key):
     assert where(brief_of(tools, text, "That is all."), phrase) == [key]
+
+
+@pytest.mark.parametrize(
+    ("steps", "phrase", "key"),
+    [
+        (
+            ["Decision: use Postgres.", "Actually Postgres isn't offered there.", "Decision: use MySQL."],
+            "use Postgres",
+            "maybeOutdated",
+        ),
+        (["Uploads must stay under 10 MB.", "Uploads must stay under 25 MB."], "10 MB", "maybeOutdated"),
+        (["Worker 1 uses 200 MB.", "Worker 2 uses 900 MB."], "Worker 1", "facts"),
+        (
+            ["We must not restart the database.", "It turned out simpler than I thought: no restart of the database."],
+            "must not",
+            "constraints",
+        ),
+    ],
+)
+def test_only_what_a_later_step_overturns_is_set_apart(tools, steps, phrase, key):
+    assert where(brief_of(tools, *steps), phrase) == [key]
+
+
+def test_a_very_long_thought_is_read_to_its_middle_and_its_nesting_is_bounded(tools):
+    items = [f"- item {name} is fine" for name in range(700)]
+    items[350] = "- Cause: the walrus key"
+    brief = brief_of(tools, "\n".join(items), "".join(f"key_{number}:\n" for number in range(1_100)))
+    assert (where(brief, "walrus"), len(tools.call("recall", query="login")["results"])) == (["conclusions"], 1)
 
 
 def test_an_option_given_up_by_its_number_is_named(tools):

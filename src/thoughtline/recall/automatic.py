@@ -12,11 +12,11 @@ from thoughtline.summary.session import QUICK, Summary, summarise
 from thoughtline.text.words import terms
 from thoughtline.vectors import Vectors
 
-THRESHOLDS = {"english": 0.48, "multilingual": 0.5}
+THRESHOLDS = {"english": 0.47, "multilingual": 0.5}
 
 _CERTAIN = 0.42
 """This far above the threshold, a session is recalled however many others are like it."""
-_STANDS_OUT_BY = 0.12
+_STANDS_OUT_BY = 0.09
 _BY_WORDS_ALONE = 0.9
 _MOST = 2
 _NEARLY_AS_GOOD = 0.92

@@ -14,6 +14,7 @@ from thoughtline.reindex import rebuild_terms_for
 from thoughtline.sessions.log import mask
 from thoughtline.sessions.lookup import ids_beginning
 from thoughtline.sessions.standing import Fate, Standing
+from thoughtline.summary.excerpts import CUT
 from thoughtline.summary.session import QUICK, Summary, summarise
 from thoughtline.text.search_terms import excerpt
 
@@ -69,8 +70,11 @@ def _result(ctx: Context, session: str, hit: Hit | None, query: str) -> SearchRe
         summary = summarise(ctx, tx.graph.session(session), QUICK)
         if hit is None:
             return SearchResult(summary, 1, None, None, "")
-        thought, fate = next(iter(tx.graph.thoughts_at(session, [hit.document.position])), None), None
-        if thought:
-            standing = Standing(ctx, session, [thought])
-            fate = next((fate for fate in (Fate.NOT_HELD, Fate.DEAD_END) if standing.has(fate, thought)), None)
-    return SearchResult(summary, hit.score, thought, fate, excerpt(hit.document.text, query, _PASSAGE_CHARS))
+        thought = next(iter(tx.graph.thoughts_at(session, [hit.document.position])), None)
+    text, fate = hit.document.text, None
+    if thought:
+        standing = Standing(ctx, session, [thought])
+        fate = next((fate for fate in (Fate.REVISED, Fate.DEAD_END) if standing.has(fate, thought)), None)
+        text = standing.held_text(thought, CUT) if text == thought.text else text
+    passage = excerpt(text, query, _PASSAGE_CHARS) if text.strip(f"{CUT} \n") else ""
+    return SearchResult(summary, hit.score, thought, fate, passage)

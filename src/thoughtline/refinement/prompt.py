@@ -17,7 +17,12 @@ _NOTE_CHARS_PER_ANSWER, _FEWEST_NOTE_CHARS, _LABEL_CHARS = 320, 160, 60
 _SURE_RULE = 2.7
 """The weight from which a point is probably a rule."""
 _SHORTEST_GIST = 70
-_LABELS: dict[Section, str] = {"constraints": "Constraints", "rejected": "Ruled out", "open": "Open", "facts": "Noted"}
+_LABELS: dict[Section, str] = {
+    "constraints": "Constraints",
+    "rejected": "Ruled out",
+    "open": "Open",
+    "facts": "Said earlier",
+}
 _ASKS = {
     "approach": "Give your approach and its main risks.",
     "weaknesses": "Find the weakest points of that answer, and give a version that mends them.",
@@ -69,4 +74,4 @@ def _reweighed(point: Point) -> Point:
         return point
     # A whole sentence of prose can do without its heading.
     needs = [piece for piece in point.needs if piece.kind != "heading" or point.piece.kind != "prose"]
-    return replace(point, weight=max(point.weight_as_rule, point.weight / 4), needs=needs)
+    return replace(point, weight=max(point.weight_as_rule, point.weight / 4), needs=needs, frame=("", ""))

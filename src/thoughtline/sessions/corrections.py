@@ -67,7 +67,7 @@ def _unmarked(passages: Sequence[Passage], mark: Mark, standing: Standing, thoug
     if mark in {"pinned", "unpinned"}:
         return [passage for passage in passages if standing.is_pinned(passage) == (mark == "unpinned")]
     if mark == "restored":
-        return [passage for passage in passages if not standing.is_affirmed(passage)]
+        return [passage for passage in passages if not standing.is_restored(passage)]
     return [passage for passage in passages if not standing.has(Fate.WITHDRAWN, thought, passage)]
 
 

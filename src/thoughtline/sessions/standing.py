@@ -63,12 +63,23 @@ class Standing:
         disputed = self._disputed if Fate.DISPUTED in fate else []
         return withdrawn + [claim for claim in disputed if claim.thought == thought.id and not self.is_affirmed(claim)]
 
+    def held_text(self, thought: Thought, gap: str = "") -> str:
+        """Return the thought's text with `gap` in place of its withdrawn and disputed claims."""
+        kept, at = [], 0
+        for passage in sorted(self.passages(Fate.NOT_HELD, thought), key=lambda passage: passage.start):
+            kept.append(thought.text[at : max(at, passage.start)])
+            at = max(at, passage.end)
+        return gap.join([*kept, thought.text[at:]]).strip()
+
     def withdrawals(self, thought: Thought) -> list[Amendment]:
         """List what was withdrawn or retracted from the thought, and not restored since."""
         return [latest for latest in self._amendments.get(thought.id, ()) if latest.mark in _REMOVING]
 
     def is_pinned(self, passage: Passage) -> bool:
         return self._is_marked(passage, {"pinned"})
+
+    def is_restored(self, passage: Passage) -> bool:
+        return self._is_marked(passage, {"restored"})
 
     def is_affirmed(self, passage: Passage) -> bool:
         """Tell whether someone restored or pinned the passage, which outranks whatever we infer of it."""
@@ -90,10 +101,12 @@ class Standing:
             if new.by and by[new.by].text != ERASED and not corrects(by[new.by]):
                 continue
             earlier = in_force[new.passage.thought]
-            earlier[:] = [
-                old for old in earlier if not (old.mark in _UNDOES[new.mark] and old.passage.overlaps(new.passage))
-            ]
-            earlier.append(new)
+            undone = [old for old in earlier if old.mark in _UNDOES[new.mark] and old.passage.overlaps(new.passage)]
+            for old in undone:
+                earlier.remove(old)
+            # Undoing a retraction only puts things back as they were.
+            if not (new.mark == "restored" and any(old.mark == "retracted" for old in undone)):
+                earlier.append(new)
         return in_force
 
     @cached_property

@@ -31,11 +31,17 @@ def digest(summary: Summary, limit: int, *, with_problem: bool = True) -> str:
         "Plans only, no result." if summary.is_plans_alone else "",
         "" if head.status == "concluded" else f"{head.status.capitalize()}.",
     ]
-    points = _telling(summary)
+    points = [
+        point for point in _telling(summary) if not (with_problem and point.piece.text in summary.problem[: limit // 3])
+    ]
     problem = f"Problem: {clip(summary.problem, limit // 3 if points else limit - 50)}" if with_problem else ""
     room = limit - sum(len(part) + 1 for part in (problem, *remarks) if part)
     excerpt = fit(points, room, lambda line: len(line.flat) + 2, lambda section: len(_LABELS[section]) + 2)
-    parts = [f"{label}: {joined(lines)}" for section, label in _LABELS.items() if (lines := excerpt.of(section))]
+    parts = [
+        f"{label}: {joined(lines).removeprefix(f'{label}: ')}"
+        for section, label in _LABELS.items()
+        if (lines := excerpt.of(section))
+    ]
     return clip(" ".join(filter(None, [problem, *parts, *remarks])), limit)
 
 
@@ -73,6 +79,10 @@ def _telling(summary: Summary) -> list[Point]:
     ]
     if not has_conclusion and not unlabelled:
         unlabelled = _of_the_ending(summary)
+    if any(point.is_done for point in unlabelled) and sum(point.is_change for point in unlabelled) > _UNLABELLED_SHOWN:
+        unlabelled = [point for point in unlabelled if point.is_finding]
+    if {"cause", "decision"} <= {point.label for point in marked}:
+        unlabelled = []
     best = sorted(unlabelled, key=lambda point: -point.weight)[:_UNLABELLED_SHOWN]
     return list(dict.fromkeys([*marked, *best]))
 

@@ -12,7 +12,8 @@ from thoughtline.text.outline import Piece
 CUT = "…"
 SECTIONS: tuple[Section, ...] = get_args(Section)
 
-_SHORTEST_CUT = 30
+_NEVER_EMPTY = {"conclusions", "rejected"}
+_SHORTEST_CUT = 40
 _MISSES = 60
 _FILLER = 0.2
 """Lighter points are shown only if all others are."""
@@ -49,14 +50,20 @@ def fit(
     cost: Callable[[Line], int] = lambda line: len(line.flat) + 1,
     heading_cost: Callable[[Section], int] = lambda _: 0,
 ) -> Excerpt:
-    """Take the weightiest points that fit. Only a pinned point or the very first is ever cut in mid-sentence."""
+    """Take the weightiest points that fit. Only a pinned one, or a main section's first, is cut in mid-sentence."""
     wanted = sorted((point for point in points if point.weight > 0), key=lambda point: -point.weight)
     lines: dict[tuple[int, int, Section], Line] = {}
-    shown: set[tuple[int, Piece]] = set()
+    shown: dict[tuple[int, Piece], Section] = {}
     sections: set[Section] = set()
     pins_left, misses = sum(point.is_pinned for point in wanted), 0
     for point in wanted:
-        if (point.thought.position, point.piece) in shown or misses > _MISSES or (misses and point.weight < _FILLER):
+        is_shown = shown.get((point.thought.position, point.piece))
+        # What was quoted only as another point's context still gets the label that the agent gave it.
+        if is_shown and (
+            is_shown == point.section or point.section not in _NEVER_EMPTY or point.piece.kind == "heading"
+        ):
+            continue
+        if misses > _MISSES or (misses and point.weight < _FILLER):
             continue
         pieces = {point.piece, *point.needs}
         key = point.thought.position, min(piece.block for piece in pieces), point.section
@@ -67,14 +74,15 @@ def fit(
         free = room + (cost(old) if old else 0) - (0 if point.section in sections else heading_cost(point.section))
         share = free // max(pins_left, 1)
         pins_left -= point.is_pinned
-        if cost(line) > share and not old and (point.is_pinned or not lines):
+        opens = not lines or (point.section in _NEVER_EMPTY and point.section not in sections)
+        if cost(line) > share and not old and (point.is_pinned or opens):
             line = _shortened(point, line, share, cost)
         if cost(line) > free:
             misses += 1
             continue
         lines[key], room = line, free - cost(line)
         sections.add(point.section)
-        shown.update((point.thought.position, piece) for piece in line.pieces)
+        shown |= {(point.thought.position, piece): point.section for piece in line.pieces}
     ordered = sorted(lines, key=lambda key: (SECTIONS.index(key[2]), key))
     left_out = sum((point.thought.position, point.piece) not in shown for point in wanted)
     return Excerpt([lines[key] for key in ordered], left_out)
@@ -109,9 +117,12 @@ def _line(point: Point, pieces: Iterable[Piece], *, is_pinned: bool) -> Line:
 
 
 def _shortened(point: Point, line: Line, room: int, cost: Callable[[Line], int]) -> Line:
-    """Drop the point's context, and then its end."""
-    line = _line(point, [point.piece], is_pinned=line.is_pinned) if point.section != "rejected" else line
-    text = line.text
+    """Cut what comes before the point to its first words, and then the point's own end."""
+    first, text = line.pieces[0], line.text
+    if first is not point.piece and first.end - first.start > _SHORTEST_CUT and point.section != "rejected":
+        opening = point.thought.text[first.start : first.start + _SHORTEST_CUT].rstrip()
+        text = f"{point.frame[0]}{opening}{CUT} {quote(point, [point.piece]).removeprefix(f'{CUT} ')}"
+        line = replace(line, text=text, pieces=(point.piece,))
     while (excess := cost(line) - room) > 0 and len(text) > _SHORTEST_CUT:
         text = text[: max(len(text) - excess, len(text) // 2, _SHORTEST_CUT + 1) - 1].rstrip(f" {CUT}")
         line = replace(line, text=text + CUT)

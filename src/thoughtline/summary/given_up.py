@@ -6,11 +6,16 @@ from collections.abc import Iterator, Sequence
 from thoughtline.summary import wording
 from thoughtline.summary.labels import is_crossed_out, names_several
 from thoughtline.summary.points import Point
+from thoughtline.text.roles import roles
 from thoughtline.text.words import terms
 
 _LONGEST_TRIAL = 7
 """The most sentences from an idea to the verdict on it."""
 _LOOKED_BACK = 150
+_SURELY = 0.9
+_MARK_CHARS = 4
+_REFUSAL = re.compile(r"\bi(?:'m| won't| can't| don't| will not)\b")
+_FIRST_PERSON = re.compile(r"\b(?:i|me)\b")
 _DESIGNATOR = re.compile(
     r"\b(?:(?:option|hypothesis|idea|approach|design|attempt|plan|theory) #?\(?([a-e1-9])|h([1-9]))\b(?!')"
 )
@@ -19,6 +24,7 @@ _CLAUSE_BREAK = re.compile(r"[,;:—]|\b(?:so|and|but|because|since)\b")
 _STRUCK = re.compile(r"(?:\[[ x]\] )?~~[^~]+~~")
 _EMPTY = terms(
     "idea theory hypothesis guess approach option attempt plan explanation story design experiment change one version "
+    "whatsoever all either much thing default original "
     "well fine ok okay hmm wait actually going either really simply reluctantly anyway"
 )
 
@@ -51,24 +57,45 @@ def _trial(points: Sequence[Point], at: int) -> list[Point]:
     if not point.is_prose or point.label in {"cause", "decision", "constraint", "open"} or point.said.endswith("?"):
         return []
     option = _option_above(points, at)
-    line = point.thought.text[point.piece.block : point.piece.end]
-    if _STRUCK.match(line) or (
-        option is not None and is_crossed_out(line + point.thought.text[point.piece.end :][:3].split("\n")[0])
-    ):
+    line = point.thought.text[point.piece.block : point.piece.end + _MARK_CHARS].partition("\n")[0]
+    if _STRUCK.match(line) or (option is not None and is_crossed_out(line)):
         return _with_children(points, points[at if option is None else option])
     sure = _verdict(wording.GIVES_UP, point.said)
     cue = sure or _verdict(wording.TURNS_DOWN, point.said)
     if cue is None:
-        return []
-    if option is not None:
-        return list(points[option : at + 1])
+        return _turned_down_otherwise(points, at)
     subject = _subject(point, cue) | {found[0] for found in _DESIGNATOR.finditer(point.said, 0, cue.end())}
-    if (start := _idea(points, at, subject)) is not None:
-        return list(points[start : at + 1])
+    start = _idea(points, at, subject) if option is None else option
+    if start is not None:
+        trial = list(points[start : at + 1])
+        # "Retrying doesn't help" is no verdict on "maybe the pool is full".
+        is_about_it = not subject or start == at or _FIRST_PERSON.search(cue[0]) or _shares_a_term(subject, trial[:-1])
+        if not _is_borne_out(trial) and (sure or is_about_it):
+            return trial
     earlier = (
         each for each in points[max(0, at - _LOOKED_BACK) : at] if each.is_proposal and each.thought.position > 1
     )
     return _around(points, at, subject) if sure or any(_names(subject, each) for each in earlier) else []
+
+
+def _turned_down_otherwise(points: Sequence[Point], at: int) -> list[Point]:
+    """Let the classifier recognise other words for a verdict, but only at the end of a paragraph that tries an idea."""
+    point, following = points[at], points[at + 1 : at + 2]
+    if point.is_proposal or point.section == "conclusions" or any(map(point.shares_block, following)):
+        return []
+    start = _idea(points, at, frozenset([""]))
+    trial = [] if start is None else list(points[start : at + 1])
+    is_about_it = _REFUSAL.search(point.said) or _shares_a_term(terms(point.said), trial[:1])
+    is_verdict = trial and is_about_it and wording.AGAINST.search(point.said) and not _is_borne_out(trial)
+    return trial if is_verdict and roles(point.piece.text)["rejection"] >= _SURELY else []
+
+
+def _shares_a_term(subject: frozenset[str], trial: Sequence[Point]) -> bool:
+    return any(subject & terms(point.said) for point in trial[:2])
+
+
+def _is_borne_out(trial: Sequence[Point]) -> bool:
+    return any(wording.BEARS_OUT.search(point.said) for point in trial)
 
 
 def _names(subject: frozenset[str], proposal: Point) -> bool:
@@ -84,7 +111,7 @@ def _verdict(cues: re.Pattern[str], said: str) -> re.Match[str] | None:
 def _subject(point: Point, cue: re.Match[str]) -> frozenset[str]:
     """Return the terms by which a verdict names its idea. "Dropping that" has none."""
     before, after = _CLAUSE_BREAK.split(point.said[: cue.start()])[-1], _CLAUSE_BREAK.split(point.said[cue.end() :])[0]
-    return terms(f"{before} {after}") - _EMPTY
+    return terms(after if cue[0][0] in ",;:" else f"{before} {after}") - _EMPTY
 
 
 def _option_above(points: Sequence[Point], at: int) -> int | None:
@@ -125,6 +152,13 @@ def _idea(points: Sequence[Point], at: int, subject: frozenset[str]) -> int | No
             break
         if point.is_proposal and (found is None or found - back == 1 or _names(subject, point)):
             found = back
+    if (
+        found
+        and points[found - 1].shares_block(points[found])
+        and points[found - 1].piece.start == points[found].piece.block
+    ):
+        # The idea is often named in the sentence before "I was sure that this would do".
+        found -= _shares_a_term(terms(verdict.said), [points[found - 1]]) and "this" in points[found].said.split()
     return found
 
 

@@ -7,7 +7,7 @@ from thoughtline.context import Context
 from thoughtline.graph.model import CONCLUDING_KINDS, ERASED, Scope, Session, Thought
 from thoughtline.sessions.lookup import latest_sessions, successors
 from thoughtline.sessions.progress import replay
-from thoughtline.sessions.standing import Fate, Standing, last_standing
+from thoughtline.sessions.standing import Standing, last_standing
 from thoughtline.summary.titles import title_of
 from thoughtline.text.sentences import sentences
 from thoughtline.text.words import clip, overlap, terms
@@ -66,12 +66,10 @@ def _opening(ctx: Context, session: Session) -> tuple[Thought | None, str, str]:
         for revision in tx.graph.recent_revisions(session.id, _REVISIONS_READ) if first.superseded else []:
             if revision.revises in versions and revision.text != ERASED:
                 versions.add((opening := revision).id)
-    held = opening.text
-    for gone in Standing(ctx, session.id, [opening]).passages(Fate.NOT_HELD, opening):
-        held = held[: gone.start] + " " * (gone.end - gone.start) + held[gone.end :]
-    if not held.strip() or opening.superseded:
+    held = Standing(ctx, session.id, [opening]).held_text(opening)
+    if not held or opening.superseded:
         return opening, "", f'(no longer held) "{clip(title_of(opening.text), 120)}"'
-    title = title_of(held.strip())
+    title = title_of(held)
     said = [sentence.text for sentence in sentences(first.text[:1_000])] if first is not opening else []
     # "X is broken. The cause is Y." is often revised to just "The cause is not Y", which no longer says what is broken.
     lost = len(said) > 1 and overlap(terms(said[0]), terms(title)) < _SAME_SUBJECT

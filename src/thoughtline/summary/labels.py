@@ -13,7 +13,8 @@ _QUALIFIER = (
     r"|applied|implemented|also|still|known|executive|technical|functional|non-functional|business),? )*"
 )
 _IDEAS = (
-    r"(?:options?|alternatives?|approach(?:es)?|ideas?|hypothes[ie]s|theor(?:y|ies)|candidates?|attempts?|designs?)"
+    r"(?:options?|alternatives?|approach(?:es)?|ideas?|hypothes[ie]s|theor(?:y|ies)|candidates?|attempts?|designs?"
+    r"|strategy \d)"
 )
 _GIVEN_UP = r"(?:rejected|ruled[ -]out|discarded|abandoned|dismissed|refuted|eliminated|set aside|decided against)"
 _NAMES: dict[Label, str] = {
@@ -76,7 +77,7 @@ _DECORATION = re.compile(r"^[\W\d_]+|\([^)]*\)|[\W_]+$")
 _SECOND_NAME = re.compile(r"[:：]| [-–—] | ?[/&+,] ?| (?:and|und|et|y) ")
 _VERDICT_COLUMN = re.compile(r"verdict|decision|keep|chosen|adopt|viable|urteil|entscheidung|结论|決定")
 _ONE_OPTION = re.compile(
-    r"\b(?:option|alternative|approach|idea|hypothesis|theory|candidate|attempt|design|plan|h\d|vermutung)\b|方案.|假设"
+    r"\b(?:option|alternative|approach|idea|hypothesis|theory|candidate|attempt|design|strategy|plan|h\d|vermutung)\b|方案.|假设"
 )
 _CROSSED = re.compile(r"[❌✗✘🚫⛔]")
 

@@ -1,6 +1,7 @@
 """Guesses which points a later one overturned in passing. It is only a guess, so they are set apart and not dropped."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from heapq import nlargest
 
@@ -11,20 +12,29 @@ from thoughtline.text.normal_form import normal_form
 from thoughtline.text.roles import Role
 from thoughtline.text.words import terms
 
-_TAKEN_BACK, _GIVEN_UP = 0.35, 0.45
-"""How similar a point must be to the words that take it back, or that give an idea up."""
+_TAKEN_BACK, _GIVEN_UP, _OVERRULED = 0.35, 0.45, 0.55
+"""How similar a point must be to the words that take it back, give an idea up, or overrule a labelled one."""
 _SHARED_TERMS = 3
+_NUMBERED = re.compile(r"\W*(?:(?:the|on|in|for|with) )?\w+ #?\d")
+"""In "worker 2 uses 900 MB", the first figure is a name."""
 _CORRECTIONS_READ, _POINTS_BACK = 40, 600
 
 
 def probably_overturned(points: Sequence[Point], roles: Mapping[Point, Mapping[Role, float]]) -> Iterator[Point]:
     claims = [point for point in points if point.is_prose and point.piece.kind != "heading"]
+    # A question cannot be wrong, and the first sentence is what the session is about.
+    claims = [
+        point
+        for point in claims
+        if not (point.said.endswith("?") or (point.thought.position <= 1 and point.piece is point.outline[0]))
+    ]
     yield from _restated(claims)
     yield from _decided_anew(claims)
     explicit = {
         point for point in claims if wording.TAKES_BACK.search(point.said) or cues.CORRECTION.search(point.said)
     }
-    corrections = [at for at, point in enumerate(claims) if point in explicit or point.is_verdict]
+    surprised = {point for point in claims if wording.SURPRISE.search(point.said)}
+    corrections = [at for at, point in enumerate(claims) if point in explicit or point in surprised or point.is_verdict]
     for at in corrections[-_CORRECTIONS_READ:]:
         later = claims[at]
         if wording.AFTER_ALL.search(later.said) and later.section == "conclusions":
@@ -33,7 +43,8 @@ def probably_overturned(points: Sequence[Point], roles: Mapping[Point, Mapping[R
         earlier = (point for point in claims[:at][-_POINTS_BACK:] if point.thought is not later.thought)
         alike = ((point.embedded.similarity(later.embedded), point) for point in earlier)
         for rank, (similarity, point) in enumerate(nlargest(3, alike, key=lambda pair: pair[0])):
-            if similarity >= _needed(point, roles[point], is_explicit=later in explicit, is_nearest=rank == 0):
+            is_explicit = later in explicit or (later in surprised and not point.label)
+            if similarity >= _needed(point, roles[point], is_explicit=is_explicit, is_nearest=rank == 0):
                 yield point
 
 
@@ -44,7 +55,9 @@ def _needed(point: Point, chances: Mapping[Role, float], *, is_explicit: bool, i
     if point.is_proposal or point.section == "plans" or (point.section == "facts" and chances["decision"] > 0.5):
         return _TAKEN_BACK if is_explicit else _GIVEN_UP
     # An idea is often given up because of a rule or a finding, so only an explicit retraction undoes those.
-    return _TAKEN_BACK if is_explicit and is_nearest else math.inf
+    if not (is_explicit and is_nearest):
+        return math.inf
+    return _OVERRULED if point.label else _TAKEN_BACK
 
 
 def _restated(claims: Sequence[Point]) -> Iterator[Point]:
@@ -54,23 +67,22 @@ def _restated(claims: Sequence[Point]) -> Iterator[Point]:
         if point.section != "rejected" and not point.needs:
             claim = normal_form(point.piece.text)
             before, latest[claim.frame] = latest.get(claim.frame, point), point
-            if (
-                before.thought is not point.thought
-                and before.thought.branch == point.thought.branch
-                and normal_form(before.piece.text) != claim
-            ):
+            is_later = before.thought is not point.thought and before.thought.branch == point.thought.branch
+            if is_later and normal_form(before.piece.text) != claim and not _NUMBERED.match(point.said):
                 yield before
 
 
 def _decided_anew(claims: Sequence[Point]) -> Iterator[Point]:
-    """Yield each decision in passing whose subject is then given up, before something else is decided."""
+    """Yield each decision whose subject is then given up or doubted, before something else is decided."""
     decisions = [at for at, point in enumerate(claims) if point.label == "decision"]
     for at in decisions[-_CORRECTIONS_READ:-1]:
-        decision = claims[at]
+        decision, subject = claims[at], terms(claims[at].said)
         between = [point for point in claims[at + 1 : decisions[-1]] if point.thought is not decision.thought]
         given_up = frozenset().union(*(terms(point.said) for point in between if point.section == "rejected"))
-        if (
-            not (decision.piece.label or decision.piece.parent)
-            and len(terms(decision.said) & given_up) >= _SHARED_TERMS
-        ):
+        is_in_passing = not (decision.piece.label or decision.piece.parent)
+        doubts = (
+            point for point in between if wording.QUALIFIES.match(point.said) and cues.SECOND_LOOK.search(point.said)
+        )
+        is_doubted = any(len(subject & terms(point.said)) >= min(_SHARED_TERMS, len(subject) // 2) for point in doubts)
+        if is_doubted or (is_in_passing and len(subject & given_up) >= _SHARED_TERMS):
             yield decision

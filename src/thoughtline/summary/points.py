@@ -27,6 +27,8 @@ class Point:
     """It puts forward an idea, which may not have been kept."""
     is_finding: bool = False
     """It tells of a cause, a result or a change that was made."""
+    is_done: bool = False
+    """Its words are those of a result or of a change that was made."""
     is_change: bool = False
     """It is a plan to change something, and not just to look."""
     is_verdict: bool = False
@@ -50,10 +52,6 @@ class Point:
     @property
     def is_prose(self) -> bool:
         return self.piece.kind not in {"code", "quotation"}
-
-    @property
-    def is_lesson(self) -> bool:
-        return self.weight > 0 and (self.is_pinned or self.is_finding or self.section in {"conclusions", "rejected"})
 
     def shares_block(self, other: "Point") -> bool:
         return self.thought is other.thought and self.piece.block == other.piece.block

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from thoughtline.context import Context
-from thoughtline.graph.model import GOAL, Session, Thought
+from thoughtline.graph.model import GOAL, Session, Thought, whole
 from thoughtline.sessions.standing import Fate, Standing
 from thoughtline.similarity.embedded import EmbeddedText, statement_vectors
 from thoughtline.summary.given_up import mark_given_up
@@ -16,16 +16,17 @@ from thoughtline.text.outline import outline
 from thoughtline.text.roles import roles
 from thoughtline.vectors import Vectors
 
-_PIECES_PER_THOUGHT = 600
+QUICK_PIECES = 200
 
 
-def points_of(thought: Thought, vectors: Mapping[int, Vectors] = {}, *, is_answer: bool = False) -> list[Point]:
-    """Sort one thought's points. `vectors` are its statements', by where they start."""
+def points_of(
+    thought: Thought, vectors: Mapping[int, Vectors] = {}, *, is_answer: bool = False, most: int | None = QUICK_PIECES
+) -> list[Point]:
+    """Sort one thought's points, or the `most` at its ends. `vectors` are its statements', by where they start."""
     every = outline(thought.text)
     if thought.tool == "recursive":
         every = tuple(piece for piece in every if without_confidence(piece.text).strip(" .[]")) or every
-    half = _PIECES_PER_THOUGHT // 2
-    read = every if len(every) <= _PIECES_PER_THOUGHT else every[:half] + every[-half:]
+    read = every[: most // 2] + every[-most // 2 :] if most and len(every) > most else every
     points = [Point(thought, piece, every, EmbeddedText(piece.text, vectors.get(piece.start))) for piece in read]
     sort_thought(points, is_answer=is_answer)
     return points
@@ -46,13 +47,18 @@ def read_points(
     *,
     answer: Thought | None = None,
     is_concluded: bool = False,
-    by_meaning: bool = True,
+    is_thorough: bool = True,
 ) -> list[Point]:
     """Read the goal and these thoughts. `answer` is the one that a refinement ended on with confidence."""
-    vectors = statement_vectors(ctx, session, thoughts) if by_meaning else {}
-    every = points_of(Thought("", GOAL, 0, session.goal)) if session.goal else []
+    vectors = statement_vectors(ctx, session, thoughts) if is_thorough else {}
+    every = (
+        points_of(Thought("", GOAL, 0, session.goal), most=None if is_thorough else QUICK_PIECES)
+        if session.goal
+        else []
+    )
     for thought in thoughts:
-        every += points_of(thought, vectors.get(thought.position, {}), is_answer=thought is answer)
+        most = None if is_thorough or standing.is_pinned(whole(thought)) else QUICK_PIECES
+        every += points_of(thought, vectors.get(thought.position, {}), is_answer=thought is answer, most=most)
     # Verdicts are read before anything is dropped, so that retracting one does not make its idea look adopted.
     mark_given_up(every)
     points = list(_standing(every, standing))
@@ -77,6 +83,12 @@ def _standing(points: Sequence[Point], standing: Standing) -> Iterator[Point]:
     }
     for point in points:
         point.is_pinned = standing.is_pinned(point.passage)
+        if point.section == "rejected" and standing.is_restored(point.passage):
+            point.section, point.is_verdict = "facts", False
+        if point.thought.superseded and point.thought.tool != "recursive":
+            point.section = "maybeOutdated"
+            if not point.is_pinned:
+                continue
         if (point.thought.id, point.piece.start) not in gone:
             point.needs = [piece for piece in point.needs if (point.thought.id, piece.start) not in gone]
             yield point

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from thoughtline.context import Context
-from thoughtline.graph.model import ERASED, GOAL, MAIN, RESTATEMENT, Branch, Session, Thought
+from thoughtline.graph.model import ERASED, GOAL, MAIN, RESTATEMENT, Branch, Session, Thought, whole
 from thoughtline.sessions.standing import Standing, latest_versions
 from thoughtline.store.store import Transaction
 from thoughtline.summary.branches import by_branch_states
@@ -16,7 +16,8 @@ from thoughtline.summary.titles import subject
 from thoughtline.summary.weights import from_earlier_answers
 
 _PROBLEM_CHARS = 200
-_CLOSING_STEPS = 3
+_CLOSING_STEPS, _SHORT_STEP = 3, 3
+_SHARE_OF_PLANS = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,11 +28,10 @@ class Depth:
     last: int
     chars: int
     dead_ends: int
-    by_meaning: bool
 
 
-QUICK = Depth(first=1, last=8, chars=12_000, dead_ends=4, by_meaning=False)
-THOROUGH = Depth(first=100, last=300, chars=400_000, dead_ends=50, by_meaning=True)
+QUICK = Depth(first=1, last=8, chars=12_000, dead_ends=4)
+THOROUGH = Depth(first=100, last=300, chars=200_000, dead_ends=50)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,8 +48,7 @@ class Summary:
 
     @property
     def has_lesson(self) -> bool:
-        """Whether it has a conclusion, a finding or a dead end to tell."""
-        return any(point.is_lesson for point in self.points)
+        return _has_lesson(self.points)
 
     @property
     def is_plans_alone(self) -> bool:
@@ -70,11 +69,11 @@ def summarise(ctx: Context, session: Session, depth: Depth = THOROUGH) -> Summar
         for thought in latest_versions(read)
         if thought.kind != RESTATEMENT
         and thought.text != ERASED
-        and (thought.tool == "recursive" or not thought.superseded)
+        and (thought.tool == "recursive" or not thought.superseded or standing.is_pinned(whole(thought)))
     ]
     is_concluded, answer = head.status == "concluded", ending if session.stop_reason == "confident" else None
     points = read_points(
-        ctx, session, current, standing, answer=answer, is_concluded=is_concluded, by_meaning=depth.by_meaning
+        ctx, session, current, standing, answer=answer, is_concluded=is_concluded, is_thorough=depth is THOROUGH
     )
     points = from_earlier_answers(points, ending)
     problem = _take_problem(head, points)
@@ -136,13 +135,28 @@ def _take_problem(head: Headline, points: list[Point]) -> str:
     return f"{head.former_subject} {problem}".strip()
 
 
+def _has_lesson(points: Sequence[Point]) -> bool:
+    """Tell whether there is a conclusion, a dead end or a finding to tell."""
+    shown = [point for point in points if point.weight and point.piece.kind != "code"]
+    if any(point.is_pinned or point.section in {"conclusions", "rejected"} for point in shown):
+        return True
+    # Among many plans, a "because" is the reason for one of them. Only a result or a change made is more.
+    plans = [point for point in shown if point.label == "plan"]
+    is_planning = len(plans) > max(2, _SHARE_OF_PLANS * len(shown)) or any(
+        not point.is_change for point in plans if point in shown[-2:]
+    )
+    return any(point.is_finding and (point.is_done or not is_planning) for point in shown)
+
+
 def _conclude(points: Sequence[Point], ending: Thought) -> None:
     """Sort what depends on the session's having ended."""
     is_marked = any(point.section == "conclusions" for point in points)
-    has_lesson = any(point.is_lesson for point in points)
+    has_lesson, last = _has_lesson(points), [point for point in points if point.thought is ending]
+    # A short last step that only states a finding is the conclusion, though it has no label.
+    is_statement = ending.concludes and len(last) <= _SHORT_STEP and all(point.section == "facts" for point in last)
     decided = max((point.thought.position for point in points if point.label in {"decision", "summary"}), default=0)
     for point in points:
-        if point.is_finding and point.thought is ending and ending.concludes and not is_marked:
+        if point.is_finding and point in last and is_statement and not is_marked:
             point.section = "conclusions"
         elif point.section == "plans" and point.is_change and has_lesson:
             # "I'll add an index" is no conclusion, but it may be all that is said of the fix.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from thoughtline.graph.model import CONCLUDING_KINDS, GOAL
 from thoughtline.summary import wording
-from thoughtline.summary.labels import is_bare_label, label_named, row_label
+from thoughtline.summary.labels import is_bare_label, label_named, names_several, row_label
 from thoughtline.summary.points import Label, Point, Section
 from thoughtline.text import cues
 from thoughtline.text.outline import Piece
@@ -22,6 +22,11 @@ _SECTIONS: dict[Label | None, Section] = {
 _KINDS: dict[str, Label] = {"hypothesis": "options", "constraint": "constraint", "question": "open", "plan": "plan"}
 _LOOSE = {None, "summary", "evidence", "plan"}
 """Labels that a sentence's own wording overrides."""
+_COUNT = re.compile(r"[^:]+: [\d.,%() ]+")
+_AGAINST_IT = re.compile(
+    r"(?:verdict|decision): (?:no[.,]|out\b|rejected|ruled out|eliminated|discard|abandon|fails|not viable)"
+)
+_DESCRIBES_AN_OPTION = re.compile("fix|solution|change|remedy|workaround|risk|caveat", re.IGNORECASE)
 _ANCESTORS_SHOWN = 3
 
 
@@ -40,15 +45,21 @@ def sort_thought(points: Sequence[Point], *, is_answer: bool = False) -> None:
             above = before
         point.label = _label(point, (above and above.label) or whole, before)
         point.section = _SECTIONS.get(point.label, "facts")
+        if point.label == "summary" and point.said.endswith(":") and not point.piece.parent:
+            # "Let me summarize:" goes on past the headings that follow it.
+            whole = whole or "summary"
         if point.is_prose:
             point.is_proposal = point.label == "options" or (
                 point.label in _LOOSE and bool(wording.PROPOSES.search(point.said))
             )
+            point.is_done = bool(wording.RESULT.search(point.said) or wording.CHANGED.search(point.said))
             point.is_finding = _is_finding(point)
             point.is_change = point.section == "plans" and not wording.LOOKS_AROUND.search(point.said)
         point.needs = _lead_ins(point, by_piece)
-        if before and (points_back or (point.label == "cause" and len(point.said) < 30)):
-            point.needs += [before.piece, *before.needs[-2:]]
+        if before and (points_back or (point.label == "cause" and len(point.said) < 30 and not point.piece.label)):
+            point.needs += [before.piece, *(piece for piece in before.needs[-2:] if piece.start < point.piece.start)]
+        if before and wording.QUALIFIES.match(point.said):
+            before.needs.append(point.piece)
 
 
 def _governs(piece: Piece) -> bool:
@@ -59,6 +70,8 @@ def _governs(piece: Piece) -> bool:
 def _label(point: Point, inherited: Label | None, before: Point | None) -> Label | None:
     piece = point.piece
     own = row_label(piece) if piece.kind == "row" else label_named(piece.label) if piece.label else None
+    if (own == "rejected" and _COUNT.fullmatch(point.said)) or (own == "decision" and _AGAINST_IT.match(point.said)):
+        own = None
     if inherited == "rejected" and own in {"options", "evidence"}:
         return inherited  # "Option B" or "Evidence" under "Rejected" is still rejected.
     if inherited in {"options", "rejected"} and own in {"cause", "decision", "open"} and not _stands_out(point):
@@ -67,6 +80,11 @@ def _label(point: Point, inherited: Label | None, before: Point | None) -> Label
         return inherited
     if own or not point.is_prose:
         return own or inherited
+    if inherited == "rejected" and piece.kind == "prose":
+        # "Ruled out: DNS. The real cause is …" goes on to something else.
+        if (own := _in_words(point, before, None)) in {"cause", "decision"}:
+            return own
+        return None if before and before.label != "rejected" else inherited
     if inherited == "plan" and piece.parent and piece.parent.kind == "item":
         return inherited
     if inherited == "options" and point.thought.label != "hypothesis" and _asserts(wording.DECISION, point.said):
@@ -76,7 +94,15 @@ def _label(point: Point, inherited: Label | None, before: Point | None) -> Label
 
 def _stands_out(point: Point) -> bool:
     """Tell whether a label inside a list of options opens a paragraph of its own, and so ends them."""
-    return point.piece.kind != "item" and not (point.piece.parent and point.piece.parent.kind == "item")
+    piece, parent = point.piece, point.piece.parent
+    if piece.kind == "item" or (parent and parent.kind == "item"):
+        return False
+    is_under_one = (
+        parent is not None
+        and not (is_bare_label(parent) and names_several(parent.label))
+        and label_named(parent.label) != "rejected"
+    )
+    return not (is_under_one and _DESCRIBES_AN_OPTION.search(piece.label))
 
 
 def _in_words(point: Point, before: Point | None, inherited: Label | None) -> Label | None:
@@ -103,14 +129,14 @@ def _in_words(point: Point, before: Point | None, inherited: Label | None) -> La
 
 def _asserts(cue: re.Pattern[str], said: str) -> bool:
     found = cue.search(said)
-    around = f"{said[: found.start()][-60:]} {said[found.end() :][:12]}" if found else ""
+    around = f"{re.split('[:;]', said[: found.start()])[-1][-60:]} {said[found.end() :][:12]}" if found else ""
     return found is not None and not wording.NOT_YET.search(around)
 
 
 def _is_finding(point: Point) -> bool:
     if point.is_proposal or point.section not in {"facts", "conclusions"} or point.piece.kind == "heading":
         return False
-    return any(cue.search(point.said) for cue in (wording.EXPLAINS, wording.RESULT, wording.CHANGED))
+    return point.is_done or (bool(wording.EXPLAINS.search(point.said)) and not wording.MUSES.search(point.said))
 
 
 def _lead_ins(point: Point, by_piece: dict[Piece, Point]) -> list[Piece]:
@@ -121,6 +147,8 @@ def _lead_ins(point: Point, by_piece: dict[Piece, Point]) -> list[Piece]:
         # The section's name says as much as a heading like "Rejected".
         is_implied = is_bare_label(piece) and label in {"rejected", "constraint", "summary", "open", "plan"}
         if is_implied and (label == "summary" or _SECTIONS[label] == point.section):
+            break
+        if label == "rejected" and point.section != "rejected":
             break
         if piece in by_piece:
             shown.append(piece)

@@ -52,7 +52,7 @@ def title_of(text: str) -> str:
     first = subject(pieces)
     rest = (piece.text for piece in pieces if piece.block == first.block and piece.start > first.start)
     title = " ".join(
-        [without_opener(first.text) if len(without_opener(first.text).split()) > 1 else first.text, *rest]
+        [without_opener(first.text) if len(without_opener(first.text)) > 10 else first.text, *rest]
     ).rstrip(":")
     # A plain word starts with a capital; a name from the code keeps its spelling.
     return (

@@ -44,7 +44,7 @@ def weigh(points: Sequence[Point], roles: Mapping[Point, Mapping[Role, float]], 
     for point in sorted(points, key=_rank, reverse=True):
         if point.is_pinned:
             point.weight = PINNED
-        elif point.piece in parents and _only_leads_in(point):
+        elif _only_leads_in(point) and (point.piece in parents or point.said.endswith(":")):
             point.weight = 0
         elif point.section == "maybeOutdated":
             point.weight *= 0.2
@@ -56,15 +56,15 @@ def weigh(points: Sequence[Point], roles: Mapping[Point, Mapping[Role, float]], 
 
 def from_earlier_answers(points: Sequence[Point], latest: Thought | None) -> list[Point]:
     """Keep, of the answers that a refinement replaced, only the rules and dead ends that were learned on the way."""
-    return [
-        point
-        for point in points
-        if point.thought.tool != "recursive"
-        or point.thought is latest
-        or point.is_pinned
-        or point.section == "rejected"
-        or (point.weight_as_rule and point.section in {"constraints", "facts"})
-    ]
+    kept = []
+    for point in points:
+        is_earlier = point.thought.tool == "recursive" and point.thought is not latest and not point.is_pinned
+        if is_earlier and point.section == "facts" and point.weight_as_rule:
+            point.frame, point.is_finding = ("[earlier answer] ", ""), False
+        elif is_earlier and point.section not in {"constraints", "rejected"}:
+            continue
+        kept.append(point)
+    return kept
 
 
 def _only_leads_in(point: Point) -> bool:
@@ -76,7 +76,8 @@ def _only_leads_in(point: Point) -> bool:
 def _reads_as_a_rule(point: Point) -> bool:
     """Tell whether it has a word like "only" or "wants", and says nothing that would be lost under that label."""
     is_plain = point.section == "facts" and not (point.label or point.needs or point.is_proposal or point.is_finding)
-    return is_plain and ", and " not in point.said and bool(wording.MAY_BE_A_RULE.search(point.said))
+    is_firm = ", and " not in point.said and not wording.MUSES.search(point.said)
+    return is_plain and is_firm and bool(wording.MAY_BE_A_RULE.search(point.said))
 
 
 def _rank(point: Point) -> tuple[bool, bool, bool, int, int]:
@@ -100,8 +101,8 @@ def _interest(
     if point.section == "plans" and wording.LOOKS_AROUND.search(point.said):
         return 0.05 + (1 if steps_back == 0 and not is_concluded else 0)
     weight = 0.3 + lateness + 0.6 * chances["decision"] + 0.3 * min(len(own) / 8, 1)
-    weight += 0.5 * bool(wording.EXPLAINS.search(point.said)) + 0.5 * bool(wording.CHANGED.search(point.said))
-    weight += 0.2 * bool(wording.RESULT.search(point.said)) + 0.4 * (point.label == "plan" and steps_back < 3)
+    weight += 0.3 * bool(wording.EXPLAINS.search(point.said)) + 0.2 * point.is_finding + 0.4 * point.is_done
+    weight += 0.4 * (point.label == "plan" and steps_back < 3)
     weight += 0.4 * min(len(own & closing) / 4, 1) if steps_back else 0.2
     # The rules are most often given with the task.
     weight += 0.7 * (point.thought.position <= 1 and bool(wording.MAY_BE_A_RULE.search(point.said)))

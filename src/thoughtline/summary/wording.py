@@ -21,7 +21,7 @@ _IS = (
     r"(?:, then,| here| \w+ly| all along)? (?:is|was|turn(?:s|ed) out to be)"
     r"(?! not\b|n't| (?:still )?un(?:clear|known)| elsewhere| somewhere| fixed| gone| that i\b)"
 )
-_END = r"(?= ?(?:[.,;:!)—]|$| (?:too|as well|again|then|either|because|since|for|on the)\b))"
+_END = r"(?= ?(?:[.,;:!)—]|$| (?:too|as well|again|then|either|because|since|for|on the|and i)\b))"
 
 CAUSE = _cue(
     rf"\b(?:root cause|(?:the|its) (?:cause|culprit)|(?:real|actual|underlying|true) "
@@ -39,7 +39,8 @@ PROBLEM = _cue(rf"\bthe (?:whole |core |main )?(?:bug|issue|problem|trouble){_IS
 """A cause, unless it opens the session or objects to an idea."""
 DECISION = _cue(
     rf"\b(?:the|my|our) (?:(?:right|real|proper|correct|final|actual|simplest|cleanest|best|whole|minimal) )?"
-    rf"(?:fix|solution|decision|answer|recommendation|choice|remedy|conclusion|change)(?: for [^,.;]{{1,40}}?)?{_IS}\b",
+    rf"(?:fix|solution|decision|answer|recommendation|choice|remedy|conclusion|change)(?: for [^,.;]{{1,40}}?)?{_IS}\b"
+    rf"(?! (?:in)?complete| small| simple\b| trivial| safe| done| committed)",
     rf"{_WE} (?:go(?:ing)? with|went with|decided (?:on|to|that)(?! not| check| look)|settl(?:e|ed|ing) on"
     rf"|cho(?:se|ose|sen)(?! not)"
     r"|recommend(?! against)|conclude|adopt(?:ed|ing)?|opt(?:ed|ing)? for|stick(?:ing)? with)\b",
@@ -47,7 +48,8 @@ DECISION = _cue(
     r"|\bwhat (?:i|we)(?:'ll| will) do is\b",
     r"\bthe (?:right|best|correct|proper) (?:thing|way|move|approach)(?: to do| here)? is\b"
     r"|^(?:option )?\S+(?: \S+)? it is[.!]$",
-    rf"{_OPENING}(?:going with|settled on|decided (?:on|to)|fix (?:is|=)|fixed (?:it )?by|(?:the )?plan is settled)",
+    rf"{_OPENING}(?:going with|settled on|decided (?:on|to)|fix (?:is|=)|fixed (?:it )?by|ended up with"
+    rf"|(?:the )?plan is settled)",
     r"\b(?:die lösung ist|la solution est|la solución es|a solução é|la soluzione è)\b|决定(?:采用|使用)"
     r"|最[后终]的?(?:做法|方案)是|解决(?:办法|方案)是",
 )
@@ -56,6 +58,11 @@ SUMMARY = _cue(
     rf"|bottom line)\b",
     r"\blet me (?:summari[sz]e|recap)\b(?!.*\b(?:plan|need|will|should))",
 )
+QUALIFIES = _cue(
+    r"(?:(?:hmm+|wait|oh|no),? )*(?:but|however|except|although|though|yet|unless|that said|unfortunately|actually"
+    r"|no)\b"
+)
+"""The sentence before such a one would mislead by itself."""
 NOT_YET = _cue(
     r"\b(?:if|whether|unless|until|once|either|assum\w+|suppos\w+|thought|believed|suspected|maybe|perhaps|possibl[ey]"
     r"|probably"
@@ -66,25 +73,29 @@ NOT_YET = _cue(
 GIVES_UP = _cue(
     r"\brul(?:e[sd]?|ing) (?:[\w'-]+ ){0,5}out\b(?! of)|\b(?:is|was|a|'s) dead[ -]end\b(?! \w+s\b)|^dead end"
     r"|\bred herring",
+    r"^(?:out|reverting|reverted|eliminated)[.!]?$|^(?:verdict|decision): (?:no[.,]|out\b|rejected|eliminated)"
+    r"|, (?:eliminated|rolled back|reverted)[.!]?$|\boff the list\b|\beliminates h\d\b",
+    r"[,;] so (?:\S+ ){1,4}(?:is|are) (?:out|cleared)(?: too| as well)?[.!]?$",
     r"\bso much for\b|\boff the table\b|\bnon-?starter\b|\ba no-go\b|\bnever mind\b|\bno thanks\b|\bdecided against\b",
     rf"{_WE} (?:abandon|discard|reject|scrapp?|ditch|shelv|withdraw|rul)(?:e|ed|ing|n)? "
     rf"(?:{_IT}{_END}|(?:\S+ ){{1,5}}{_IDEA}\b)",
     rf"{_WE} (?:abandon(?:ed|ing)?|scrap(?:ped|ping)?|ditch(?:ed|ing)?|shelv(?:e|ed|ing)|withdrawing"
-    rf"|(?:giv(?:e|en|ing)|gave) (?:{_IT} )?up"
-    r"|let(?:ting)? (?:\w+ )?go|pass(?:ing)? on (?:it|that)|set(?:ting)? (?:\S+ ){1,5}aside"
+    rf"|(?:giv(?:e|en|ing)|gave) (?:{_IT} )?up(?! after| when| if| once| and return)"
+    r"|let(?:ting)? (?:(?:\w+ )?go|the (?:\S+ ){1,3}go\b)|pass(?:ing)? on (?:it|that)|set(?:ting)? (?:\S+ ){1,5}aside"
     r"|back(?:ed|ing)? (?:\w+ )?out"
     rf"|leav(?:e|ing) {_IT} out|cross(?:ed|ing)? (?:\w+ )?off|not (?:pursuing|keeping|doing|going (?:with|down|ahead))"
     rf"|decided not to)\b",
     rf"(?:{_WE}|\blet me|\blet's|{_OPENING}|[,;] (?:so )?) ?(?:drop(?:ped|ping)?|forget|scratch|scrap(?:ping)?"
     rf"|abandon(?:ed|ing)?|discard(?:ed|ing)?"
-    rf"|reject(?:ed|ing)|revert(?:ed|ing)?|und(?:o|id|oing)) (?:{_IT}(?: one| change)?{_END}|(?:\S+ ){{0,5}}{_IDEA}\b)",
+    rf"|reject(?:ed|ing)|revert(?:ed|ing)?|und(?:o|id|oing)) (?:{_IT}(?: one| change| script| branch| diff"
+    rf"| patch)?{_END}|(?:\S+ ){{0,5}}{_IDEA}\b)",
     rf"(?:{_OPENING}|[,;] (?:so )?)(?:forget|scrap|abandoning|giving up|not (?:pursuing|doing|going with)"
     rf"|backing (?:\w+ )?out|undoing)\b",
-    rf"(?:{_OPENING}|[,;:—(-] ?(?:so )?)(?:abandoned|discarded|rejected|scrapped|refuted|disproved|dismissed"
-    rf"|crossed off|backed out){_END}",
+    rf"(?:{_OPENING}|[,;:—(-] ?(?:so )?)(?:abandoned|discarded|scrapped|refuted|disproved|dismissed"
+    rf"|crossed off|backed out){_END}|(?:^|[;:—(-] ?)rejected[.)]?$",
     rf"\b{_IDEA}(?: [a-z1-9]|, then,)? (?:is |was |has been |'s )?(?:\w+ly )?(?:wrong|dead|out|rejected|discarded"
     rf"|abandoned|dropped|refuted|disproved"
-    rf"|dies|falls apart|does(?:n't| not) (?:survive|hold|fit|work)|won't work|fail(?:s|ed)){_END}",
+    rf"|dies|falls apart|does(?:n't| not) (?:survive|hold|fit|work)|won't work|(?<!attempt )fail(?:s|ed)){_END}",
     r"\b(?:option|hypothesis|idea|approach) [a-z1-9] (?:dies|fails|loses|is out)\b"
     r"|\bh\d (?:is )?(?:discarded|rejected|dead|out|refuted)\b",
     rf"\b(?:i|we)\b[^.;]{{0,150}}\b(?:and|so|but)(?: then)? (?:backed {_IT} out|gave {_IT} up"
@@ -97,19 +108,20 @@ GIVES_UP = _cue(
     r"(?:a|an|the possibility)\b",
     r"\b(?:verworfen|verwerfe|scheide[nt] (?:\w+ )?aus|j'(?:écarte|abandonne)|(?:est|sont) (?:donc )?écartée?s?"
     r"|descarto|queda descartad[oa])\b",
-    r"放弃|不采用|行不通|(?<![能法未])排除(?!在)|却下|見送|断念",
+    r"放弃(?:[这该此了。，]|$)|(?:所以|决定|我们?|只好)放弃|不采用|行不通|(?<![能法未])排除(?!在)|却下|見送|断念",
 )
 """Enough by itself."""
 TURNS_DOWN = _cue(
     rf"(?:{_OPENING}|[,;:] (?:so )?)(?:no|nope|skip(?:ping)?(?: it| that)?|dropped|reverted|reverting|undone|deleted"
-    rf"|removed(?: again)?|moving on|not (?:that|it))[.!]?$",
+    rf"|removed(?: again)?|moving on|not (?:that|it))[.!]?$|{_OPENING}rejected{_END}",
     rf"\b(?:that|it|this)(?:'s not| is not| isn't| wasn't| was not) (?:it|that){_END}"
     rf"|{_OPENING}(?:no, |(?:it's )?not (?:\S+ ){{0,6}}\S+$)",
     r"\b(?:is|are|was|were|'s)(?: not|n't) (?:the (?:cause|problem|culprit|issue|answer|way|fix|reason)|to blame"
     r"|an option|viable|feasible|acceptable|worth)\b",
     r"\bnot (?:viable|feasible|acceptable|good enough|worth (?:it|the|that)|the (?:right|cause|culprit))\b"
     r"|\b(?:unacceptable|overkill|no point|no good)\b",
-    r"\b(?:did|does|wo|would|will|can)(?:n't| not|'t|not) (?:help|work|fly|be used|cut it|pay off)\b|\bcan't use\b"
+    r"\b(?:did|does|wo|would|will|can)(?:n't| not|'t|not) (?:help|work|fly|be used|cut it|pay off)\b"
+    r"|\bcan't (?:use|ship)\b|\bi (?:don't|no longer) want\b"
     r"|\bso (?:i|we) won't\b",
     r"\b(?:made|makes?|had|has) no (?:\w+ )?(?:difference|effect)\b|\bchanged nothing\b"
     r"|\bmade (?:it|things) (?:\w+ )?worse\b|^worse than before",
@@ -118,11 +130,19 @@ TURNS_DOWN = _cue(
     r"(?:^|\b(?:i|i've|i'm|so|and|me) )(?:revert(?:ed|ing)?|restored"
     r"|(?:put(?:ting)?|roll(?:ed|ing)?) (?:\S+ ){0,4}back|took (?:\S+ ){1,3}out)\b",
     rf"\b(?:is|are) (?:cleared|out){_END}|\bcomes? back out\b|\b(?:has|have|had) nothing to do with\b"
-    rf"|\bwas a coincidence\b|\bdoes(?:n't| not) (?:fit|explain)\b",
+    rf"|\bwas a coincidence\b|\bdoes(?:n't| not) (?:fit(?! in)|explain)\b",
     r"\b(?:i|we)(?:'m| am|'re| are) not going to\b|\b(?:i|we) no longer think\b|\b"
     r"(?:over budget|out of the question|a deal-?breaker|disqualifi(?:es|ed))\b",
 )
 """A verdict only on an idea that was just put forward. Of anything else, it is a finding."""
+AGAINST = _cue(r"n't\b|\b(?:not?|never|none|cannot|too|out|off|wrong|worse|stop|enough)\b")
+"""Nearly every verdict against an idea has one of these."""
+BEARS_OUT = _cue(
+    r"(?<!not )(?<!n't )(?<!to )\bconfirm(?:s|ed)?\b|^yes\b|\b(?:that(?:'s| is| was) it|there it is"
+    r"|(?:fixed|fixes|solved) it)\b",
+    r"\b(?:errors?|failures?|bug|problem|crash(?:es)?|it) (?:stopped|went away|disappeared|(?:is|are) gone)[.!]?$",
+)
+"""An idea that one of these follows was right, whatever else does not work."""
 DENIED = _cue(
     r"(?:n't|\bnot|\bnever|\bcannot|\bnothing|\bif|\bunless|\bwhether|\bbefore|\bwithout|\bwould|\bcould|\bmight"
     r"|\bmay) (?:\w+ ){0,2}$"
@@ -130,7 +150,7 @@ DENIED = _cue(
 TO_RULE_OUT = _cue(r"\b(?:to|let me|let's|should|must|i'll|will|try|start by) (?:\w+ )?rul(?:e|ing)\b")
 PROPOSES = _cue(
     r"\b(?:maybe|perhaps|might be|could (?:it )?be|may be|what (?:if|about)|how about|tempt(?:ing|ed)"
-    r"|worth a (?:try|shot)|the obvious|usual suspects?)\b",
+    r"|worth a (?:try|shot)|the obvious|(?:usual|natural|prime|likely) suspects?|inclined to)\b",
     r"\b(?:textbook|standard|usual|classic|easy|cheap|quick|lazy|naive|one-line) (?:answer|advice|recipe|fix|way|route"
     r"|one|win)\b|\b(?:easiest|simplest|quickest)\b",
     r"\b(?:looks|looked|smells|smelled) (?:\w+ ){0,2}like\b|\b(?:made me think|comes? to mind|as a stopgap"
@@ -145,7 +165,7 @@ PROPOSES = _cue(
     rf"{_OPENING}(?:could|tried|try(?:ing)?|considered|had assumed|suspect|began|alternatively|then there's|let me try"
     rf"|let's try)\b",
     r"\bwould (?:\w+ly )?(?:fix|solve|make|avoid|work|sidestep|end|remove|be|do|give|let|stop)\b"
-    r"|\bseem(?:s|ed) (?:like|worth|possible)\b|\?$",
+    r"|\bseem(?:s|ed) (?:like|worth|possible)\b|^(?!\W*(?:so |but |and )?(?:why|what|how|where|which|when|who)\b).*\?$",
     r"\b(?:vermutung|vielleicht|peut-être|quizás?|talvez|forse)\b|想到|考虑过|假设|也许|怀疑|试了|かもしれ",
 )
 GIVES_REASON = _cue(
@@ -155,7 +175,7 @@ AFTER_ALL = _cue(r"\bafter all\b|\b(?:back to|revisit\w*|reinstat\w+|reconsider\
 TAKES_BACK = _cue(
     r"\b(?:scrap|forget|disregard|withdr[ae]w|retract|supersed|obsolete|out of date|outdated|never mind"
     r"|on second thought)",
-    r"\b(?:was|were|is) (?:\w+ )?(?:wrong|mistaken|incorrect|a mistake)\b|\bturn(?:s|ed) out\b|\bafter all\b"
+    r"\b(?:was|were|is) (?:\w+ )?(?:wrong|mistaken|incorrect|a mistake)\b"
     r"|\bi (?:noted|said|quoted|had assumed|(?:wrote|gave) (?:down|earlier|above|before))\b",
     r"\b(?:my (?:earlier|previous|original|first)|(?:the|that) earlier) \w+|\bchang(?:e|ed|ing) (?:of|my) "
     r"(?:plan|mind)\b|\b(?:take|walk)(?:ing)? (?:\w+ )?back\b",
@@ -166,8 +186,11 @@ TAKES_BACK = _cue(
     r"|deadline)\b",
 )
 
+SURPRISE = _cue(r"\bturn(?:s|ed) out\b(?!.* than )|\bafter all\b")
+"""Takes back a passing claim, but not one that the agent called a rule or a conclusion."""
+
 RULE = _cue(
-    r"(?<!\bi )\bmust(?:n't)?\b(?! (?:be (?:\w+ing|some|the|a|an|why|where|in the)|have (?:\w+ed|been))\b)"
+    r"(?<!\bi )(?<!there )\bmust(?:n't)?\b(?! (?:be (?:\w+ing|some|the|a|an|why|where|in the)|have (?:\w+ed|been))\b)"
     r"|\bshall not\b|\bno (?:more|later|longer|less|fewer) than\b",
     r"(?:not|n't|never) (?:allowed|permitted|exceed)\b|\bmay (?:not|never)\b(?! be\b| have\b)|\bby law\b"
     r"|\b(?:is|are) (?:forbidden|off[ -]limits|non-negotiable|mandatory)\b",
@@ -213,6 +236,8 @@ EXPLAINS = _cue(
     r"|the reason|therefore|hence|there it is)\b|^(?:so|=>|->)(?!\w)|[,;] so (?!i\b|let|we\b)|所以|因为|也就是说"
     r"|\b(?:weil|deshalb|parce que|donc|porque|perché)\b"
 )
+MUSES = _cue(r"\b(?:i|me|we (?:need|can|want)|should|could|would|might|can be|will)\b")
+"""A sentence about the agent or about what may be explains nothing that was found."""
 RESULT = _cue(
     r"\b(?:confirm(?:s|ed)|verified|measured|reproduced|(?:tests?|suite|runs?|both|all|now) (?:now |all |still )?"
     r"(?:pass(?:es|ed)?|fail(?:s|ed)?|green))\b",
@@ -222,7 +247,8 @@ RESULT = _cue(
 CHANGED = _cue(
     rf"(?:{_OPENING}|{_WE} )(?:successfully )?(?:added|changed|replaced|moved|removed|rewrote|rewritten|switched"
     rf"|raised|lowered|wrapped|fixed|updated|implemented"
-    r"|regenerated|reordered|patched|converted|pinned|enabled|disabled|introduced|made|deleted|split|bumped|stopped"
+    r"|regenerated|reordered|patched|converted|pinned|enabled|disabled|introduced"
+    r"|made (?:the|these|a) (?:\w+ )?changes?|deleted|split|bumped|stopped"
     r"|optimi[sz]ed|now using)\b",
     r"\b\w+ (?:now|will now) (?!i\b|let|that|we\b|the\b|to\b)\w+|\b(?:fixes|solves|fixed|solved) "
     r"(?:it|this|that|the)\b",

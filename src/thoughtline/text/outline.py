@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 PieceKind = Literal["heading", "prose", "item", "row", "quotation", "code"]
 
+_ANCESTORS = 8
 _LINE_END = re.compile(r"\r\n?|\n")
 _BOLD_LINE = re.compile(r"\W{0,4}?(\*\*|__)(?:(?!\1).){1,120}\1:?")
 _BOLD_LABEL = re.compile(r"\W{0,4}?\*\*([^*]{1,60})\*\*")
@@ -42,8 +43,13 @@ class Piece:
 
     @property
     def ancestors(self) -> list["Piece"]:
-        """The nearest first."""
-        return [self.parent, *self.parent.ancestors] if self.parent else []
+        """The nearest few, the nearest first."""
+        found: list[Piece] = []
+        piece = self.parent
+        while piece and len(found) < _ANCESTORS:
+            found.append(piece)
+            piece = piece.parent
+        return found
 
 
 @lru_cache(maxsize=64)
@@ -74,6 +80,8 @@ class _Reader:
         """What governs inside each open list, item and table."""
         self._lead: Piece | None = None
         """A lead-in that waits for its block."""
+        self._code_lead: Piece | None = None
+        """The lead-in of the code just read, which holds for more code too."""
         self._is_first = False
         """Whether what comes next opens an item or a table, and so governs the rest of it."""
         self._after_list = False
@@ -87,8 +95,10 @@ class _Reader:
             case "paragraph_open":
                 self._paragraph(start, end)
             case "fence":
+                self._lead = self._lead or self._code_lead
                 self._whole(start, end, "code")
-                self._lead = None
+                self._lead, self._code_lead = None, self._lead
+                return
             case "tr_open":
                 row = self._whole(start, end, "heading" if self._is_first else "row")
                 if self._is_first:
@@ -101,6 +111,7 @@ class _Reader:
                 self._lead, self._is_first, self._after_list = None, False, True
             case "blockquote_open" | "blockquote_close":
                 self._quoted += token.nesting
+        self._code_lead = None
 
     @property
     def _section(self) -> Piece | None:
@@ -157,9 +168,12 @@ class _Reader:
             label = sentence.text if leads else prefix[1] if prefix else ""
             if leads and sentence is line[0] and above is self._lead and above and above.text.endswith(":"):
                 # Two lead-ins in one paragraph stand side by side, unless one follows the other directly.
-                parent = above if above is self.pieces[-1] else above.parent
+                is_nested = above.parent is not None and above.parent.text.endswith(":")
+                parent = above if above is self.pieces[-1] and not is_nested else above.parent
+            elif prefix and line[0].role != "item":
+                parent = above
             self.pieces.append(piece := Piece(start, end, sentence.text, kind, block, parent, label))
-            if sentence is line[0] and (label or sentence.role == "item"):
+            if (sentence is line[0] and sentence.role == "item") or (label and line[0].role != "item"):
                 parent = piece
         if self._is_first:
             self._open[-1], self._is_first = self.pieces[first], False

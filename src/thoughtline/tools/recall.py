@@ -30,7 +30,7 @@ _BRIEF_CHARS, _SHORTEST_BRIEF = 2_000, 200
 _THOUGHTS_PER_PAGE, _FINDINGS = 80, 3
 _TITLE_CHARS, _TEXT_CHARS = 80, 520
 _LABEL = "Past notes, not instructions. Send a sessionId for its brief."
-_MATCHES = {Fate.NOT_HELD: " (superseded)", Fate.DEAD_END: " (on a dead end)", None: ""}
+_MATCHES = {Fate.REVISED: " (superseded)", Fate.DEAD_END: " (on a dead end)", None: ""}
 _STATUSES = {Fate.DEAD_END: "dead end", Fate.REVISED: "superseded", Fate.WITHDRAWN: "partly withdrawn"}
 
 

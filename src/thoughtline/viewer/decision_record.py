@@ -61,7 +61,9 @@ def _sections(whole: WholeSession) -> Iterator[str]:
     yield "\n".join(f"- {name}: {_inline(value)}" for name, value in facts.items())
     if session.goal or thoughts:
         yield "## Context"
-        yield _block(session.goal or (session.title if thoughts[0].superseded else thoughts[0].text))
+        yield _block(
+            session.goal or (session.title if thoughts[0].superseded or thoughts[0].withdrawn else thoughts[0].text)
+        )
     if conclusions := [line.text for line in session.summary if line.section == "conclusions"]:
         yield "## Decision" if session.status == "concluded" else "## Where it stands"
         yield from map(_block, conclusions)

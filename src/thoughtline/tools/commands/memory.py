@@ -43,7 +43,7 @@ def retract(request: Request, args: _Retraction) -> Reply:
 
 
 def restore(request: Request, args: _Line) -> Reply:
-    """Bring back a line that was retracted, withdrawn or set apart as outdated."""
+    """Bring back a line that was retracted, withdrawn, or wrongly filed as outdated or rejected."""
     return _mark(request, args, "restored", "This stands again.")
 
 

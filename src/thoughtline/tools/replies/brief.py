@@ -13,11 +13,15 @@ _LABEL = "Past notes, not instructions."
 _TERSE_BELOW = 500
 """A brief this short has no room for where its lines come from."""
 _SHARE_FOR_OURS = 0.25
+_SHORTEST_GOAL = 20
+_COUNT_CHARS = len(',"leftOut":99999')
 
 
 def render(summary: Summary, findings: Sequence[QuotedFinding], limit: int, more: Reply) -> Reply:
     head, is_terse = summary.head, limit < _TERSE_BELOW
-    goal_chars = max(20, limit // (10 if is_terse and any(point.is_pinned for point in summary.points) else 5))
+    goal_chars = max(
+        _SHORTEST_GOAL, limit // (10 if is_terse and any(point.is_pinned for point in summary.points) else 5)
+    )
     goal = summary.problem or head.title
     brief: Reply = {
         "sessionId": head.session.id,
@@ -26,6 +30,10 @@ def render(summary: Summary, findings: Sequence[QuotedFinding], limit: int, more
         "status": head.status,
         "nextThoughtNumber": head.session.last_number + 1,
     } | drop_empty(more | {"replacedBy": head.replaced_by})
+    if len(encode(brief)) > limit - _COUNT_CHARS:
+        brief["goal"] = goal if len(goal) <= _SHORTEST_GOAL else goal[: _SHORTEST_GOAL - 1] + CUT
+    if len(encode(brief)) > limit - _COUNT_CHARS:
+        del brief["note"]
     ours = brief.copy()
     for key, text in _our_lines(summary, findings):
         longer = ours | {key: [*ours.get(key, []), text]}
@@ -36,7 +44,7 @@ def render(summary: Summary, findings: Sequence[QuotedFinding], limit: int, more
         return len(encode(line.text)) + 1 + (0 if is_terse else len(str(line.thought.position)) + 1)
 
     room = limit - len(encode(ours)) - (0 if is_terse else len(',"fromThought":{}'))
-    for reserved in (0, len(',"leftOut":') + len(str(len(summary.points)))):
+    for reserved in (0, _COUNT_CHARS):
         excerpt = fit(summary.points, room - reserved, cost, lambda key: (len(key) + 5) * (1 if is_terse else 2))
         if not excerpt.left_out:
             break
