@@ -16,6 +16,7 @@ from thoughtline.store.queues import Job
 
 _BUDGET_SECONDS = 0.18
 _CONCLUDING_SECONDS = 5.0
+_RESTART_SECONDS = 0.01
 _log = logging.getLogger(__name__)
 
 
@@ -65,6 +66,9 @@ class Reviewer:
                 if missing is None:
                     self._want(session)
                 remaining = deadline - time.monotonic()
+                if missing and missing.status == "idle" and remaining > 0:
+                    waiter.woken.wait(_RESTART_SECONDS)
+                    continue  # It was released just after it was started.
                 if missing and missing.status != "ready" and (remaining <= 0 or not models.is_coming(missing)):
                     return models.explain(missing)
                 if remaining <= 0:
