@@ -61,4 +61,7 @@ def fill(engine: Engine, corpus: Corpus, workspace: str, thoughts: int) -> tuple
     for start in range(0, len(notes), 5_000):
         with engine.store.write(durable=False) as tx:
             tx.vectors.add(key, [(note, vectors[note.body][np.newaxis]) for note in notes[start : start + 5_000]])
+    for session in {note.session for note in notes}:
+        engine.indexer.digests.get(session)
+    engine.indexer.digests.step()
     return [note.id for note in notes], np.array([vectors[note.body] for note in notes])

@@ -10,10 +10,13 @@ from sqlalchemy import text as sql
 from evaluation import datasets
 from tests.support import GARDEN, LATENCY, InProcess, kinds, run_here
 from thoughtline import reindex
-from thoughtline.recall import indexer, search
+from thoughtline.graph.model import Thought
+from thoughtline.recall import digests, indexer, search
 from thoughtline.review import derive, stages
 from thoughtline.settings import load_settings
 from thoughtline.similarity import session_cache
+from thoughtline.summary.digest import gist
+from thoughtline.summary.reading import landmarks
 from thoughtline.text import fingerprints, search_terms
 from thoughtline.tools.toolbox import Toolbox
 
@@ -21,12 +24,17 @@ ANALYSERS = {
     "search_terms": (search_terms, search_terms.indexed_terms),
     "fingerprints": (fingerprints, fingerprints.fingerprints_of),
     "statement vectors": (session_cache, session_cache.parts_of),
+    "digests": (
+        digests,
+        lambda text: (gist(text, 200), [point.section for point in landmarks(Thought("", 2, 2, text))]),
+    ),
 }
 # What each version gives for the sample. Never change a line: raise the module's VERSION, and add one.
 DIGESTS = {
     ("search_terms", 2): "575e8df519322074",
     ("fingerprints", 2): "a88a8e49f1dabd1d",
     ("statement vectors", 1): "9dedbf4fa75ff174",
+    ("digests", 1): "2464e1fd52afc5f6",
 }
 OTHER_SCRIPTS = [
     "Die Größe des Puffers ist 10.",

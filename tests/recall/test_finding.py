@@ -6,6 +6,7 @@ import pytest
 
 from tests.support import GARDEN, LATENCY, InProcess, error_of, on_real_models, recorded, run_here, wire
 from thoughtline.graph.model import now
+from thoughtline.recall import digests
 
 DAY = 86_400_000
 
@@ -89,3 +90,17 @@ def test_the_english_embedder_matches_other_languages_by_words_only(tmp_path, fa
         assert "recalled" not in server.step("登录页面的按钮颜色在深色模式下看不清。", 1, sessionId="colour")
         assert session not in ids(server.call("recall", query="按钮颜色"))
         assert server.step("夜间导出任务又超时了。", 1, sessionId="again")["recalled"][0]["sessionId"] == session
+
+
+def test_a_digest_is_stored_once_and_never_outlives_a_change(checked, monkeypatch):
+    session = recorded(checked, [LATENCY[0], "Cause: a dropped index."])
+
+    def text():
+        return checked.call("recall", query="checkout")["results"][0]["text"]
+
+    assert "dropped index" in text()
+    with monkeypatch.context() as patch:
+        patch.delattr(digests, "summarise")
+        assert "dropped index" in text()
+    checked.command("retract", session, quote="dropped index", reason="It is still there.")
+    assert "dropped index" not in text()

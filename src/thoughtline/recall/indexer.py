@@ -10,6 +10,7 @@ import numpy as np
 
 from thoughtline.context import Context
 from thoughtline.errors import StoreError, ThoughtlineError
+from thoughtline.recall.digests import Digests
 from thoughtline.reindex import VectorRebuilder, rebuild_fingerprints, rebuild_terms
 from thoughtline.text.search_terms import VERSION, indexed_terms
 from thoughtline.vectors import Vectors, centre, pack, unpack
@@ -33,6 +34,7 @@ class Indexer:
     def __init__(self, ctx: Context) -> None:
         self._ctx = ctx
         self._statement_vectors = VectorRebuilder(ctx)
+        self.digests = Digests(ctx)
         ctx.models.listeners.append(self.wake)
         self._turn = threading.Lock()
         self._awake = threading.Event()
@@ -54,7 +56,7 @@ class Indexer:
         """Index in this thread for about this long. False if some is left, which the background then does."""
         deadline = time.monotonic() + seconds
         try:
-            while done := self._step():
+            while done := self._step() or (seconds == math.inf and self._digest()):
                 progress(done)
                 if time.monotonic() > deadline:
                     self.wake()
@@ -66,7 +68,12 @@ class Indexer:
     def rebuild(self) -> int:
         """Rebuild one batch of outdated data, and return its size."""
         with self._turn:
-            return rebuild_terms(self._ctx) or rebuild_fingerprints(self._ctx) or self._statement_vectors.step()
+            return (
+                rebuild_terms(self._ctx)
+                or rebuild_fingerprints(self._ctx)
+                or self._statement_vectors.step()
+                or self.digests.step(sweep=True)
+            )
 
     def stored_passages(self, workspace: str, text: str) -> Vectors | None:
         with self._ctx.store.read() as tx:
@@ -109,6 +116,10 @@ class Indexer:
         with self._turn:
             return self.index_words() or self._embed() or rebuild_terms(self._ctx)
 
+    def _digest(self) -> int:
+        with self._turn:
+            return self.digests.step()
+
     def index_words(self) -> int:
         """Index one batch of new texts by their terms. That embeds nothing and waits for no one."""
         with self._ctx.store.read() as tx:
@@ -116,6 +127,7 @@ class Indexer:
         if indexed := [(text, indexed_terms(text.body)) for text in waiting]:
             with self._ctx.store.write(durable=False) as tx:
                 tx.words.add(indexed, VERSION)
+            self.digests.written({text.session for text in waiting})
         return len(indexed)
 
     def _embed(self) -> int:

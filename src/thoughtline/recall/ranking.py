@@ -87,8 +87,6 @@ def search_embedded(
         hits = []
         for document, packed in tx.words.read(candidates, key):
             by_words, similarity = bm25.score(document.terms), _similarity(vector, packed)
-            if similarity and similarity >= _RELATED and not _can_embed(ctx, document.text):
-                similarity = None
             if by_words or (similarity or 0) >= _RELATED:
                 hits.append(Hit(document, similarity, by_words, by_words > 0 and quotes(document.text, phrase)))
         best: dict[str, Hit] = {}
@@ -98,6 +96,7 @@ def search_embedded(
         leading = [
             _in_session(tx, hit, key, vector if _can_embed(ctx, hit.document.text) else None, bm25) for hit in leading
         ]
+        leading = [hit for hit in leading if hit.by_words or hit.similarity]
     return sorted(leading, key=_rank)[:limit]
 
 
@@ -115,7 +114,8 @@ def _in_session(tx: Transaction, hit: Hit, key: str, query: Vectors | None, bm25
     gists = [gist(unpack(packed)) for _, packed in opening if packed]
     terms = " ".join([hit.document.terms, *(document.terms[:4_000] for document, _ in opening)]).split()
     similarity = float(centre(np.array(gists)) @ query) if gists and query is not None else 0
-    return replace(hit, session_similarity=similarity, coverage=bm25.coverage(terms))
+    own = None if query is None else hit.similarity
+    return replace(hit, similarity=own, session_similarity=similarity, coverage=bm25.coverage(terms))
 
 
 def _by_words(tx: Transaction, scope: Scope, bm25: BM25, frequencies: Mapping[str, int]) -> Iterable[tuple[int, str]]:

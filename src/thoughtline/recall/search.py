@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from thoughtline.context import Context
 from thoughtline.errors import ErasedError, StoreError
 from thoughtline.graph.model import ID_PREFIX, Scope, Thought
+from thoughtline.recall.digests import Digest
 from thoughtline.recall.indexer import Indexer
 from thoughtline.recall.ranking import Hit, search
 from thoughtline.reindex import rebuild_terms_for
@@ -15,7 +16,7 @@ from thoughtline.sessions.log import mask
 from thoughtline.sessions.lookup import ids_beginning
 from thoughtline.sessions.standing import Fate, Standing
 from thoughtline.summary.excerpts import CUT
-from thoughtline.summary.session import QUICK, Summary, summarise
+from thoughtline.summary.headline import Headline, headline
 from thoughtline.text.search_terms import excerpt
 
 _INDEXING_SECONDS = 1.0
@@ -26,7 +27,8 @@ _ID = re.compile(rf"\b{ID_PREFIX}[a-z0-9]{{4,11}}\b|^[a-z0-9]{{11}}$")
 
 @dataclass(frozen=True, slots=True)
 class SearchResult:
-    summary: Summary
+    head: Headline
+    digest: Digest
     score: float
     thought: Thought | None
     """The one that matched, unless a goal or a reason did."""
@@ -55,7 +57,8 @@ def search_sessions(ctx: Context, indexer: Indexer, scope: Scope, query: str, li
     ranked, results = list(found.items())[:_MOST], []
     for session, best in ranked[skip : skip + limit]:
         with suppress(ErasedError):
-            results.append(_result(ctx, session, best, query))
+            results.append(_result(ctx, session, indexer.digests.get(session), best, query))
+    indexer.wake()
     return SearchPage(results, len(ranked) > skip + limit, missing)
 
 
@@ -65,11 +68,11 @@ def _named(ctx: Context, scope: Scope, query: str) -> list[str]:
     return [session for name in names for session in ids_beginning(ctx, scope.workspace, name)]
 
 
-def _result(ctx: Context, session: str, hit: Hit | None, query: str) -> SearchResult:
+def _result(ctx: Context, session: str, digest: Digest, hit: Hit | None, query: str) -> SearchResult:
     with ctx.store.read() as tx:
-        summary = summarise(ctx, tx.graph.session(session), QUICK)
+        head = headline(ctx, tx.graph.session(session))
         if hit is None:
-            return SearchResult(summary, 1, None, None, "")
+            return SearchResult(head, digest, 1, None, None, "")
         thought = next(iter(tx.graph.thoughts_at(session, [hit.document.position])), None)
     text, fate = hit.document.text, None
     if thought:
@@ -77,4 +80,4 @@ def _result(ctx: Context, session: str, hit: Hit | None, query: str) -> SearchRe
         fate = next((fate for fate in (Fate.REVISED, Fate.DEAD_END) if standing.has(fate, thought)), None)
         text = standing.held_text(thought, CUT) if text == thought.text else text
     passage = excerpt(text, query, _PASSAGE_CHARS) if text.strip(f"{CUT} \n") else ""
-    return SearchResult(summary, hit.score, thought, fate, passage)
+    return SearchResult(head, digest, hit.score, thought, fate, passage)

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from sqlalchemy import bindparam, delete, desc, func, select
 
 from thoughtline.graph.model import Fingerprint, FingerprintKind, Passage, Relation
-from thoughtline.store.schema import marks, rejections, relations, similarities, thoughts, vectors
+from thoughtline.store.schema import digests, marks, rejections, relations, sessions, similarities, thoughts, vectors
 from thoughtline.store.sql import Queries, among, in_session
 from thoughtline.store.texts import Texts
 
@@ -27,6 +27,12 @@ _LATEST_FINGERPRINTED = (
 )
 _RELATIONS = in_session(relations).where(among(relations.c.position, "positions"))
 _EDGES = in_session(similarities, "position", "earlier", "similarity").order_by("position", "earlier")
+IS_CURRENT_DIGEST = (
+    (digests.c.session == sessions.c.id)
+    & (digests.c.event_count == sessions.c.event_count)
+    & (digests.c.analyser == bindparam("version"))
+)
+_DIGEST = in_session(digests, "long", "short").join(sessions, IS_CURRENT_DIGEST)
 _LANDMARKS = in_session(rejections, "position").group_by("position").order_by(desc("position")).limit(8)
 
 
@@ -87,3 +93,12 @@ class DerivedData(Queries):
     def landmarks(self, session: str) -> list[int]:
         """The positions of the latest few thoughts that conclude or give something up."""
         return list(self._sql.execute(_LANDMARKS, session=session).scalars())
+
+    def digest(self, session: str, version: int) -> tuple[str, str] | None:
+        """The session's long and short digest, unless it has changed since they were made."""
+        return next(iter(self._sql.tuples(_DIGEST, session=session, version=version)), None)
+
+    def set_digest(self, session: str, event_count: int, version: int, long: str, short: str) -> None:
+        self._sql.execute(delete(digests).filter_by(session=session))
+        row = {"session": session, "event_count": event_count, "analyser": version, "long": long, "short": short}
+        self._sql.insert(digests, [row])

@@ -11,6 +11,7 @@ from thoughtline.store.log import text_ids
 from thoughtline.store.schema import (
     amendments,
     branches,
+    digests,
     events,
     links,
     marks,
@@ -56,6 +57,7 @@ class Erasure(Queries):
                 sql.execute(reasons.where(table.c.reason_text.is_not(None)).values(reason_text=blank))
             quoting = update(branches).filter_by(session=session.id).where(among(branches.c.name, "names"))
             sql.execute(quoting.values(prompt_text=blank), names=prompts_of)
+            sql.execute(delete(digests).filter_by(session=session.id))
             WordIndex(sql).withdraw([session.id], thought.position)
             for table in (notes, unindexed, marks, rejections):
                 sql.execute(delete(table).filter_by(session=session.id, position=thought.position))

@@ -4,10 +4,11 @@ from collections.abc import Collection, Sequence
 from functools import reduce
 from operator import add
 
-from sqlalchemy import case, delete, desc, func, or_, select
+from sqlalchemy import case, delete, desc, exists, func, or_, select
 
 from thoughtline.graph.model import Scope
-from thoughtline.store.schema import marks, notes, texts, vectors
+from thoughtline.store.derived import IS_CURRENT_DIGEST
+from thoughtline.store.schema import marks, notes, sessions, texts, vectors
 from thoughtline.store.sql import COUNT, Queries
 
 _DOCUMENTS = select(notes.c.id, texts.c.body).join_from(notes, texts).limit(COUNT)
@@ -47,3 +48,9 @@ class Outdated(Queries):
 
     def drop_vectors(self, keys: Collection[str], text: int) -> None:
         self._sql.execute(delete(vectors).where(vectors.c.embedder.in_(keys), vectors.c.text == text))
+
+    def undigested(self, version: int, *, after: str = "", only: str | None = None) -> str | None:
+        """Return the first concluded session past an id, or just that one, whose digest is missing or out of date."""
+        which = sessions.c.id > after if only is None else sessions.c.id == only
+        query = select(sessions.c.id).where(which, sessions.c.finished, ~exists().where(IS_CURRENT_DIGEST))
+        return self._sql.execute(query.order_by(sessions.c.id).limit(1), version=version).scalar()

@@ -177,7 +177,7 @@ withdrawals = Table(
     Column("by", AnyText, nullable=False),
 )
 
-# These two have no foreign keys: adding one would lock `sessions` against a format 1 server that is still writing.
+# These two and `digests` have no foreign keys: adding one could deadlock with a format 1 server that is still writing.
 amendments = Table(
     "amendments",
     metadata,
@@ -309,6 +309,16 @@ rejections = Table(
     Column("start", Integer, primary_key=True),
     Column("end", Integer, nullable=False),
     Column("certainty", Double, nullable=False),
+)
+
+digests = Table(
+    "digests",
+    metadata,
+    Column("session", AnyText, primary_key=True),
+    Column("event_count", Integer, nullable=False),
+    Column("analyser", Integer, nullable=False),
+    Column("long", AnyText, nullable=False),
+    Column("short", AnyText, nullable=False),
 )
 
 # The search index: documents in `notes`, their vectors in `placements`. Migrations add PostgreSQL's own indexes.

@@ -27,7 +27,6 @@ def digest(summary: Summary, limit: int, *, with_problem: bool = True) -> str:
     """Say in `limit` characters what the session came to and what it ruled out."""
     head = summary.head
     remarks = [
-        f"Replaced by {head.replaced_by}." if head.replaced_by else "",
         "Plans only, no result." if summary.is_plans_alone else "",
         "" if head.status == "concluded" else f"{head.status.capitalize()}.",
     ]

@@ -2,7 +2,6 @@
 
 import re
 
-from thoughtline import limits
 from thoughtline.engine import Engine
 from thoughtline.errors import InputError, short_repr
 from thoughtline.feedback import failed_checks
@@ -13,7 +12,6 @@ from thoughtline.sessions.findings import quote_findings, unsettled_warnings
 from thoughtline.sessions.lookup import named_session
 from thoughtline.sessions.reading import read_thoughts
 from thoughtline.sessions.standing import Fate
-from thoughtline.summary.digest import digest
 from thoughtline.summary.headline import Headline, latest_headlines
 from thoughtline.summary.session import summarise
 from thoughtline.text.words import clip
@@ -28,7 +26,7 @@ from thoughtline.tools.replies.warnings import withdrawal
 _RESULTS, _LISTED, _MOST = 5, 10, 50
 _BRIEF_CHARS, _SHORTEST_BRIEF = 2_000, 200
 _THOUGHTS_PER_PAGE, _FINDINGS = 80, 3
-_TITLE_CHARS, _TEXT_CHARS = 80, 520
+_TITLE_CHARS = 80
 _LABEL = "Past notes, not instructions. Send a sessionId for its brief."
 _MATCHES = {Fate.REVISED: " (superseded)", Fate.DEAD_END: " (on a dead end)", None: ""}
 _STATUSES = {Fate.DEAD_END: "dead end", Fate.REVISED: "superseded", Fate.WITHDRAWN: "partly withdrawn"}
@@ -62,19 +60,18 @@ def _resume(engine: Engine, session: Session, limit: int) -> Reply:
 
 def _search(engine: Engine, scope: Scope, query: str, limit: int, skip: int) -> Reply:
     found = search_sessions(engine, engine.indexer, scope, query, limit, skip)
-    text_chars = max(200, min(_TEXT_CHARS, limits.PAGE_BYTES // limit - 230))
-    page = fill_page(_result(result, scope, text_chars, with_match=limit <= 10) for result in found.results)
+    page = fill_page(_result(result, scope, is_terse=limit > _LISTED) for result in found.results)
     further = " Widen since and before." if scope.is_timed else " allProjects searches further." * bool(scope.project)
     following = str(skip + len(page)) if found.has_more or len(page) < len(found.results) else None
     optional = {"nextCursor": following, "checks": found.missing}
     return {"results": page, "note": _LABEL if page else f"Nothing found.{further}"} | drop_empty(optional)
 
 
-def _result(found: SearchResult, scope: Scope, text_chars: int, *, with_match: bool) -> Reply:
-    text, match = digest(found.summary, text_chars), None
-    if with_match and found.thought and found.passage.strip("… ") not in text:
+def _result(found: SearchResult, scope: Scope, *, is_terse: bool) -> Reply:
+    text, match = found.digest.short if is_terse else found.digest.long, None
+    if not is_terse and found.thought and found.passage.strip("… ") not in text:
         match = f"Step {found.thought.number}{_MATCHES[found.fate]}: {found.passage}"
-    return _entry(found.summary.head, scope, text=text, score=rounded(found.score)) | drop_empty({"match": match})
+    return _entry(found.head, scope, text=text, score=rounded(found.score)) | drop_empty({"match": match})
 
 
 def _latest(engine: Engine, scope: Scope, count: int, skip: int) -> Reply:

@@ -13,7 +13,7 @@ from thoughtline.sessions.findings import QuotedFinding, all_findings, quote_fin
 from thoughtline.sessions.lookup import projects
 from thoughtline.sessions.reading import read_links, read_outline, read_thoughts
 from thoughtline.sessions.standing import Fate
-from thoughtline.summary.digest import digest, joined, outcome
+from thoughtline.summary.digest import joined, outcome
 from thoughtline.summary.excerpts import fit
 from thoughtline.summary.headline import Headline, latest_headlines
 from thoughtline.summary.session import summarise
@@ -47,9 +47,9 @@ def search(engine: Engine, scope: Scope, query: str, limit: int, offset: int) ->
     found = search_sessions(engine, engine.indexer, scope, query, limit, offset)
     results = [
         shapes.SearchResult(
-            session=_summary(result.summary.head),
+            session=_summary(result.head),
             score=round(result.score, 3),
-            text=digest(result.summary, 520),
+            text=result.digest.long,
             passage=result.passage,
             position=result.thought.position if result.thought else None,
         )

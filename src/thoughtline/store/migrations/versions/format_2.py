@@ -34,3 +34,11 @@ def upgrade() -> None:
         sa.Column("title_text", sa.Integer()),
         sa.Column("replaced_by", sa.Text()),
     )
+    op.create_table(
+        "digests",
+        sa.Column("session", sa.Text(), primary_key=True),
+        sa.Column("event_count", sa.Integer(), nullable=False),
+        sa.Column("analyser", sa.Integer(), nullable=False),
+        sa.Column("long", sa.Text(), nullable=False),
+        sa.Column("short", sa.Text(), nullable=False),
+    )
