@@ -34,7 +34,7 @@ DIGESTS = {
     ("search_terms", 2): "575e8df519322074",
     ("fingerprints", 2): "a88a8e49f1dabd1d",
     ("statement vectors", 1): "9dedbf4fa75ff174",
-    ("digests", 1): "2464e1fd52afc5f6",
+    ("digests", 1): "11604e7e60dcbea2",
 }
 OTHER_SCRIPTS = [
     "Die Größe des Puffers ist 10.",

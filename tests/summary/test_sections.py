@@ -88,6 +88,11 @@ def test_a_passage_has_the_label_that_the_agent_gave_it(tools, text, phrase, key
             "maybeOutdated",
         ),
         (["Uploads must stay under 10 MB.", "Uploads must stay under 25 MB."], "10 MB", "maybeOutdated"),
+        (
+            ["I'll move each updated block to the end.", "That was slower. Let me reconsider."],
+            "I'll move",
+            "maybeOutdated",
+        ),
         (["Worker 1 uses 200 MB.", "Worker 2 uses 900 MB."], "Worker 1", "facts"),
         (
             ["We must not restart the database.", "It turned out simpler than I thought: no restart of the database."],

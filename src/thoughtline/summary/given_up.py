@@ -13,7 +13,7 @@ _LONGEST_TRIAL = 7
 """The most sentences from an idea to the verdict on it."""
 _LOOKED_BACK = 150
 _SURELY = 0.9
-_MARK_CHARS = 4
+_MARK_CHARS, _BARE_TERMS = 4, 3
 _REFUSAL = re.compile(r"\bi(?:'m| won't| can't| don't| will not)\b")
 _FIRST_PERSON = re.compile(r"\b(?:i|me)\b")
 _DESIGNATOR = re.compile(
@@ -176,7 +176,8 @@ def _around(points: Sequence[Point], at: int, subject: frozenset[str]) -> list[P
         if before and len(before) <= 3 and subject & terms(before[0].said) and not before[0].is_finding:
             return [*before, verdict]
         return [verdict] if has_reason else [*before[-1:], verdict] if before else [verdict, *after]
-    if not before and not has_reason and at and points[at - 1].section in {"facts", "plans"}:
+    is_bare = not before and not has_reason and len(terms(verdict.said)) <= _BARE_TERMS
+    if is_bare and at and points[at - 1].section in {"facts", "plans"}:
         before = [point for point in points[max(0, at - 3) : at] if point.shares_block(points[at - 1])]
         before = before if points[at - 1].thought.position > 1 else []
     return [*before, verdict]

@@ -37,7 +37,7 @@ _NAMES: dict[Label, str] = {
     "decision": r"fix(?:es|ed)?(?: applied| made)?|solution|resolution|remed(?:y|iation)|workaround|decisions?|decided"
     r"|recommendations?|answer|verdict|choice|chosen|winner|adopted|change|changes(?: made| applied)"
     r"|what (?:i|we) (?:do|did|changed)"
-    r"|(?:chosen|selected|final|recommended) (?:approach|option|design)"
+    r"|(?:chosen|selected|final|recommended|best) (?:approach|option|design)"
     r"|lösung|behebung|entscheidung|empfehlung|correctif|décision|recommandation|solución|decisión|arreglo|corrección"
     r"|solução|decisão|correção|soluzione|decisione|correzione|oplossing|besluit|beslissing|rozwiązanie|decyzja"
     r"|решение|исправление|(?:最终|解决|修复)(?:方案|办法|方法)?|决定|决策|解決策|対策|対応|修正|決定"

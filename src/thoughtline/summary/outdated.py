@@ -30,6 +30,7 @@ def probably_overturned(points: Sequence[Point], roles: Mapping[Point, Mapping[R
     ]
     yield from _restated(claims)
     yield from _decided_anew(claims)
+    yield from _left_behind(points)
     explicit = {
         point for point in claims if wording.TAKES_BACK.search(point.said) or cues.CORRECTION.search(point.said)
     }
@@ -86,3 +87,17 @@ def _decided_anew(claims: Sequence[Point]) -> Iterator[Point]:
         is_doubted = any(len(subject & terms(point.said)) >= min(_SHARED_TERMS, len(subject) // 2) for point in doubts)
         if is_doubted or (is_in_passing and len(subject & given_up) >= _SHARED_TERMS):
             yield decision
+
+
+def _left_behind(points: Sequence[Point]) -> Iterator[Point]:
+    """Yield the plans, options and interim tallies from before the agent last started over."""
+    turns = (at for at in reversed(range(len(points))) if wording.STARTS_OVER.search(points[at].said))
+    turn = next(turns, 0)
+    sums_up_again = any(point.section == "conclusions" for point in points[turn + 1 :])
+    for point in points[:turn]:
+        if point.thought.position <= 1 and point.piece in point.outline[:2]:
+            continue  # It may be what the session is about.
+        is_tally = point.section == "conclusions" and point.label != "cause" and sums_up_again
+        is_intent = point.section == "plans" or (point.section == "facts" and point.label == "options")
+        if (is_tally or is_intent) and point.thought.branch == points[turn].thought.branch:
+            yield point

@@ -52,7 +52,8 @@ class Summary:
 
     @property
     def is_plans_alone(self) -> bool:
-        return not self.has_lesson and any(point.section == "plans" for point in self.points)
+        plans = sum(point.section == "plans" for point in self.points)
+        return plans > _SHARE_OF_PLANS * len(self.points) and not self.has_lesson
 
 
 def summarise(ctx: Context, session: Session, depth: Depth = THOROUGH) -> Summary:
@@ -125,7 +126,8 @@ def _take_problem(head: Headline, points: list[Point]) -> str:
             ):
                 break
             stated.append(point)
-        problem = quote(own[0], [point.piece for point in stated])
+        lead_in = [piece for piece in stated[0].needs[:1] if piece is first.parent and first.kind == "item"]
+        problem = quote(own[0], [*lead_in, *(point.piece for point in stated)])
     # An opening that was last revised to the answer is also how the session ended.
     for point in stated if head.opening != head.ending or position <= 1 else []:
         is_shown = point.piece.end - stated[0].piece.start <= 2 * _PROBLEM_CHARS

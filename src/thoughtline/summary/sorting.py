@@ -41,7 +41,8 @@ def sort_thought(points: Sequence[Point], *, is_answer: bool = False) -> None:
             (by_piece[piece] for piece in point.piece.ancestors if piece in by_piece and _governs(piece)), None
         )
         points_back = before is not None and cues.POINTS_BACK.match(point.said)
-        if before and points_back and before.label in {"cause", "decision", "summary", "options"}:
+        is_announced = before is not None and before.label == "summary" and not before.piece.parent
+        if before and (points_back or is_announced) and before.label in {"cause", "decision", "summary", "options"}:
             above = before
         point.label = _label(point, (above and above.label) or whole, before)
         point.section = _SECTIONS.get(point.label, "facts")
@@ -58,8 +59,17 @@ def sort_thought(points: Sequence[Point], *, is_answer: bool = False) -> None:
         point.needs = _lead_ins(point, by_piece)
         if before and (points_back or (point.label == "cause" and len(point.said) < 30 and not point.piece.label)):
             point.needs += [before.piece, *(piece for piece in before.needs[-2:] if piece.start < point.piece.start)]
-        if before and wording.QUALIFIES.match(point.said):
-            before.needs.append(point.piece)
+        if previous and wording.QUALIFIES.match(point.said):
+            _qualify(previous, point, by_piece)
+
+
+def _qualify(previous: Point, point: Point, by_piece: dict[Piece, Point]) -> None:
+    """Keep a "But …" with the sentence that it answers or, after an unlabelled list or code, with their lead-ins."""
+    if previous.shares_block(point):
+        previous.needs.append(point.piece)
+    elif previous.section == "facts" and point.section == "facts":
+        for piece in [previous.piece, *previous.needs]:
+            by_piece[piece].needs.append(point.piece)
 
 
 def _governs(piece: Piece) -> bool:

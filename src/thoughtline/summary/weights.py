@@ -41,12 +41,13 @@ def weigh(points: Sequence[Point], roles: Mapping[Point, Mapping[Role, float]], 
         point.weight_as_rule = 0.3 + 3.5 * chance**0.7 if chance >= _WORTH_KEEPING else 0
         point.weight = max(_interest(point, chances, last, closing, is_concluded=is_concluded), point.weight_as_rule)
     taken: Counter[Section] = Counter()
-    for point in sorted(points, key=_rank, reverse=True):
+    summed_up = max((point.thought.position for point in points if point.label in {"decision", "summary"}), default=0)
+    for point in sorted(points, key=lambda point: _rank(point, summed_up), reverse=True):
         if point.is_pinned:
             point.weight = PINNED
         elif _only_leads_in(point) and (point.piece in parents or point.said.endswith(":")):
             point.weight = 0
-        elif point.section == "maybeOutdated":
+        elif point.section == "maybeOutdated" or (point.section == "plans" and point.thought.position < summed_up):
             point.weight *= 0.2
         elif point.section in _FIRST:
             labelled = _FIRST[point.section] / (1 + _FALLS_BY[point.section] * taken[point.section])
@@ -80,14 +81,21 @@ def _reads_as_a_rule(point: Point) -> bool:
     return is_plain and is_firm and bool(wording.MAY_BE_A_RULE.search(point.said))
 
 
-def _rank(point: Point) -> tuple[bool, bool, bool, int, int]:
-    """Order a section's points: those that open a passage before its details, and later thoughts first."""
+def _rank(point: Point, summed_up: int) -> tuple[bool, bool, bool, bool, int, int]:
+    """Order a section's points: a cause, then the last summing-up, and in each the main lines before the details."""
     parent = point.piece.parent
     opens = parent is None or parent.kind == "heading"
-    is_lead_in = point.piece.kind == "heading" and point.label == "summary"
-    starts_a_line = point.label != "summary" and point.piece.start == point.piece.block
-    is_specific = starts_a_line or (point.label in {"cause", "decision"} and not point.needs)
-    return point.is_prose and not is_lead_in, opens, is_specific, point.thought.position, -point.piece.start
+    is_prose = point.is_prose and not (point.piece.kind == "heading" and point.label == "summary")
+    is_specific = point.label != "summary" and (point.piece.start == point.piece.block or not point.needs)
+    is_current = point.section != "conclusions" or point.label == "cause" or point.thought.position >= summed_up
+    return (
+        is_prose,
+        opens and (is_current or bool(point.piece.label)),
+        is_current,
+        is_specific,
+        point.thought.position,
+        -point.piece.start,
+    )
 
 
 def _interest(

@@ -54,7 +54,8 @@ DECISION = _cue(
     r"|最[后终]的?(?:做法|方案)是|解决(?:办法|方案)是",
 )
 SUMMARY = _cue(
-    rf"{_OPENING}(?:in (?:short|summary|conclusion|sum)|to (?:sum up|summari[sz]e|conclude)|summing up|tl;?dr"
+    rf"{_OPENING}(?:in (?:short|summary|conclusion|sum)|to (?:sum up|summari[sz]e|conclude)|summing up|wrapping up"
+    rf"|to wrap up|tl;?dr"
     rf"|bottom line)\b",
     r"\blet me (?:summari[sz]e|recap)\b(?!.*\b(?:plan|need|will|should))",
 )
@@ -66,7 +67,8 @@ QUALIFIES = _cue(
 NOT_YET = _cue(
     r"\b(?:if|whether|unless|until|once|either|assum\w+|suppos\w+|thought|believed|suspected|maybe|perhaps|possibl[ey]"
     r"|probably"
-    r"|likely|might|may|could|would|seems?|think|guess|suspect|bet|not sure|doubt|confirm|verify|check|what(?! it))\b"
+    r"|likely|might|may|could|would|seems?|think|guess|suspect|bet|not sure|doubt|confirm|verify|check"
+    r"|what(?! it| i\b| we\b))\b"
 )
 """Before a verdict, these make it a guess or a condition."""
 
@@ -101,7 +103,7 @@ GIVES_UP = _cue(
     rf"\b(?:i|we)\b[^.;]{{0,150}}\b(?:and|so|but)(?: then)? (?:backed {_IT} out|gave {_IT} up"
     rf"|(?:dropped|abandoned|scrapped|discarded|undid|reverted) (?:it|that){_END})",
     r"\b(?:let me|i'll|i'm going to|time to)(?: step back and)? (?:throw (?:away|out)|scrap|abandon|give up"
-    r"|revert (?:this|that|my|it))\b",
+    r"|revert (?:this|that|my|it|the (?:\S+ ){0,3}changes?))\b",
     r"\b(?:wrong|bad) (?:guess|lever|track|turn|idea|lead|theory|hypothesis)\b|\blost that bet\b"
     r"|\b(?:i|we) can cross (?:\w+ )?off\b",
     r"\b(?:is|are|was|were|'s) (?:innocent|exonerated|off the hook)\b|^(?:so )?(?:that|this) eliminates "
@@ -186,6 +188,12 @@ TAKES_BACK = _cue(
     r"|deadline)\b",
 )
 
+STARTS_OVER = _cue(
+    r"\b(?:let me|i'll|i need to|i should) (?:revert|reset|reconsider|start (?:over|again|fresh)"
+    r"|look for (?:a )?better)\b",
+    r"\bi (?:think i |have |had )?(?:misunderstood|misread|was misreading)\b",
+)
+"""What was planned or drafted before this may no longer be the plan."""
 SURPRISE = _cue(r"\bturn(?:s|ed) out\b(?!.* than )|\bafter all\b")
 """Takes back a passing claim, but not one that the agent called a rule or a conclusion."""
 

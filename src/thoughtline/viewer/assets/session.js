@@ -99,7 +99,7 @@ export class SessionView {
 
   /** A line of the summary, which leads to its thought. */
   line(tag, { text, position }) {
-    const plain = text.replaceAll("**", "");
+    const plain = text.replace(/(?<![\w)\]])\*\*(\S.*?)\*\*(?![\w(])/g, "$1");
     return h(tag, { dir: "auto" }, position ? h("a", { href: linkTo(this.session.id, position) }, plain) : plain);
   }
 
