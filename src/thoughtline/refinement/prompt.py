@@ -47,7 +47,7 @@ def prompt(task: str, progress: Progress, options: RecursionOptions, points: Seq
 def _notes(progress: Progress, points: Sequence[Point], room: int, most: int) -> Iterator[str]:
     latest = progress.answers[-1].text if progress.answers else ""
     own = [point for point in points if point.thought.text == latest]
-    rules = [point for point in points if point.weight_as_rule]
+    rules = [point for point in points if point.weight_as_rule and point.section != "maybeOutdated"]
     # A sure rule is kept even when that makes the prompt longer than its share.
     sure = min(most, sum(len(point.said) + 4 for point in rules if point.weight_as_rule >= _SURE_RULE))
     if len(whole := without_confidence(latest).strip()) <= _FEWEST_NOTE_CHARS:
@@ -61,7 +61,11 @@ def _notes(progress: Progress, points: Sequence[Point], room: int, most: int) ->
         )
     if answer:
         yield f"Your answer so far: {answer}"
-    rest = [point for point in points if point.section in _LABELS and point.piece.text not in answer]
+    rest = [
+        point
+        for point in points
+        if (point.section in _LABELS or point in rules or point.is_pinned) and point.piece.text not in answer
+    ]
     excerpt = fit(map(_reweighed, rest), max(room - len(answer), sure))
     for section, label in _LABELS.items():
         if lines := excerpt.of(section):
@@ -70,8 +74,8 @@ def _notes(progress: Progress, points: Sequence[Point], room: int, most: int) ->
 
 def _reweighed(point: Point) -> Point:
     """Put rules first: the agent still has its last answer in mind, but not what it learned rounds ago."""
-    if point.is_pinned or not point.weight:
-        return point
+    weight = point.weight if point.is_pinned or not point.weight else max(point.weight_as_rule, point.weight / 4)
     # A whole sentence of prose can do without its heading.
     needs = [piece for piece in point.needs if piece.kind != "heading" or point.piece.kind != "prose"]
-    return replace(point, weight=max(point.weight_as_rule, point.weight / 4), needs=needs, frame=("", ""))
+    section = point.section if point.section in _LABELS else "facts"
+    return replace(point, section=section, weight=weight, needs=needs, frame=("", ""))

@@ -20,7 +20,7 @@ _LABELS: dict[Section, str] = {
     "open": "Open",
     "maybeOutdated": "Maybe outdated",
 }
-_UNLABELLED_SHOWN = 3
+_UNLABELLED_SHOWN = 4
 
 
 def digest(summary: Summary, limit: int, *, with_problem: bool = True) -> str:
@@ -71,18 +71,24 @@ def joined(lines: Iterable[Line]) -> str:
 
 
 def _telling(summary: Summary) -> list[Point]:
+    """Choose what was pinned, concluded or given up and, unless that has a cause and a fix, a few findings."""
     marked = [point for point in summary.points if point.is_pinned or point.section in {"conclusions", "rejected"}]
-    has_conclusion = any(point.section == "conclusions" for point in marked)
-    unlabelled = [
-        point for point in summary.points if point.section == "facts" and (point.is_finding or point.is_change)
-    ]
-    if not has_conclusion and not unlabelled:
-        unlabelled = _of_the_ending(summary)
-    if any(point.is_done for point in unlabelled) and sum(point.is_change for point in unlabelled) > _UNLABELLED_SHOWN:
-        unlabelled = [point for point in unlabelled if point.is_finding]
     if {"cause", "decision"} <= {point.label for point in marked}:
-        unlabelled = []
-    best = sorted(unlabelled, key=lambda point: -point.weight)[:_UNLABELLED_SHOWN]
+        return marked
+    facts = [point for point in summary.points if point.section == "facts" and point.weight]
+    found = [point for point in facts if point.is_finding]
+    if not any(point.section == "conclusions" for point in marked):
+        # With no label to go by, the closing steps are the likeliest to hold the cause and the fix.
+        last = summary.head.ending.position if summary.head.ending else 0
+        closing = [
+            point
+            for point in facts
+            if (point.is_change or last - point.thought.position <= 1) and not point.is_proposal
+        ]
+        is_done = any(point.is_done for point in found)
+        found += [point for point in closing if not (is_done and (point.needs or len(closing) > 2 * _UNLABELLED_SHOWN))]
+        found = list(dict.fromkeys(found)) or _of_the_ending(summary)
+    best = sorted(found, key=lambda point: -point.weight)[:_UNLABELLED_SHOWN]
     return list(dict.fromkeys([*marked, *best]))
 
 

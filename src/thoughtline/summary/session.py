@@ -7,6 +7,7 @@ from thoughtline.context import Context
 from thoughtline.graph.model import ERASED, GOAL, MAIN, RESTATEMENT, Branch, Session, Thought, whole
 from thoughtline.sessions.standing import Standing, latest_versions
 from thoughtline.store.store import Transaction
+from thoughtline.summary import wording
 from thoughtline.summary.branches import by_branch_states
 from thoughtline.summary.excerpts import CUT, quote
 from thoughtline.summary.headline import Headline, headline
@@ -48,7 +49,7 @@ class Summary:
 
     @property
     def has_lesson(self) -> bool:
-        return _has_lesson(self.points)
+        return _has_lesson(self.points, is_concluded=self.head.status == "concluded")
 
     @property
     def is_plans_alone(self) -> bool:
@@ -137,23 +138,31 @@ def _take_problem(head: Headline, points: list[Point]) -> str:
     return f"{head.former_subject} {problem}".strip()
 
 
-def _has_lesson(points: Sequence[Point]) -> bool:
+def _has_lesson(points: Sequence[Point], *, is_concluded: bool) -> bool:
     """Tell whether there is a conclusion, a dead end or a finding to tell."""
     shown = [point for point in points if point.weight and point.piece.kind != "code"]
-    if any(point.is_pinned or point.section in {"conclusions", "rejected"} for point in shown):
+    if any(
+        point.is_pinned or point.section in {"conclusions", "rejected"} or (point.is_finding and point.is_done)
+        for point in shown
+    ):
         return True
-    # Among many plans, a "because" is the reason for one of them. Only a result or a change made is more.
+    # Among many plans, a statement is only the reason for one of them.
     plans = [point for point in shown if point.label == "plan"]
-    is_planning = len(plans) > max(2, _SHARE_OF_PLANS * len(shown)) or any(
-        not point.is_change for point in plans if point in shown[-2:]
-    )
-    return any(point.is_finding and (point.is_done or not is_planning) for point in shown)
+    if len(plans) > max(2, _SHARE_OF_PLANS * len(shown)) or any(
+        not point.is_change and point in plans for point in shown[-2:]
+    ):
+        return False
+    # A terse agent states its findings with no "because" or "so".
+    stated = [point for point in shown if point.section == "facts" and point.thought.position > 1]
+    stated = [point for point in stated if not (point.is_proposal or wording.MUSES.search(point.said))]
+    is_terse_account = is_concluded and len(stated) >= max(2, len(shown) / 2)
+    return is_terse_account or any(point.is_finding for point in shown)
 
 
 def _conclude(points: Sequence[Point], ending: Thought) -> None:
     """Sort what depends on the session's having ended."""
     is_marked = any(point.section == "conclusions" for point in points)
-    has_lesson, last = _has_lesson(points), [point for point in points if point.thought is ending]
+    has_lesson, last = _has_lesson(points, is_concluded=True), [point for point in points if point.thought is ending]
     # A short last step that only states a finding is the conclusion, though it has no label.
     is_statement = ending.concludes and len(last) <= _SHORT_STEP and all(point.section == "facts" for point in last)
     decided = max((point.thought.position for point in points if point.label in {"decision", "summary"}), default=0)

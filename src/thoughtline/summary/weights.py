@@ -60,10 +60,11 @@ def from_earlier_answers(points: Sequence[Point], latest: Thought | None) -> lis
     kept = []
     for point in points:
         is_earlier = point.thought.tool == "recursive" and point.thought is not latest and not point.is_pinned
-        if is_earlier and point.section == "facts" and point.weight_as_rule:
-            point.frame, point.is_finding = ("[earlier answer] ", ""), False
-        elif is_earlier and point.section not in {"constraints", "rejected"}:
-            continue
+        if is_earlier and point.section not in {"constraints", "rejected"}:
+            if not point.weight_as_rule or point.section == "maybeOutdated":
+                continue
+            point.section, point.frame, point.is_finding = "facts", ("[earlier answer] ", ""), False
+            point.weight = point.weight and point.weight_as_rule
         kept.append(point)
     return kept
 

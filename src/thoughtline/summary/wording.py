@@ -257,7 +257,7 @@ CHANGED = _cue(
     rf"|raised|lowered|wrapped|fixed|updated|implemented"
     r"|regenerated|reordered|patched|converted|pinned|enabled|disabled|introduced"
     r"|made (?:the|these|a) (?:\w+ )?changes?|deleted|split|bumped|stopped"
-    r"|optimi[sz]ed|now using)\b",
+    r"|optimi[sz]ed|now using)\b(?!:)",
     r"\b\w+ (?:now|will now) (?!i\b|let|that|we\b|the\b|to\b)\w+|\b(?:fixes|solves|fixed|solved) "
     r"(?:it|this|that|the)\b",
 )
