@@ -258,6 +258,6 @@ CHANGED = _cue(
     r"|regenerated|reordered|patched|converted|pinned|enabled|disabled|introduced"
     r"|made (?:the|these|a) (?:\w+ )?changes?|deleted|split|bumped|stopped"
     r"|optimi[sz]ed|now using)\b(?!:)",
-    r"\b\w+ (?:now|will now) (?!i\b|let|that|we\b|the\b|to\b)\w+|\b(?:fixes|solves|fixed|solved) "
+    r"\b\w+ (?:now|will now) (?!(?:i|that|we|the|to|in|at|on|ready)\b|let)\w+|\b(?:fixes|solves|fixed|solved) "
     r"(?:it|this|that|the)\b",
 )
