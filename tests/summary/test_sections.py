@@ -151,6 +151,14 @@ def test_a_fix_that_is_only_announced_is_kept_as_a_fact(tools):
     assert (where(brief, "lowercase the email"), where(brief, "sends capitals")) == (["facts"], ["facts"])
 
 
+def test_an_unlabelled_conclusion_gets_room_before_the_dead_ends(tools):
+    ideas = [f"Rejected: a retry in the {part} layer, which only hides the failure." for part in "abcdefgh"]
+    ending = "The identity provider sends addresses in capitals, so the exact lookup finds no account for them."
+    brief = brief_of(tools, *ideas, ending, maxChars=600)
+    assert (brief["conclusions"], bool(brief["rejected"]), brief["leftOut"] > 0) == ([ending], True, True)
+    assert ending in tools.call("recall", query="login")["results"][0]["text"]
+
+
 def test_what_does_not_fit_is_counted_and_each_line_names_its_thought(tools):
     steps = [f"Host {name} of the fleet logs each attempt to its own file." for name in "abcdefghijklmnopqrstuvwxyz"]
     whole = brief_of(tools, *steps, "Fix: fold the case.", maxChars=5_000)

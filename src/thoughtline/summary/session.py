@@ -14,7 +14,7 @@ from thoughtline.summary.headline import Headline, headline
 from thoughtline.summary.points import Point
 from thoughtline.summary.reading import read_points
 from thoughtline.summary.titles import subject
-from thoughtline.summary.weights import from_earlier_answers
+from thoughtline.summary.weights import CONCLUSION, from_earlier_answers
 
 _PROBLEM_CHARS = 200
 _CLOSING_STEPS, _SHORT_STEP = 3, 3
@@ -168,7 +168,7 @@ def _conclude(points: Sequence[Point], ending: Thought) -> None:
     decided = max((point.thought.position for point in points if point.label in {"decision", "summary"}), default=0)
     for point in points:
         if point.is_finding and point in last and is_statement and not is_marked:
-            point.section = "conclusions"
+            point.section, point.weight = "conclusions", point.weight and max(point.weight, CONCLUSION)
         elif point.section == "plans" and point.is_change and has_lesson:
             # "I'll add an index" is no conclusion, but it may be all that is said of the fix.
             is_last_word = point.thought.position >= max(decided, ending.position - _CLOSING_STEPS)

@@ -10,12 +10,12 @@ from thoughtline.summary.points import Point, Section
 from thoughtline.text.roles import Role
 from thoughtline.text.words import terms
 
-PINNED = 100.0
+PINNED, CONCLUSION = 100.0, 4.0
 
 _WORTH_KEEPING, _SURE = 0.12, 0.6
 """The classifier's chances that a sentence is a rule."""
 _FIRST: dict[Section, float] = {
-    "conclusions": 4,
+    "conclusions": CONCLUSION,
     "constraints": 3.5,
     "rejected": 2.6,
     "open": 1.3,
