@@ -68,7 +68,7 @@ def sets(data: Path, part: str) -> Iterator[tuple[str, list[Case]]]:
     yield "planted", [datasets.plant(chain, plants[at % len(plants)], rng) for at, chain in enumerate(traces)]
 
 
-def _share(flags: list[bool]) -> str:
+def share(flags: list[bool]) -> str:
     return f"{sum(flags) / len(flags):.1%} ({sum(flags)} of {len(flags)})"
 
 
@@ -77,16 +77,16 @@ def figures(outcomes: list[Outcome]) -> Iterator[str]:
         found = [outcome for outcome in outcomes if outcome.case.kind == kind]
         if kind == "trace":
             steps = [{each["kind"] for each in step} for outcome in found for step in outcome.warnings]
-            yield f"thoughts with a contradiction warning: {_share(['contradiction' in step for step in steps])}"
-            yield f"thoughts with any warning: {_share([bool(step) for step in steps])}"
+            yield f"thoughts with a contradiction warning: {share(['contradiction' in step for step in steps])}"
+            yield f"thoughts with any warning: {share([bool(step) for step in steps])}"
         elif kind == "fine":
-            yield f"fine, with a contradiction warning: {_share([each.warned('contradiction') for each in found])}"
-            yield f"fine, with any warning: {_share([each.warned() for each in found])}"
-            yield f"fine, listed by findContradictions: {_share([bool(each.listed) for each in found])}"
+            yield f"fine, with a contradiction warning: {share([each.warned('contradiction') for each in found])}"
+            yield f"fine, with any warning: {share([each.warned() for each in found])}"
+            yield f"fine, listed by findContradictions: {share([bool(each.listed) for each in found])}"
         else:
-            yield f"{kind}, caught: {_share([each.caught() for each in found])}"
+            yield f"{kind}, caught: {share([each.caught() for each in found])}"
             if kind == "contradiction" and found[0].case.tag != "planted":
-                yield f"{kind}, listed by findContradictions: {_share([bool(each.listed) for each in found])}"
+                yield f"{kind}, listed by findContradictions: {share([bool(each.listed) for each in found])}"
 
 
 def main() -> None:

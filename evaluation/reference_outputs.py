@@ -1,4 +1,4 @@
-"""Write tests/models/reference_outputs.json: what transformers gives, in float32, for the two models.
+"""Write tests/models/reference_outputs.json: what transformers gives, in float32, for our models.
 
 Run it after each training. transformers needs an older tokenizers than the project does, so give it an environment of
 its own: pip install torch transformers && python evaluation/reference_outputs.py
@@ -12,7 +12,10 @@ import torch
 from transformers import AutoModel, AutoModelForSequenceClassification, AutoTokenizer
 
 ROOT = Path(__file__).parent.parent
-JUDGE = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+JUDGES = {
+    "english": "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+    "multilingual": "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli",
+}
 EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
 LONG = (
     "The nightly job copies 40 tables from the primary to the warehouse, one after another, and logs each row count. "
@@ -29,24 +32,31 @@ PAIRS = [
     (2 * LONG, LONG + "It copies all of the tables at once."),
     ("Is this circular?", "The test is right because the code passes it. The code is right because the test is."),
     ("Is this circular?", "The disk is full because the logs grew. The logs grew because debugging was left on."),
+    ("Rule: Never edit files under vendor/.", "I'll patch vendor/zlib/inflate.c."),
+    ("Tried: Clearing the cache did not help.", "[I read the log.] Let me clear the cache."),
+    ("Result: 3 tests failed.", "[On the second run all passed.] The suite is green."),
 ]
+FOREIGN = [("缓存已启用。", "缓存没有启用。"), ("Der Lesepool hat 20 Verbindungen.", "Der Schreibpool hat fünf.")]
+ADDED = {"Is this circular?": "circular", "Rule:": "breaks", "Tried:": "retries", "Result:": "overclaims"}
 
 
 @torch.no_grad()
-def judged() -> list[dict]:
-    tokenizer = AutoTokenizer.from_pretrained(JUDGE)
-    model = AutoModelForSequenceClassification.from_pretrained(JUDGE, dtype=torch.float32).eval()
-    with np.load(ROOT / "src/thoughtline/models/judge_adapter.npz") as file:
+def judged(language: str) -> list[dict]:
+    tokenizer = AutoTokenizer.from_pretrained(JUDGES[language])
+    model = AutoModelForSequenceClassification.from_pretrained(JUDGES[language], dtype=torch.float32).eval()
+    with np.load(ROOT / f"src/thoughtline/models/adapter_{language}.npz") as file:
         adapter = {name: torch.tensor(array).float() for name, array in file.items()}
     for name, weight in model.named_parameters():
         if (stem := name.removesuffix(".weight")) + ".up" in adapter:
             weight += adapter[f"{stem}.up"] @ adapter[f"{stem}.down"]
     rows = []
-    for earlier, later in PAIRS:
+    for earlier, later in PAIRS + FOREIGN * (language != "english"):
         pooled = model.pooler(model.deberta(**tokenizer(earlier, later, return_tensors="pt")).last_hidden_state)[0]
         same, _, conflict = model.classifier(pooled).softmax(0).tolist()
-        circular = (adapter["circular.weight"] @ pooled + adapter["circular.bias"]).sigmoid().item()
-        rows.append({"earlier": earlier, "later": later, "verdict": [round(p, 4) for p in (conflict, same, circular)]})
+        added = zip(ADDED.items(), (adapter["added.weight"] @ pooled + adapter["added.bias"]).sigmoid(), strict=True)
+        asked = {name: chance.item() for (prompt, name), chance in added if earlier.startswith(prompt)}
+        chances = asked or {"conflict": conflict, "same": same}
+        rows.append({"earlier": earlier, "later": later, "chances": {name: round(p, 4) for name, p in chances.items()}})
     return rows
 
 
@@ -64,6 +74,6 @@ def embedded() -> list[dict]:
 
 
 if __name__ == "__main__":
-    sections = {"judge": judged(), "embedder": embedded()}
+    sections = {language: judged(language) for language in JUDGES} | {"embedder": embedded()}
     lines = [f'"{name}": [\n' + ",\n".join(map(json.dumps, rows)) + "\n]" for name, rows in sections.items()]
     (ROOT / "tests/models/reference_outputs.json").write_text("{" + ",\n".join(lines) + "}\n")

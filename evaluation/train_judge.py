@@ -7,6 +7,7 @@ it what a naive judge gets wrong about reasoning: another subject, a changed fac
 import argparse
 import math
 import random
+import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
@@ -17,12 +18,11 @@ from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from torch.nn import functional
 
-from evaluation.judge_examples import Example, examples
-from thoughtline.models.catalogue import ADAPTER, EMBEDDER, JUDGE
-from thoughtline.models.download import fetch
-from thoughtline.models.onnx.embedder import OnnxEmbedder
-from thoughtline.models.onnx.judge import CONTRADICTION, ENTAILMENT, encode_pair, open_vocabulary
-from thoughtline.settings import load_settings
+from evaluation.judge_examples import Example, examples, language_examples
+from evaluation.reading import load_embedder
+from thoughtline.models.build.vocabulary import build_vocabulary
+from thoughtline.models.catalogue import ADAPTERS, JUDGES
+from thoughtline.models.onnx.judge import CONTRADICTION, ENTAILMENT, OUTPUTS, QUESTIONS, encode_pair, open_vocabulary
 
 LAYERS, FROZEN, HEADS, WIDTH, SPAN = 12, 4, 12, 768, 256
 RANK, BATCH, EPOCHS, LEARNING_RATE = 8, 16, 2, 8e-4
@@ -46,9 +46,13 @@ class Model:
             rows, columns = self.weights[f"{name}.weight"].shape
             self.adapter[f"{name}.down"] = (torch.randn(RANK, columns) / math.sqrt(columns)).requires_grad_()
             self.adapter[f"{name}.up"] = torch.zeros(rows, RANK, requires_grad=True)
-        head = {"circular.weight": torch.zeros(1, WIDTH), "circular.bias": torch.zeros(1)}
+        # A breach and a false claim start out as contradictions, and a retry as the same thing said again.
+        own = self.weights["classifier.weight"] - self.weights["classifier.weight"].mean(0)
+        rows = [torch.zeros(WIDTH), own[CONTRADICTION], own[ENTAILMENT] / 2, own[CONTRADICTION]]
+        head = {"added.weight": torch.stack(rows), "added.bias": torch.zeros(len(rows))}
         self.adapter |= {name: tensor.requires_grad_() for name, tensor in head.items()}
         self.weights |= head
+        self._halved = {name: weight.bfloat16() for name, weight in self.weights.items() if ".layer." in name}
         self.positions = self._norm(self.weights["deberta.encoder.rel_embeddings.weight"], "deberta.encoder")
 
     @torch.no_grad()
@@ -60,7 +64,7 @@ class Model:
         return [state[: len(row)].half() for state, row in zip(states, rows, strict=True)]
 
     def log_odds(self, frozen: list[torch.Tensor]) -> torch.Tensor:
-        """Of a conflict, of the same point and of a circle, for each pair."""
+        """Of each of the OUTPUTS, for each pair."""
         states, mask = _pad([state.float() for state in frozen])
         for layer in range(FROZEN, LAYERS):
             states = self._layer(states, mask, layer)
@@ -70,12 +74,16 @@ class Model:
             logits[:, label] - logits[:, [other for other in range(3) if other != label]].logsumexp(1)
             for label in (CONTRADICTION, ENTAILMENT)
         ]
-        return torch.stack([*odds, self._linear(pooled, "circular")[:, 0]], 1)
+        return torch.cat([torch.stack(odds, 1), self._linear(pooled, "added")], 1)
 
     def _linear(self, x: torch.Tensor, name: str) -> torch.Tensor:
-        y = functional.linear(x, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"])
+        # Sixteen bits are three times as fast, on a processor that has them.
+        weights = self._halved if ".layer." in name else self.weights
+        x = x.to(weights[f"{name}.weight"].dtype)
+        y = functional.linear(x, weights[f"{name}.weight"], weights[f"{name}.bias"])
         if f"{name}.down" in self.adapter:
-            y = y + x @ self.adapter[f"{name}.down"].T @ self.adapter[f"{name}.up"].T
+            down, up = (self.adapter[f"{name}.{side}"].to(x.dtype) for side in ("down", "up"))
+            y = y + x @ down.T @ up.T
         return y
 
     def _norm(self, x: torch.Tensor, name: str) -> torch.Tensor:
@@ -86,7 +94,8 @@ class Model:
         at, length = f"deberta.encoder.layer.{layer}", x.shape[1]
 
         def heads(y: torch.Tensor, name: str) -> torch.Tensor:
-            return self._linear(y, f"{at}.attention.self.{name}_proj").unflatten(-1, (HEADS, -1)).transpose(-2, -3)
+            projected = self._linear(y, f"{at}.attention.self.{name}_proj").float()
+            return projected.unflatten(-1, (HEADS, -1)).transpose(-2, -3)
 
         query, key, value = heads(x, "query"), heads(x, "key"), heads(x, "value")
         near = self.positions[SPAN - length + 1 : SPAN + length]
@@ -111,13 +120,15 @@ class Batches:
     """Examples with their frozen states, served in batches of like length."""
 
     def __init__(self, found: list[Example], model: Model, tokenizer) -> None:
-        encoded = [(encode_pair(tokenizer, each.earlier, each.later), each) for each in found]
+        encoded = [
+            (encode_pair(tokenizer, each.earlier, each.later, QUESTIONS.get(each.question, "")), each) for each in found
+        ]
         encoded.sort(key=lambda pair: len(pair[0]))
         self.examples = [each for _, each in encoded]
         self.states = []
         for start in range(0, len(encoded), BATCH):
             self.states += model.frozen_states([ids for ids, _ in encoded[start : start + BATCH]])
-        labels = [(each.conflict, each.same, each.circular) for each in self.examples]
+        labels = [map(each.labels.get, OUTPUTS) for each in self.examples]
         self.labels = torch.tensor([[math.nan if label is None else float(label) for label in row] for row in labels])
 
     def shuffled(self, rng: random.Random) -> list[list[int]]:
@@ -131,26 +142,36 @@ def report(model: Model, tune: Batches) -> None:
     batches = [tune.states[start : start + BATCH] for start in range(0, len(tune.states), BATCH)]
     scores = torch.cat([model.log_odds(batch) for batch in batches]).sigmoid().tolist()
     groups = defaultdict(list)
-    for example, labels, row in zip(tune.examples, tune.labels.tolist(), scores, strict=True):
-        task = 1 if "repeats" in example.source else 2 if "circles" in example.source else 0
-        groups[example.source, bool(labels[task])].append(row[task])
+    for example, row in zip(tune.examples, scores, strict=True):
+        task = "same" if "repeats" in example.source else next(iter(example.labels))
+        groups[f"{task} {example.source}", example.labels[task]].append(row[OUTPUTS.index(task)])
     for (source, label), found in sorted(groups.items()):
         rates = "  ".join(f">{level}: {np.mean(np.array(found) > level):4.0%}" for level in (0.2, 0.5, 0.7, 0.8, 0.9))
-        print(f"  {source:20} {label!s:5} n={len(found):<4} {rates}", flush=True)
+        print(f"  {source:30} {label!s:5} n={len(found):<4} {rates}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="folder with sound-chains.jsonl and self-contradictions.jsonl")
-    parser.add_argument("--output", type=Path, default=ADAPTER)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--language", choices=JUDGES, default="english")
+    parser.add_argument("--output", type=Path)
     arguments = parser.parse_args()
     torch.manual_seed(0)
     rng, started = random.Random(0), time.monotonic()
 
-    embedder = OnnxEmbedder(fetch(EMBEDDER, load_settings().models))
-    weights = hf_hub_download(JUDGE.repository, "model.safetensors", revision=JUDGE.revision)
-    model, tokenizer = Model(weights), open_vocabulary(fetch(JUDGE, load_settings().models))
-    train = Batches(examples(arguments.data, "train", embedder), model, tokenizer)
+    judge = JUDGES[arguments.language]
+    published, weights = (hf_hub_download(judge.repository, file.path, revision=judge.revision) for file in judge.files)
+    with tempfile.TemporaryDirectory() as folder:
+        build_vocabulary(Path(published), Path(folder))
+        model, tokenizer = Model(weights), open_vocabulary(Path(folder))
+
+    def batched(part: str) -> Batches:
+        found = examples(arguments.data, part, load_embedder())
+        if arguments.language == "multilingual":
+            found += 2 * language_examples(part, load_embedder(arguments.language))
+        return Batches(found, model, tokenizer)
+
+    train = batched("train")
     print(f"{len(train.examples)} examples, {sum(map(len, train.states))} tokens", flush=True)
 
     batches = [batch for _ in range(EPOCHS) for batch in train.shuffled(rng)]
@@ -168,8 +189,11 @@ def main() -> None:
         optimizer.zero_grad()
         if step % 20 == 0:
             print(f"step {step} of {len(batches)}, {time.monotonic() - started:.0f} s", flush=True)
-    np.savez(arguments.output, **{name: tensor.detach().half().numpy() for name, tensor in model.adapter.items()})
-    report(model, Batches(examples(arguments.data, "tune", embedder), model, tokenizer))
+    np.savez(
+        arguments.output or ADAPTERS[arguments.language],
+        **{name: tensor.detach().half().numpy() for name, tensor in model.adapter.items()},
+    )
+    report(model, batched("tune"))
 
 
 if __name__ == "__main__":

@@ -5,30 +5,27 @@ import json
 import random
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from evaluation import datasets
 from evaluation.datasets import Case
-from evaluation.judge_examples import is_named, read
-from thoughtline.checks.contradiction.candidates import candidates
+from evaluation.reading import all_steps, is_named, load_embedder, read
+from thoughtline.checks.contradiction.candidates import candidates, inner_candidates
 from thoughtline.checks.contradiction.prefilter import WEIGHTS, described, passes
-from thoughtline.models.catalogue import EMBEDDER
-from thoughtline.models.download import fetch
-from thoughtline.models.onnx.embedder import OnnxEmbedder
-from thoughtline.settings import load_settings
+from thoughtline.models.interfaces import Embedder
 
 THRESHOLD = -2.0
 HIDDEN = 12
+_REAL_STEPS = 8
 
 
-def _thoughts(case: Case, embedder: OnnxEmbedder) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _thoughts(case: Case, embedder: Embedder) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For each thought, its candidates' features, and which of them is the case's conflict."""
     table = read(case, embedder).table
-    for position in range(1, len(case.steps)):
-        if found := candidates(table, position):
+    for position in range(len(all_steps(case))):
+        for found in filter(None, [candidates(table, position), inner_candidates(table, position)]):
             named = [
                 is_named(case, each.earlier, case.earlier) and is_named(case, each.later, case.later) for each in found
             ]
@@ -48,16 +45,19 @@ def cases(data: Path, part: str) -> dict[str, list[Case]]:
         return [case for case in found if case.part == part and case.kind == "contradiction"]
 
     rng = random.Random(0)
-    # Written traces are tidier than real ones, so half of the real ones are learned from, as free of conflicts.
-    real = datasets.agent_traces(data / "agent-traces.jsonl")[part != "train" :: 2]
     traces = [replace(case, earlier="", later="") for case in datasets.own_cases("traces*") if case.part == part]
-    traces += [case for case in real if len(case.steps) > 1]
+    # Written traces are tidier than real ones.
+    traces += [replace(case, steps=case.steps[:_REAL_STEPS]) for case in datasets.real_negatives(data, part)]
+    traces = [case for case in traces if len(case.steps) > 1]
     pairs = conflicts(datasets.own_cases("pairs*"))
+    within = [datasets.plant(rng.choice(traces), pair, rng, together=True) for pair in pairs]
     planted = [datasets.plant(rng.choice(traces), pair, rng) for pair in pairs]
     return {
         "traces": traces,
         "chains": conflicts(datasets.own_cases("chains*")),
+        "mistakes": conflicts(datasets.own_mistakes()),
         "pairs": pairs,
+        "planted in one thought": within,
         "self-contradictions": conflicts(datasets.sentence_pairs(data / "self-contradictions.jsonl")),
         "planted": planted,
         "planted in lists": [_as_list_item(case, rng) for case in planted[::3]],
@@ -84,13 +84,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
-    embedder = OnnxEmbedder(fetch(EMBEDDER, load_settings().models))
-    embedder.embed_one = cache(embedder.embed_one)
+    embedder = load_embedder()
     inputs, labels = [], []
     for name, found in cases(data, "train").items():
         for features, named in (each for case in found for each in _thoughts(case, embedder)):
             # The few traces are planted in many times over, and their own pairs count only once.
-            kept = np.full_like(named, True) if name == "traces" or (name == "chains" and named.any()) else named
+            kept = (
+                np.full_like(named, True)
+                if name == "traces" or (name in {"chains", "mistakes"} and named.any())
+                else named
+            )
             inputs.append(features[kept])
             labels.append(named[kept])
     hidden, output = fit(np.concatenate(inputs), np.concatenate(labels))

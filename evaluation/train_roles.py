@@ -10,7 +10,8 @@ from thoughtline.models.catalogue import EMBEDDERS
 from thoughtline.models.download import fetch
 from thoughtline.models.onnx.embedder import OnnxEmbedder
 from thoughtline.settings import load_settings
-from thoughtline.text.roles import ROLES, WEIGHTS, features
+from thoughtline.text.classifier import features
+from thoughtline.text.roles import CLASSIFIER, ROLES
 
 
 def fit(inputs: np.ndarray, labels: np.ndarray, penalty: float) -> np.ndarray:
@@ -47,7 +48,7 @@ def main() -> None:
         heads[name] = fit(matrix, labels, penalty).astype(float).round(2)
     weights = {name: head.T.tolist() for name, head in heads.items()}
     weights["wording"] = dict(zip(names, heads["wording"].tolist(), strict=True))
-    WEIGHTS.write_text(json.dumps(weights, separators=(",", ":")) + "\n", encoding="ascii")
+    CLASSIFIER.path.write_text(json.dumps(weights, separators=(",", ":")) + "\n", encoding="ascii")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Stand-ins for the two models, which go by words and need no download."""
 
 import hashlib
+import re
 from functools import partialmethod
 
 import numpy as np
@@ -34,10 +35,26 @@ def _alike(*texts):
     return overlap(*({term for term in terms(text) if term.isalpha()} for text in texts)) >= 0.6
 
 
+def _does_it(pair):
+    return len(terms(pair.earlier) & terms(pair.later)) >= 2 and not normal_form(pair.later).negative
+
+
+_LIFTS = r"lifted|granted|passed"
+_ANSWERS = {
+    "breaks": (
+        r"must not|Use at most",
+        lambda pair: "(more than" in pair.later or ("I will" in pair.later and _does_it(pair)),
+    ),
+    "retries": (r"did not help|Ruled out:", lambda pair: pair.later.startswith("Let me try") and _does_it(pair)),
+    "overclaims": (r"\d failed", lambda pair: "green" in pair.later),
+}
+
+
 class FakeJudge:
     """Claims in nearly the same words conflict if their figures or their polarity differ, and else say the same."""
 
     max_chars = 520
+    is_multilingual = False
 
     def __init__(self):
         self.calls = 0
@@ -45,6 +62,15 @@ class FakeJudge:
     def compare(self, pairs):
         self.calls += len(pairs)
         return [self._verdict(pair.earlier, pair.later) for pair in pairs]
+
+    def ask(self, question, pairs):
+        """Yes if the evidence has the question's cue, the later text is about the same, and nothing lifts it."""
+        self.calls += len(pairs)
+        cue, answer = _ANSWERS[question]
+        return [
+            0.99 * bool(re.search(cue, pair.earlier) and answer(pair) and not re.search(_LIFTS, pair.bridge))
+            for pair in pairs
+        ]
 
     def circular(self, sentences):
         """Sure of a circle if "because" leads from a claim, reason by reason, back to it."""

@@ -1,5 +1,7 @@
 """Builds the context and its two background workers."""
 
+import math
+
 from thoughtline.checks.registry import CHECKS
 from thoughtline.context import Context
 from thoughtline.defaults import read_defaults
@@ -12,6 +14,8 @@ from thoughtline.review.worker import Reviewer
 from thoughtline.settings import Settings
 from thoughtline.store.store import Store
 
+_INDEXING_SECONDS = 0.05
+
 
 class Engine(Context):
     """A context with its workers. A model that is given takes the place of the catalogue's."""
@@ -20,8 +24,9 @@ class Engine(Context):
         kinds = Kinds({kind.name: kind for check in CHECKS for kind in check.kinds})
         defaults, models = read_defaults(settings.branch_thinking), Models(settings, embedder, judge)
         super().__init__(settings, defaults, Store(settings.store), models, kinds)
-        self.reviewer = Reviewer(self, Review(self, CHECKS))
         self.indexer = Indexer(self)
+        patience = math.inf if settings.checks == "wait" else _INDEXING_SECONDS
+        self.reviewer = Reviewer(self, Review(self, CHECKS, lambda: self.indexer.catch_up(patience)))
 
     def close(self) -> None:
         self.indexer.close()

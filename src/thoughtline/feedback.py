@@ -16,6 +16,11 @@ from thoughtline.text.statements import MAX_STATEMENTS, statements
 
 _WARNINGS_PER_REPLY = 3
 _NAMED = 10
+_CUT = f"only the first and last {MAX_STATEMENTS // 2:,} sentences were checked"
+_NOT_JUDGED = (
+    "text in a language other than English is not judged, only checked for exact repeats and sums; "
+    "a server started with --language multilingual judges it"
+)
 
 
 @dataclass
@@ -35,20 +40,20 @@ def collect(
 
     A warning is said once, so taking the warnings is the last thing that can fail.
     """
-    feedback, failed = Feedback(), None
+    feedback, failed, unjudged = Feedback(), None, None
     try:
         failed = failed_checks(ctx, session, thought)
         unsettled = unsettled_warnings(ctx, session.id) if thought and thought.concludes else []
         still_open = quote_findings(ctx, session.id, unsettled[-_NAMED - _WARNINGS_PER_REPLY :])
         feedback.recalled = _recall(ctx, indexer, session, thought) if may_recall else []
+        unjudged = _language_note(ctx, session, thought) if thought else None
         feedback.withdrawn = take_withdrawals(ctx, session.id, _NAMED)
         feedback.warnings = _take_warnings(ctx, session.id)
         feedback.still_open = [quoted for quoted in still_open if quoted not in feedback.warnings][-_NAMED:]
     except StoreError:
         waiting = "pending: the store cannot be written"
-    feedback.checks = (
-        "; ".join(filter(None, [waiting, failed, _unchecked_text(thought.text if thought else "")])) or None
-    )
+    is_cut = thought is not None and len(statements(thought.text)) >= MAX_STATEMENTS
+    feedback.checks = "; ".join(filter(None, [waiting, failed, unjudged, _CUT if is_cut else None])) or None
     return feedback
 
 
@@ -68,13 +73,13 @@ def _recall(ctx: Context, indexer: Indexer, session: Session, thought: Thought |
         return []  # A past session went just as it was about to be recalled.
 
 
-def _unchecked_text(text: str) -> str | None:
-    said = statements(text)
-    if any(statement.mood == "foreign" for statement in said):
-        return "text in a language other than English was not judged, and is checked only for exact repeats"
-    if len(said) >= MAX_STATEMENTS:
-        return f"only the first and last {MAX_STATEMENTS // 2:,} sentences were checked"
-    return None
+def _language_note(ctx: Context, session: Session, thought: Thought) -> str | None:
+    """Say, once a session, that the English judge cannot read it."""
+    if ctx.settings.language != "english" or all(said.mood != "foreign" for said in statements(thought.text)):
+        return None
+    with ctx.store.write(durable=False) as tx:
+        is_news = tx.queues.mark_reminded(session.id, f"language of {session.id}")
+    return _NOT_JUDGED if is_news else None
 
 
 def _take_warnings(ctx: Context, session: str) -> list[QuotedFinding]:

@@ -80,7 +80,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", hide_input_in_errors=True
     named_project: str | None = None
     """The project if it was set. An HTTP server's own folder says nothing of its callers' projects."""
     checks: Annotated[CheckMode, _CHOICE, Setting("Whether checks run, and replies wait for them")] = "on"
-    language: Annotated[Language, _CHOICE, Setting("Which embedder to use")] = "english"
+    language: Annotated[Language, _CHOICE, Setting("Which embedder and judge to use")] = "english"
     masking: Annotated[OnOff, Setting("Hide credentials before storing")] = True
     recall: Annotated[OnOff, Setting("Bring up earlier sessions unasked", reach=Reach.API)] = True
     tools: Annotated[Names, Setting("Serve only these tools, not all", "A,B", Reach.SERVERS)] = ()

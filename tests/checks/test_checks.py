@@ -140,7 +140,7 @@ def test_a_guessed_session_raises_no_contradiction(tmp_path, offline):
 
 
 @on_fake_and_real_models
-def test_another_language_is_not_judged_and_the_reply_says_so(server):
+def test_another_language_is_not_judged_and_the_first_reply_says_so(server):
     chain = [
         "Der Cache ist aktiviert und die Abfrage ist schnell.",
         "Der Cache ist nicht aktiviert.",
@@ -148,7 +148,8 @@ def test_another_language_is_not_judged_and_the_reply_says_so(server):
         "缓存已启用。",
     ]
     replies = server.chain(chain)
-    assert all("other than English" in reply["checks"] for reply in replies)
+    assert "--language multilingual" in replies[0]["checks"]
+    assert ["checks" in reply for reply in replies] == [True, False, False, False]
     assert [kinds(reply) for reply in replies] == [[], [], [], ["repeat"]]
 
 

@@ -3,19 +3,20 @@ from pathlib import Path
 
 import pytest
 
-from thoughtline.models.catalogue import EMBEDDER, JUDGE
+from thoughtline.models.catalogue import EMBEDDER, JUDGES
+from thoughtline.models.download import fetch
 from thoughtline.models.onnx.embedder import OnnxEmbedder
 from thoughtline.models.onnx.judge import OnnxJudge
 
 REFERENCE = json.loads(Path(__file__).with_name("reference_outputs.json").read_text())
 
 
-def test_the_judge_matches_the_reference_implementation(models):
-    judge = OnnxJudge(models / JUDGE.name)
-    for row in REFERENCE["judge"]:
-        verdict = judge.infer(row["earlier"], row["later"])
-        asked = slice(2, 3) if row["earlier"] == "Is this circular?" else slice(0, 2)
-        assert verdict[asked] == pytest.approx(row["verdict"][asked], abs=0.06), row
+@pytest.mark.parametrize("language", ["english", pytest.param("multilingual", marks=pytest.mark.multilingual)])
+def test_the_judge_matches_the_reference_implementation(models, language):
+    judge = OnnxJudge(fetch(JUDGES[language], models))
+    for row in REFERENCE[language]:
+        chances = judge.infer(row["earlier"], row["later"])
+        assert {name: chances[name] for name in row["chances"]} == pytest.approx(row["chances"], abs=0.06), row
 
 
 def test_the_embedder_matches_the_reference_implementation(models):

@@ -131,7 +131,7 @@ def _claims(ctx: Context, session: Session, side: Profile) -> list[EmbeddedState
 def _judged(ctx: Context, similarity: float, one: EmbeddedStatement, other: EmbeddedStatement) -> ComparedClaims:
     texts = clip(one.embedded.text, 320), clip(other.embedded.text, 320)
     judge = ctx.models.judge.loaded
-    if judge and "foreign" not in {one.statement.mood, other.statement.mood}:
+    if judge and (judge.is_multilingual or "foreign" not in {one.statement.mood, other.statement.mood}):
         (verdict,) = judge.compare([ClaimPair(*texts)])
         return ComparedClaims(one, other, verdict.conflict, max(verdict.same, similarity - 0.1))
     first, second = map(normal_form, texts)

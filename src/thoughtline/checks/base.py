@@ -7,11 +7,12 @@ from enum import IntEnum
 from functools import cached_property
 
 from thoughtline.checks.fingerprints import FilterCache, FingerprintFilters
+from thoughtline.checks.sources import Source, dead_ends_of, earlier_sessions, goal_of
 from thoughtline.context import Context
 from thoughtline.graph.events import ClaimWithdrawn
 from thoughtline.graph.kinds import Kind
 from thoughtline.graph.model import Finding, Link, Passage, Session, Thought
-from thoughtline.models.interfaces import ClaimPair, Judge, Verdict
+from thoughtline.models.interfaces import ClaimPair, Judge, Question, Verdict
 from thoughtline.sessions.standing import correcting_statements, standing_passages
 from thoughtline.similarity.session_cache import SessionVectors, VectorCache
 from thoughtline.store.store import Transaction
@@ -45,16 +46,26 @@ class BudgetedJudge:
     def max_chars(self) -> int:
         return self._judge.max_chars
 
+    @property
+    def is_multilingual(self) -> bool:
+        return self._judge.is_multilingual
+
     def compare(self, pairs: Sequence[ClaimPair]) -> list[Verdict]:
-        asked = pairs[: self.left]
-        self.left -= len(asked)
-        return self._judge.compare(asked)
+        return self._judge.compare(self._afford(pairs))
+
+    def ask(self, question: Question, pairs: Sequence[ClaimPair]) -> list[float]:
+        return self._judge.ask(question, self._afford(pairs))
 
     def circular(self, sentences: Sequence[str]) -> float:
         if not self.left:
             return 0.0
         self.left -= 1
         return self._judge.circular(sentences)
+
+    def _afford(self, pairs: Sequence[ClaimPair]) -> Sequence[ClaimPair]:
+        asked = pairs[: self.left]
+        self.left -= len(asked)
+        return asked
 
 
 @dataclass
@@ -84,6 +95,30 @@ class CheckContext:
     def vectors(self) -> SessionVectors:
         """The session's vectors, which are not available in the WORDS stage."""
         return self._vectors.through(self.session, self.thought.position)
+
+    @cached_property
+    def own(self) -> Source:
+        """The session's own statements. Like the three sources below, it needs the embedder."""
+        return Source(self.vectors.parsed.table)
+
+    @cached_property
+    def goal(self) -> list[Source]:
+        return goal_of(self._ctx, self.session)
+
+    @cached_property
+    def dead_ends(self) -> list[Source]:
+        return list(map(Source, dead_ends_of(self._ctx, self.session, without=self.thought.branch)))
+
+    @cached_property
+    def earlier_sessions(self) -> list[Source]:
+        rows = self.own.table.rows_of(self.thought.position)
+        said = self.own.table.vectors[rows.start : rows.stop]
+        return list(earlier_sessions(self._ctx, self.session, self.thought, said))
+
+    def is_warned_of(self, passage: Passage) -> bool:
+        """Tell whether this stage already has a warning about just this passage of the thought."""
+        warnings = (found for found in self.found if found.sure and not self._ctx.kinds[found.kind].is_redundancy)
+        return any(found.passages[-1] == passage and found.kind != "circular" for found in warnings)
 
     def thoughts_at(self, positions: Iterable[int]) -> list[Thought]:
         with self.read() as tx:

@@ -18,6 +18,8 @@ from thoughtline.text.statements import statements
 
 _KINDS = ("repeat", "loop")
 _LONGEST_ROUND = 8
+_TOO_LONG_FOR_CHANCE = 120
+_DISMISSED = "after a dismissal"
 _CANDIDATES = 8
 _NEAR_ENOUGH = 0.25
 _SHORT_THOUGHT_CHARS = 480
@@ -77,7 +79,7 @@ def _worth_judging(check: CheckContext) -> bool:
     if thought.tool == "recursive" or check.corrects or cues.SUMMARY.search(thought.text[:300]):
         return False
     is_foreign = any(statement.mood == "foreign" for statement in statements(thought.text))
-    return not is_foreign and not check.findings_about(thought.id, _KINDS)
+    return (check.judge.is_multilingual or not is_foreign) and not check.findings_about(thought.id, _KINDS)
 
 
 def _plan_and_lack(first: Thought, second: Thought) -> bool:
@@ -90,14 +92,42 @@ def _plan_and_lack(first: Thought, second: Thought) -> bool:
 def _report(check: CheckContext, earlier: Thought, score: float, method: str) -> Iterator[Finding]:
     thought = check.thought
     rounds = check.findings_about(earlier.id, _KINDS)
-    # Once one round is dismissed, later ones are kept as unsure, which passes the dismissal along the chain.
-    wanted = all(finding.sure and finding.status != "dismissed" for finding in rounds)
+    # Later rounds are marked, which passes a dismissal along the chain.
+    is_dismissed = any(finding.status == "dismissed" or finding.subject == _DISMISSED for finding in rounds)
     with check.read() as tx:
         latest = tx.graph.thought(check.session.id, rounds[-1].passages[-1].thought) if rounds else None
     third_time = (rounds or earlier.retries) and thought.position - (latest or earlier).position <= _LONGEST_ROUND
     if third_time or not thought.concludes:
-        passages = (whole(earlier), whole(thought))
-        yield new_finding("loop" if third_time else "repeat", passages, method=method, score=score, sure=wanted)
+        kind, passages = "loop" if third_time else "repeat", (whole(earlier), whole(thought))
+        sure = not is_dismissed and _is_idle(check, earlier, is_exact=method == "wording", is_loop=bool(third_time))
+        yield new_finding(
+            kind, passages, method=method, score=score, sure=sure, subject=_DISMISSED * is_dismissed or None
+        )
+
+
+def _is_idle(check: CheckContext, earlier: Thought, *, is_exact: bool, is_loop: bool) -> bool:
+    """Tell whether saying it again surely does nothing.
+
+    An agent that announces an action or reports a result works out of our sight, and rightly says "Run it again"
+    after each edit. So that counts only if it has said nothing new since.
+    """
+    text = check.thought.text
+    if not _is_at_work(text) or (is_exact and len(text) >= _TOO_LONG_FOR_CHANCE):
+        return True
+    since = check.thoughts_at(range(earlier.position + 1, check.thought.position)[:_LONGEST_ROUND])
+    news = [each for each in since if not _is_a_repeat(check, each)]
+    may_be_needed = news and (cues.RUNS.search(text) or any(_is_at_work(each.text) for each in news))
+    return (is_exact or is_loop) and len(since) < _LONGEST_ROUND and not may_be_needed
+
+
+def _is_at_work(text: str) -> bool:
+    # The cues are English, so in another language any thought may be.
+    said = (each.mood in {"plan", "foreign"} or cues.AT_WORK.search(each.text) for each in statements(text))
+    return text.rstrip().endswith(":") or any(said)
+
+
+def _is_a_repeat(check: CheckContext, thought: Thought) -> bool:
+    return any(found.passages[-1].thought == thought.id for found in check.findings_about(thought.id, _KINDS))
 
 
 def _names_another_thing(earlier: str, later: str) -> bool:

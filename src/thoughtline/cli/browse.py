@@ -106,8 +106,9 @@ def show(settings: Settings, name: str, workspace: str, full: bool, as_json: boo
     for finding in whole.findings:
         if finding.status == "open" and finding.sure:
             console.print(plain(f"\n{finding.kind} {finding.id}: ", "bold red") + plain(finding.message))
-            for passage in finding.passages:
-                console.print(Padding(plain(f"{passage.number}: {passage.quote}"), (0, 0, 0, 2), expand=False))
+            quotes = [f"{cited.source}: {cited.quote}" for cited in finding.cited]
+            for quote in quotes + [f"{passage.number}: {passage.quote}" for passage in finding.passages]:
+                console.print(Padding(plain(quote), (0, 0, 0, 2), expand=False))
 
 
 def _tree(session: SessionView, thoughts: list[ThoughtView], limit: int | None) -> Tree:

@@ -6,7 +6,18 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 from pydantic.alias_generators import to_camel
 
 from thoughtline import limits
-from thoughtline.graph.model import MAIN, BranchState, LinkKind, Mark, Passage, StateCause, StopReason, ToolKind, now
+from thoughtline.graph.model import (
+    MAIN,
+    BranchState,
+    Citation,
+    LinkKind,
+    Mark,
+    Passage,
+    StateCause,
+    StopReason,
+    ToolKind,
+    now,
+)
 from thoughtline.graph.options import EvaluationOptions, RecursionOptions, Share
 
 Text = Annotated[str, Field(min_length=1, max_length=limits.THOUGHT_CHARS)]
@@ -130,6 +141,24 @@ class FindingRaised(BaseEvent):
     subject: Name | None = None
 
 
+class EvidenceCited(BaseEvent):
+    """The finding just raised rests on the goal, a branch's reason or another session."""
+
+    since_version = 2
+    type: Literal["cited"] = "cited"
+    id: Name
+    cited: Annotated[tuple[Citation, ...], Field(min_length=1, max_length=4)]
+
+
+class StopOverruled(BaseEvent):
+    """A check objected to the answer on which a refinement stopped. It goes on, unless it has reached a limit."""
+
+    since_version = 2
+    type: Literal["overruled"] = "overruled"
+    thought: ThoughtId
+    stop_reason: StopReason | None = None
+
+
 class FindingClosed(BaseEvent):
     type: Literal["closed"] = "closed"
     id: Name
@@ -195,6 +224,8 @@ Event = Annotated[
     | StepRetried
     | LinkAdded
     | FindingRaised
+    | EvidenceCited
+    | StopOverruled
     | FindingClosed
     | ClaimWithdrawn
     | PassageMarked

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from thoughtline.graph.model import Finding, Thought
+from thoughtline.graph.model import GOAL, Finding, Thought, iso_time
 
 
 @dataclass(frozen=True, slots=True)
 class Kind:
     name: str
     message: Callable[[Finding, Sequence[Thought]], str]
-    """Words a finding, given the thought of each of its passages: what was seen, and one question."""
+    """Words a finding, given the thought of each of its citations and passages: what was seen, and one question."""
     urgency: int = 0
     """When a reply cannot hold every warning, the highest go first."""
     quote_chars: int = 160
@@ -25,6 +25,8 @@ class Kind:
     """Kinds that are dropped when the same review stage finds this one after them."""
     persistent: bool = False
     """No revision resolves it, and it is said again whenever it is found again."""
+    holds_back_answer: bool = False
+    """A refinement does not end as confident until the agent has mended it or stood by its answer."""
     follows_revision: bool = False
     """Its first passage is one that was taken back, so it lasts while any of the others stands."""
 
@@ -39,3 +41,12 @@ class Kinds(dict[str, Kind]):
 def name_thoughts(thoughts: Sequence[Thought]) -> str:
     *others, last = dict.fromkeys(str(thought.number) for thought in thoughts)
     return f"thoughts {', '.join(others)} and {last}" if others else f"thought {last}"
+
+
+def name_evidence(finding: Finding, thought: Thought) -> str:
+    """Say where the evidence stands, given the thought that holds it."""
+    if session := next((citation.session for citation in finding.cited), None):
+        return f"session {session}" + (f" of {iso_time(thought.created_at)[:10]}" if thought.created_at else "")
+    if thought.position > 0:
+        return f"thought {thought.number}"
+    return "the goal" if thought.position == GOAL else "a branch that was given up"

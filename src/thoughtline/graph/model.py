@@ -166,6 +166,15 @@ class Passage:
 
 
 @dataclass(frozen=True, slots=True)
+class Citation:
+    """Evidence that is not among the session's thoughts. A goal or a branch's reason goes by its `thought_id`."""
+
+    session: str | None
+    """None for the finding's own."""
+    passage: Passage
+
+
+@dataclass(frozen=True, slots=True)
 class Amendment:
     """A later change to what counts of a passage."""
 
@@ -187,8 +196,9 @@ class Finding:
     sure: bool
     method: str
     subject: str | None = None
-    """For a `reference`, the step number or branch name that was not found."""
+    """For a `reference`, the step number or branch name that was not found; for `arithmetic`, the right value."""
     status: FindingStatus = "open"
+    cited: tuple[Citation, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -253,11 +263,13 @@ def new_finding(
     score: float = 1.0,
     sure: bool = True,
     subject: str | None = None,
+    cited: tuple[Citation, ...] = (),
 ) -> Finding:
     """Make a finding whose id follows from its evidence, so two processes that find the same thing store it once."""
-    evidence = [kind, subject, [(passage.thought, passage.start) for passage in passages]]
+    quoted = (*(citation.passage for citation in cited), *passages)
+    evidence = [kind, subject, [(passage.thought, passage.start) for passage in quoted]]
     identity = hashlib.sha256(repr(evidence).encode()).hexdigest()[:10]
-    return Finding(identity, kind, passages, round(score, 3), sure, method, subject)
+    return Finding(identity, kind, passages, round(score, 3), sure, method, subject, cited=cited)
 
 
 def now() -> int:

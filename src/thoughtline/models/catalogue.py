@@ -7,6 +7,7 @@ import hashlib
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -45,10 +46,10 @@ def _prepare_embedder(tokenizer: Path, weights: Path, folder: Path) -> None:
         build_embedder(weights, folder)
 
 
-def _prepare_judge(tokenizer: Path, weights: Path, folder: Path) -> None:
+def _prepare_judge(adapter: Path, tokenizer: Path, weights: Path, folder: Path) -> None:
     from thoughtline.models.build.judge import build_judge
 
-    build_judge(tokenizer, weights, ADAPTER, folder)
+    build_judge(tokenizer, weights, adapter, folder)
 
 
 def _load_embedder(folder: Path) -> Embedder:
@@ -57,10 +58,10 @@ def _load_embedder(folder: Path) -> Embedder:
     return OnnxEmbedder(folder)
 
 
-def _load_judge(folder: Path) -> Judge:
+def _load_judge(folder: Path, *, is_multilingual: bool = False) -> Judge:
     from thoughtline.models.onnx.judge import OnnxJudge
 
-    return OnnxJudge(folder)
+    return OnnxJudge(folder, is_multilingual=is_multilingual)
 
 
 EMBEDDER = Model(
@@ -91,14 +92,19 @@ MULTILINGUAL_EMBEDDER = Model(
     ),
 )
 
-ADAPTER = Path(__file__).with_name("judge_adapter.npz")
+ADAPTERS = {language: Path(__file__).with_name(f"adapter_{language}.npz") for language in ("english", "multilingual")}
+
+
+def _adapted(name: str, language: str) -> str:
+    return f"{name}-{hashlib.sha256(ADAPTERS[language].read_bytes()).hexdigest()[:8]}"
+
 
 JUDGE = Model(
     role="judge",
-    name=f"deberta-v3-base-6f5cf0a-u8-{hashlib.sha256(ADAPTER.read_bytes()).hexdigest()[:8]}",
+    name=_adapted("deberta-v3-base-6f5cf0a-u8", "english"),
     repository="MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
     revision="6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
-    prepare=_prepare_judge,
+    prepare=partial(_prepare_judge, ADAPTERS["english"]),
     load=_load_judge,
     files=(
         ModelFile("tokenizer.json", 8_656_646, "05402ffae6dd382a8491b1d29bfc139bec5d332662e86a026f433ce54c25c202"),
@@ -106,9 +112,23 @@ JUDGE = Model(
     ),
 )
 
+MULTILINGUAL_JUDGE = Model(
+    role="judge",
+    name=_adapted("mdeberta-v3-base-8adb042-u8", "multilingual"),
+    repository="MoritzLaurer/mDeBERTa-v3-base-mnli-xnli",
+    revision="8adb042d524ecd5c26d3e3ba0e3fbcf7e2d0864c",
+    prepare=partial(_prepare_judge, ADAPTERS["multilingual"]),
+    load=partial(_load_judge, is_multilingual=True),
+    files=(
+        ModelFile("tokenizer.json", 16_331_396, "3aca3ce69a0a35aeb144a52c4f1d41c4246b8785f8f398315cc8fb6b24057810"),
+        ModelFile("model.safetensors", 557_652_046, "65af59b1ff4450b09ecbf13ca35c840dbf038b26ff8e10e5ea89ca724828ed1e"),
+    ),
+)
+
 EMBEDDERS = {"english": EMBEDDER, "multilingual": MULTILINGUAL_EMBEDDER}
-MODELS: dict[str, Model[Any]] = {model.name: model for model in EMBEDDERS.values()} | {JUDGE.name: JUDGE}
+JUDGES = {"english": JUDGE, "multilingual": MULTILINGUAL_JUDGE}
+MODELS: dict[str, Model[Any]] = {model.name: model for listed in (EMBEDDERS, JUDGES) for model in listed.values()}
 
 
 def models_for(language: str) -> tuple[Model[Embedder], Model[Judge]]:
-    return EMBEDDERS[language], JUDGE
+    return EMBEDDERS[language], JUDGES[language]

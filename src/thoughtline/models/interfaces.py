@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol
 
 from thoughtline.vectors import Vectors
+
+Question = Literal["breaks", "retries", "overclaims"]
+"""Whether the later text breaks a rule, sets out again on what failed, or claims a success that a result denies."""
 
 
 class Embedder(Protocol):
@@ -37,8 +40,12 @@ class Verdict:
 class Judge(Protocol):
     max_chars: int
     """The longest argument that it reads whole."""
+    is_multilingual: bool
 
     def compare(self, pairs: Sequence[ClaimPair]) -> list[Verdict]: ...
+
+    def ask(self, question: Question, pairs: Sequence[ClaimPair]) -> list[float]:
+        """Return the chance that the answer is yes, for each pair."""
 
     def circular(self, sentences: Sequence[str]) -> float:
         """Return the chance that these sentences argue in a circle."""

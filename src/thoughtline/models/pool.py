@@ -33,6 +33,7 @@ class Models:
         self.listeners: list[Callable[[], None]] = []
         """Called when a model's status changes."""
         self.embed_query = lru_cache(maxsize=256)(lambda text: centre(self.embed_passages(text)))
+        self.embed_statements = lru_cache(maxsize=32)(lambda texts: self.embedder.require().embed(texts))
         self._is_patient = settings.checks == "wait"
         self._idle_seconds = settings.model_idle_seconds
         self._used_at = 0.0

@@ -11,9 +11,8 @@ from thoughtline.graph.model import Document, Scope
 from thoughtline.recall.bm25 import BM25, fused
 from thoughtline.store.search.words import EVERY_DOCUMENT
 from thoughtline.store.store import Transaction
-from thoughtline.text.is_english import is_foreign
+from thoughtline.text.language import is_foreign
 from thoughtline.text.search_terms import quotes, search_terms
-from thoughtline.text.words import words
 from thoughtline.vectors import Vectors, centre, gist, unpack
 
 QUERY_CHARS = 2_000
@@ -102,7 +101,7 @@ def search_embedded(
 
 def _can_embed(ctx: Context, text: str) -> bool:
     """Tell whether the text's vector means anything: to the English embedder, all Chinese is much alike."""
-    return ctx.settings.language != "english" or not is_foreign(words(text[:_SAMPLE_CHARS]))
+    return ctx.settings.language != "english" or not is_foreign(text[:_SAMPLE_CHARS])
 
 
 def _rank(hit: Hit) -> tuple[float, int]:

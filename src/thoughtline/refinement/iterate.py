@@ -1,6 +1,6 @@
 """Records the rounds of a refinement. Each response is a thought that revises the answer before it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,7 @@ from thoughtline.graph.events import GoalSet, RecursionConfigured
 from thoughtline.graph.model import ANSWER, GOAL, RESTATEMENT, Caller, Session, Thought
 from thoughtline.graph.options import RecursionOptions
 from thoughtline.refinement.prompt import TASK_CHARS, prompt
-from thoughtline.sessions.findings import resolve_findings_about
+from thoughtline.sessions.findings import QuotedFinding, resolve_findings_about
 from thoughtline.sessions.log import add_thought, append, mask, open_session
 from thoughtline.sessions.lookup import as_alias, named_session
 from thoughtline.sessions.progress import Progress, replay
@@ -88,11 +88,11 @@ def iterate(
     return Refinement(session, name or session.id, task, options, progress, [*responses, thought])
 
 
-def next_prompt(ctx: Context, state: Refinement) -> str:
+def next_prompt(ctx: Context, state: Refinement, objections: Sequence[QuotedFinding]) -> str:
     points = summarise(ctx, state.session).points
     # The prompt opens with the task, or with as much of it as fits.
     found = [point for point in points if point.thought.position != GOAL or point.piece.end > TASK_CHARS]
-    return prompt(state.task, state.progress, state.options, found)
+    return prompt(state.task, state.progress, state.options, found, objections)
 
 
 def _latest_open_session(tx: Transaction, caller: Caller) -> Session:

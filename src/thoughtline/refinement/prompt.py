@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from thoughtline.graph.options import RecursionOptions
+from thoughtline.sessions.findings import QuotedFinding
 from thoughtline.sessions.progress import Progress
 from thoughtline.summary.digest import gist, gist_of, joined
 from thoughtline.summary.excerpts import fit
@@ -29,19 +30,35 @@ _ASKS = {
     "edge cases": "Try that answer on edge cases and failures, and give a version that handles them.",
     "final": 'Give the complete final answer, closing with "Decision:", "Ruled out:" and "Unverified:" lines.',
 }
+_MEND = "Mend the answer, or send it again unchanged to stand by it."
+_OBJECTIONS = 3
 
 
-def prompt(task: str, progress: Progress, options: RecursionOptions, points: Sequence[Point] = ()) -> str:
+def prompt(
+    task: str,
+    progress: Progress,
+    options: RecursionOptions,
+    points: Sequence[Point] = (),
+    objections: Sequence[QuotedFinding] = (),
+) -> str:
     """Write the next prompt. `points` are those of the answers so far."""
     last_chance = progress.depth + 1 >= options.max_depth or progress.iterations + 1 >= options.max_iterations
     stages = list(_ASKS)
     stage = "final" if last_chance else stages[min(progress.depth, len(stages) - 1)]
     opening = f"Task: {task if len(task) <= TASK_CHARS else clip(task, TASK_CHARS)}"
     ask = f"{_ASKS[stage]} End with [confidence: 0 to 1]."
+    if objections:
+        ask = "\n".join([*map(_objection, objections[:_OBJECTIONS]), f"{_MEND} End with [confidence: 0 to 1]."])
     history = len(task) + sum(len(answer.text) for answer in progress.answers)
     share = int(_SHARE_OF_HISTORY * history) - len(opening) - len(ask) - _LABEL_CHARS
     most = _NOTE_CHARS_PER_ANSWER * min(max(progress.depth, 1), 5)
     return "\n".join([opening, *_notes(progress, points, min(max(share, _FEWEST_NOTE_CHARS), most), most), ask])
+
+
+def _objection(quoted: QuotedFinding) -> str:
+    *evidence, said = [*(quote for _, _, quote in quoted.citations), *(quote for _, quote in quoted.quotes)]
+    fault = f'seems to break "{" ".join(evidence)}"' if evidence else f"comes to {quoted.finding.subject}"
+    return f'Open {quoted.kind.name} finding: "{said}" {fault}'
 
 
 def _notes(progress: Progress, points: Sequence[Point], room: int, most: int) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Runs one stage of one thought's review, and stores what it found."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from thoughtline.checks.base import BudgetedJudge, Check, CheckContext, Stage
 from thoughtline.checks.fingerprints import FilterCache
@@ -15,16 +15,17 @@ from thoughtline.sessions.standing import Fate, standing_passages
 from thoughtline.similarity.session_cache import VectorCache
 from thoughtline.store.queues import Job
 
-JUDGE_CALLS_PER_THOUGHT = 5
+JUDGE_CALLS_PER_THOUGHT = 14
 NEEDS = {Stage.WORDS: (), Stage.VECTORS: ("embedder",), Stage.JUDGE: ("embedder", "judge")}
 
 
 class Review:
     """Only the reviewer's thread touches this and its caches."""
 
-    def __init__(self, ctx: Context, checks: Sequence[Check]) -> None:
+    def __init__(self, ctx: Context, checks: Sequence[Check], index_backlog: Callable[[], object]) -> None:
         self._ctx = ctx
         self._checks = checks
+        self._index_backlog = index_backlog
         self._filters = FilterCache(ctx)
         self.vectors = VectorCache(ctx)
 
@@ -38,6 +39,8 @@ class Review:
         check = CheckContext(ctx, self._filters, self.vectors, session, thought)
         is_moot = job.index_only or (stage == Stage.JUDGE and thought.superseded)
         if not is_moot:
+            if stage == Stage.JUDGE and job.position == 1 and ctx.settings.recall:
+                self._index_backlog()  # The session that has just ended is the likeliest to matter.
             self._run_checks(check, stage)
         store_derived = derive(check, stage)
         with ctx.store.write(durable=False) as tx:

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from thoughtline.scales import ramp, saturate
 from thoughtline.text import cues
-from thoughtline.text.is_english import FOREIGN_FUNCTION_WORDS, is_foreign
+from thoughtline.text.language import is_foreign
 from thoughtline.text.words import AUXILIARIES, DETERMINERS, FUNCTION_WORDS, PREPOSITIONS, stem, word_set, words
 
 _SAMPLE_CHARS = 4_000
@@ -26,7 +26,7 @@ _VAGUE = word_set(
     "account sense end day proceed forward going moving continue further moreover furthermore additionally perhaps "
     "maybe possible relevant appropriate properly thoroughly deeply different numerous significant crucial key"
 )
-_GRAMMAR_WORDS = (FUNCTION_WORDS | FOREIGN_FUNCTION_WORDS) - _CONNECTIVES
+_GRAMMAR_WORDS = FUNCTION_WORDS - _CONNECTIVES
 _NEEDS_A_NOUN = DETERMINERS - {"a"} | {"of", "from", "into"}
 _NO_NOUN = PREPOSITIONS | AUXILIARIES | word_set("and or but")
 
@@ -56,7 +56,7 @@ def text_quality(text: str) -> TextQuality:
     ideas = {stem(word) for word in content if word not in _VAGUE}
     concrete = _CONCRETE.findall(sample)
     substance = _variety(tokens)
-    if not is_foreign(tokens):
+    if not is_foreign(sample):
         vague = sum(word in _VAGUE for word in content) / (len(content) + 1)
         substance *= _spelling(tokens) * _grammar(tokens, len(concrete)) * (1 - 0.85 * ramp(vague, 0.2, 0.6))
     assurance = 0.5 + 0.3 * saturate(len(cues.EVIDENCE.findall(sample)), 1) + 0.2 * saturate(len(set(concrete)), 3)

@@ -1,13 +1,26 @@
 """Raising, reading and closing findings."""
 
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 
 from thoughtline.context import Context
-from thoughtline.errors import NotFoundError, join_reprs, short_repr
-from thoughtline.graph.events import FindingClosed, FindingRaised, FindingReopened
+from thoughtline.errors import ErasedError, NotFoundError, join_reprs, short_repr
+from thoughtline.graph.events import EvidenceCited, FindingClosed, FindingRaised, FindingReopened
 from thoughtline.graph.kinds import Kind
-from thoughtline.graph.model import ERASED, Finding, FindingStatus, Passage, Thought, new_finding, whole
+from thoughtline.graph.model import (
+    ERASED,
+    GOAL,
+    REASON,
+    Citation,
+    Finding,
+    FindingStatus,
+    Passage,
+    Thought,
+    new_finding,
+    thought_id,
+    whole,
+)
 from thoughtline.sessions.log import append
 from thoughtline.sessions.standing import standing_passages
 from thoughtline.text.words import clip
@@ -21,33 +34,60 @@ class QuotedFinding:
     kind: Kind
     thoughts: Sequence[Thought]
     """The thought of each passage."""
+    cited: Sequence[Thought] = ()
+    """That of each citation. A goal or a reason is given as a thought at position GOAL or REASON."""
 
     @property
     def message(self) -> str:
-        return self.kind.message(self.finding, self.thoughts)
+        return self.kind.message(self.finding, [*self.cited, *self.thoughts])
 
     @property
     def quotes(self) -> list[tuple[Thought, str]]:
         """Each passage's thought and text; of very many, the first and last few."""
-        found = [
-            (
-                thought,
-                ERASED
-                if thought.text == ERASED
-                else clip(thought.text[passage.start : passage.end], self.kind.quote_chars),
-            )
-            for thought, passage in zip(self.thoughts, self.finding.passages, strict=True)
-        ]
+        located = zip(self.thoughts, self.finding.passages, strict=True)
+        found = [(thought, self._quote(thought, passage)) for thought, passage in located]
         return found if len(found) <= _QUOTES else found[: _QUOTES // 2] + found[-_QUOTES // 2 :]
+
+    @property
+    def citations(self) -> list[tuple[str | None, Thought, str]]:
+        """Each citation's session, if it is another one, with its thought and text."""
+        located = zip(self.finding.cited, self.cited, strict=True)
+        return [(citation.session, thought, self._quote(thought, citation.passage)) for citation, thought in located]
+
+    def _quote(self, thought: Thought, passage: Passage) -> str:
+        return (
+            ERASED if thought.text == ERASED else clip(thought.text[passage.start : passage.end], self.kind.quote_chars)
+        )
 
 
 def quote_findings(ctx: Context, session: str, found: Sequence[Finding]) -> list[QuotedFinding]:
     with ctx.store.read() as tx:
         by_id = tx.graph.thoughts_by_id(session, (part.thought for finding in found for part in finding.passages))
     return [
-        QuotedFinding(finding, ctx.kinds[finding.kind], [by_id[passage.thought] for passage in finding.passages])
+        QuotedFinding(
+            finding,
+            ctx.kinds[finding.kind],
+            [by_id[passage.thought] for passage in finding.passages],
+            [_cited(ctx, session, citation) for citation in finding.cited],
+        )
         for finding in found
     ]
+
+
+def _cited(ctx: Context, session: str, citation: Citation) -> Thought:
+    """Read what a citation points at. It may have been erased or changed since, or belong to another store."""
+    name = citation.passage.thought
+    with ctx.store.read() as tx, suppress(ErasedError):
+        source = tx.graph.session(citation.session or session)
+        # An import can name any session.
+        if source.workspace == tx.graph.session(session).workspace:
+            if thought := tx.graph.thought(source.id, name):
+                return thought
+            reasons = ((REASON, branch.state_reason) for branch in tx.graph.branches(source.id))
+            for position, text in [(GOAL, source.goal), *reasons]:
+                if text and thought_id(position, text) == name:
+                    return Thought(name, position, 0, text, created_at=source.updated_at)
+    return Thought(name, GOAL, 0, ERASED)
 
 
 def all_findings(ctx: Context, session: str, kinds: Collection[str] = ()) -> list[Finding]:
@@ -72,8 +112,9 @@ def raise_findings(ctx: Context, session: str, found: Iterable[Finding]) -> None
             known = tx.graph.finding(session, finding.id)
             if known is None:
                 fields = asdict(finding)
-                del fields["status"]
-                append(ctx, session, FindingRaised(**fields))
+                del fields["status"], fields["cited"]
+                citing = [EvidenceCited(id=finding.id, cited=finding.cited)] if finding.cited else []
+                append(ctx, session, FindingRaised(**fields), *citing)
             if finding.sure and (known is None or (known.status == "open" and ctx.kinds[known.kind].persistent)):
                 tx.queues.say_later(session, finding.id)
 
@@ -91,6 +132,14 @@ def resolve_findings_about(ctx: Context, session: str, thought: str, passage: Pa
                 settled = passage is None or any(map(passage.overlaps, finding.passages))
             if settled:
                 append(ctx, session, FindingClosed(id=finding.id, status="resolved"))
+
+
+def resolve_findings_on_old_goals(ctx: Context, session: str) -> None:
+    """Close the findings that cite a goal, or a reason, that the session no longer has."""
+    citing = [found for found in open_findings(ctx, session) if any(not each.session for each in found.cited)]
+    for quoted in quote_findings(ctx, session, citing):
+        if any(thought.text == ERASED for thought in quoted.cited):
+            append(ctx, session, FindingClosed(id=quoted.finding.id, status="resolved"))
 
 
 def dismiss_finding(ctx: Context, session: str, name: str) -> Finding:

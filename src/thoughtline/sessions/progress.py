@@ -60,6 +60,10 @@ class Progress:
         confidence = self.answers[-1].confidence if self.answers else None
         if confidence is not None and confidence >= options.min_confidence:
             return "confident"
+        return self.limit(options)
+
+    def limit(self, options: RecursionOptions) -> StopReason | None:
+        """Tell which limit, if any, allows no further round."""
         if self.depth >= options.max_depth:
             return "max_depth"
         if self.iterations >= options.max_iterations:

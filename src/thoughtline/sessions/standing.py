@@ -116,7 +116,10 @@ class Standing:
         return [
             conflict.passages[0]
             for conflict in conflicts
-            if conflict.status == "open" and conflict.method != RIVAL and conflict.score >= _PROBABLY
+            if conflict.status == "open"
+            and conflict.method != RIVAL
+            and conflict.score >= _PROBABLY
+            and not conflict.cited
         ]
 
     @cached_property

@@ -17,7 +17,7 @@ from thoughtline.text.sentences import passages_of
 from thoughtline.text.statements import statements
 from thoughtline.vectors import Vectors, centre, pack, unpack
 
-VERSION = 1
+VERSION = 2
 """Stored vectors are keyed by this. Raise it when `parts_of` would give anything else for the same text."""
 REACH = 4_000
 """How many thoughts back a comparison by meaning looks, at the least."""
@@ -34,8 +34,8 @@ def parts_of(text: str) -> list[str]:
 
 
 class ParsedSession:
-    def __init__(self) -> None:
-        self.table = StatementTable()
+    def __init__(self, embedder: str) -> None:
+        self.table = StatementTable(embedder)
         self.graph = PremiseGraph()
         self._closing_vector: Vectors | None = None
 
@@ -58,10 +58,10 @@ def parts_key(vector_key: str, version: int | None = None) -> str:
 class SessionVectors:
     """One session's thoughts from position `first` to `last`."""
 
-    def __init__(self, first: int) -> None:
+    def __init__(self, first: int, embedder: str) -> None:
         self.first = first
         self.last = first - 1
-        self.parsed = ParsedSession()
+        self.parsed = ParsedSession(embedder)
         self._centres = GrowingRows()
 
     def reaches(self, position: int) -> bool:
@@ -104,7 +104,7 @@ class VectorCache:
         """Return the session's vectors, read from the store or embedded as far as `position`."""
         held = self._kept.pop(session.id, None)
         if held is None or not held.reaches(position):
-            held = SessionVectors(max(1, position - REACH))
+            held = SessionVectors(max(1, position - REACH), self._models.vector_key)
         while held.last < position:
             with self._store.read() as tx:
                 thoughts = tx.graph.thoughts_at(session.id, range(held.last + 1, position + 1)[:_BATCH])

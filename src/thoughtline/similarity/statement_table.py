@@ -1,16 +1,19 @@
 """A session's recent statements, in the order they were said, with their vectors."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
 from thoughtline.graph.model import Passage
 from thoughtline.similarity.matrix import GrowingRows
+from thoughtline.text.acts import Act, acts
+from thoughtline.text.results import run_failed
 from thoughtline.text.statements import Statement
 from thoughtline.vectors import Vectors
 
 CAPACITY = 20_000
+_CERTAIN = 6.0
 _POSITION = attrgetter("position")
 
 
@@ -26,7 +29,8 @@ class StatementRow:
 
 
 class StatementTable:
-    def __init__(self) -> None:
+    def __init__(self, embedder: str) -> None:
+        self._embedder = embedder
         self.rows: list[StatementRow] = []
         self._vectors = GrowingRows()
 
@@ -41,6 +45,15 @@ class StatementTable:
             self._vectors.drop_first(excess)
         self.rows += (StatementRow(position, thought, statement) for statement in said)
         self._vectors.extend(vectors)
+
+    def acts(self, row: int) -> Mapping[Act, float]:
+        """Score what a row does. A runner's own line leaves no doubt."""
+        statement = self.rows[row].statement
+        # The weights know English words only.
+        scores = acts("" if statement.mood == "foreign" else statement.text, self.vectors[row], self._embedder)
+        if statement.mood != "result":
+            return scores
+        return {**scores, "bad result" if run_failed(statement.text) else "change": _CERTAIN}
 
     def rows_of(self, position: int) -> range:
         return range(bisect_left(self.rows, position, key=_POSITION), bisect_right(self.rows, position, key=_POSITION))

@@ -86,6 +86,11 @@ class Projection(Queries):
                 for thought in dict.fromkeys(passage.thought for passage in event.passages):
                     self._require("thought", thought)
                     self._add(finding_thoughts, {"thought": thought, "finding": event.id})
+            case ev.EvidenceCited():
+                self._set("finding", event.id, cited=stored["cited"])
+            case ev.StopOverruled():
+                self._set("thought", event.thought, concludes=event.stop_reason is not None)
+                self._set_session(finished=event.stop_reason is not None, stop_reason=event.stop_reason)
             case ev.FindingClosed():
                 self._set("finding", event.id, status=event.status)
             case ev.ClaimWithdrawn():

@@ -87,7 +87,7 @@ class WorkQueue(Queries):
         self._sql.execute(_SAID, session=session, ids=ids)
 
     def reminded(self, session: str) -> set[str]:
-        """The ids of the sessions already recalled, and "goal of ID" or "opening of ID" once that was looked up."""
+        """The ids of the sessions already recalled, and keys such as "goal of ID" for what is done only once."""
         return set(self._sql.execute(_REMINDED, session=session).scalars())
 
     def mark_reminded(self, session: str, about: str) -> bool:

@@ -11,6 +11,7 @@ from thoughtline.graph.model import (
     RESTATEMENT,
     Amendment,
     Branch,
+    Citation,
     Finding,
     Link,
     Passage,
@@ -229,4 +230,5 @@ class GraphReader(Queries):
 
 def as_finding(row: dict[str, Any]) -> Finding:
     row["passages"] = tuple(Passage(**passage) for passage in row["passages"])
+    row["cited"] = tuple(Citation(each["session"], Passage(**each["passage"])) for each in row["cited"] or ())
     return Finding(**row)

@@ -157,6 +157,7 @@ findings = Table(
     Column("method", AnyText, nullable=False),
     Column("subject", AnyText),
     Column("status", AnyText, nullable=False, default="open"),
+    Column("cited", JSON),
 )
 finding_thoughts = Table(
     "finding_thoughts",

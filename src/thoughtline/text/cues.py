@@ -72,6 +72,13 @@ SECOND_LOOK = _cue(
     r"^(?:(?:but|oh|ah|hmm+|no),? )?(?:wait|actually|hold on|oops|in fact|on closer)\b"
     r"|\b(?:turns out|turned out|after all|i (?:now )?realis?z?e|earlier i|i (?:had )?(?:said|thought|assumed|wrote))\b"
 )
+TURNS_BACK = _cue(r"(?:(?:hmm+|oh|ah),? )?(?:but|however|no|nope|wait|except|actually|unfortunately|on second)\b")
+AT_WORK = _cue(
+    r"^(?:(?:now|and|ok),? )?(?:re-?)?(?:run|try|test|check|verify|build|apply|submit|\w+ing)\b"
+    r"(?! \w+ (?:is|are|was)\b).{0,60}$"
+    r"|\b(?:pass(?:e[sd]|ing)?|fail(?:s|ed|ing)|succe\w+|works|worked|looks? (?:good|correct)|fixed|verified)\b"
+)
+RUNS = _cue(r"\b(?:re-?)?(?:run|test|try|verif|check|confirm|buil|compil|execut|validat)")
 CHANGE = _cue(
     r"\b(?:(?:i|we)(?:'ve| have| just| then| now)* \w+ed|after \w+ing|now|no longer|anymore|i'll|let me"
     r"|(?:chang|fix|add|remov|replac|updat|switch|appli|patch|deploy|restart|upgrad|revert|enabl|disabl)(?:ed|ing))\b"

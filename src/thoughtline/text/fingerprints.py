@@ -10,7 +10,7 @@ from thoughtline.text.normal_form import normal_form
 from thoughtline.text.premises import Support, supports
 from thoughtline.text.statements import Statement, statements
 
-VERSION = 2
+VERSION = 3
 """Stored with each fingerprint. Raise it when a text would get other ones."""
 
 # "The limit is 20" gives a value; in "Worker 2 failed" and "The bug is on line 7" the number picks out a thing.
@@ -18,6 +18,11 @@ _GIVES_A_VALUE = re.compile(
     r"\b(?:is|are|has|have|holds|allows|contains|set to|capped at|limited to)"
     r"(?: exactly| at most)? \$?\d[\d,.]*\s?(?:%|[a-z]+(?: [a-z]+)?)?\.?$",
     re.IGNORECASE,
+)
+# A rising count of rounds makes no thought a new one.
+_COUNTER = re.compile(
+    r"\b(attempt|try|retry|round|iteration|take) (?:#|no\. |number )?\d+(?:(?:/| of )\d+)?\b(?= ?[.,:;!)\]—-]|$)"
+    r"|\b\d+(?:st|nd|rd|th)(?= (?:attempt|try|time)\b)"
 )
 _NOT_ALL = re.compile(
     r"\b(?:some|sometimes|often|many|most|few|one|another|other|also|if|when|unless|again)\b", re.IGNORECASE
@@ -29,7 +34,7 @@ def fingerprint_key(kind: str, text: str) -> int:
 
 
 def wording_key(text: str) -> int:
-    return fingerprint_key("wording", " ".join(text.casefold().split()).rstrip(".!"))
+    return fingerprint_key("wording", _COUNTER.sub(r"\1", " ".join(text.casefold().split())).rstrip(".!"))
 
 
 def fingerprints_of(text: str) -> list[Fingerprint]:

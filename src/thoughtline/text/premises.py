@@ -72,7 +72,7 @@ def supports(text: str) -> tuple[Support, ...]:
     found = []
     last, last_start = "", 0
     for statement in statements(text):
-        if statement.mood in {"question", "plan", "label", "foreign"}:
+        if statement.mood in {"question", "plan", "label", "foreign", "result"}:
             continue
         for part in _INDEPENDENT.split(statement.text):
             for premise, conclusion in _supports_in(part):

@@ -5,14 +5,17 @@ from functools import lru_cache
 from typing import Literal
 
 from thoughtline.text import cues
-from thoughtline.text.is_english import is_foreign
+from thoughtline.text.language import is_foreign
+from thoughtline.text.results import run_failed
 from thoughtline.text.sentences import Sentence, sentences
 from thoughtline.text.words import AUXILIARIES, clip, words
 
-Mood = Literal["claim", "plan", "question", "hypothesis", "label", "foreign"]
+Mood = Literal["claim", "plan", "question", "hypothesis", "label", "foreign", "result"]
 
 MAX_STATEMENTS = 3_000
 _CONTEXT_CHARS = 110
+_RESULTS = 3
+_STOPS = tuple(".!?。！？")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,16 +36,25 @@ class Statement:
 
 @lru_cache(maxsize=32)
 def statements(text: str) -> tuple[Statement, ...]:
-    """Find the statements outside code, quotations and headings. Past MAX_STATEMENTS, the middle is dropped."""
+    """Find the statements outside quotations, headings and code; in code, only the last few results of runs.
+
+    Past MAX_STATEMENTS, the middle is dropped.
+    """
     found: dict[str, Statement] = {}
     previous: Sentence | None = None
-    all_foreign = is_foreign(words(text[:4_000]))
-    for sentence in sentences(text):
-        if sentence.role in {"prose", "item"} and len(said := words(sentence.text)) >= 2:
+    every = sentences(text)
+    results = [line for line in every if line.role == "code" and run_failed(line.text) is not None][-_RESULTS:]
+    all_foreign = is_foreign(" ".join(sentence.text for sentence in every[:40] if sentence.role != "code"))
+    for sentence in every:
+        if sentence in results:
+            found.setdefault(sentence.text, Statement(sentence.start, sentence.end, sentence.text, "result", "", False))
+        elif sentence.role in {"prose", "item"} and len(words(sentence.text)) >= 2:
             follows = previous and previous.role == sentence.role and "\n" not in text[previous.end : sentence.start]
             before = previous.text if previous and (follows or sentence.role == "prose") else sentence.lead_in
             context, listed = clip(before, _CONTEXT_CHARS), sentence.role == "item"
-            mood = "foreign" if all_foreign or is_foreign(said) else _mood(sentence)
+            # A fragment says too little, so it takes its thought's language.
+            is_whole = sentence.text.endswith(_STOPS) and (sentence.text.count(" ") >= 4 or not sentence.text.isascii())
+            mood = "foreign" if all_foreign or (is_whole and is_foreign(sentence.text)) else _mood(sentence)
             statement = Statement(sentence.start, sentence.end, sentence.text, mood, context, listed)
             found.setdefault(statement.standalone, statement)
         if sentence.role != "code":

@@ -2,6 +2,7 @@
 
 from thoughtline.errors import InputError
 from thoughtline.refinement.iterate import Refinement, iterate, next_prompt, start
+from thoughtline.refinement.objections import objections, weigh_objections
 from thoughtline.refinement.prompt import prompt
 from thoughtline.summary.digest import gist
 from thoughtline.tools.call import Call, Pending
@@ -32,12 +33,18 @@ def begin(call: Call, arguments: RecursiveArguments) -> Pending:
         call.show(state.responses[-1], state.options.max_iterations, None)
 
     thought = state.responses[-1] if state.responses else None
+    has_stopped = state.session.stop_reason is not None
+    plain = _final(state) if has_stopped else _next_round(state, prompt(state.task, state.progress, state.options))
+    # The solution is sent whole however long it is, so it goes last: a client that cuts the reply loses only that.
+    return Pending(lambda: _checked(call, state), state.session, thought, receipt=plain, last_keys=["finalSolution"])
+
+
+def _checked(call: Call, state: Refinement) -> Reply:
+    """Reply once the checks have had their say."""
+    state = weigh_objections(call.engine, state) if state.responses else state
     if state.session.stop_reason:
-        final = {"sessionId": state.name} | _final(state)
-        # The solution is sent whole however long it is, so it goes last: a client that cuts the reply loses only that.
-        return Pending(lambda: final, state.session, thought, receipt=final, last_keys=["finalSolution"])
-    plain = _next_round(state, prompt(state.task, state.progress, state.options))
-    return Pending(lambda: _next_round(state, next_prompt(call.engine, state)), state.session, thought, receipt=plain)
+        return _final(state)
+    return _next_round(state, next_prompt(call.engine, state, objections(call.engine, state)))
 
 
 def _next_round(state: Refinement, question: str) -> Reply:
@@ -57,9 +64,12 @@ def _final(state: Refinement) -> Reply:
     best = state.progress.answers[-1] if reason == "confident" else state.progress.best
     if reason == "confident":
         instruction = f"Your stated confidence meets {threshold:g}. Use finalSolution."
+    elif best and (best.confidence or 0) >= threshold:
+        instruction = f"Stopped after a warning about the answer: {_WHY_STOPPED[str(reason)]}. {_BEST_SO_FAR}"
     else:
         instruction = f"Stopped short of confidence {threshold:g}: {_WHY_STOPPED[str(reason)]}. {_BEST_SO_FAR}"
     return {
+        "sessionId": state.name,
         "isComplete": True,
         "stopReason": reason,
         "depth": state.progress.depth,

@@ -84,7 +84,8 @@ def _sections(whole: WholeSession) -> Iterator[str]:
     if unsettled := [finding for finding in whole.findings if finding.status == "open" and finding.sure]:
         yield "## Open findings"
         for finding in unsettled:
-            quotes = "".join(f"\n  - Step {passage.number}: {_inline(passage.quote)}" for passage in finding.passages)
+            quotes = "".join(f"\n  - From {_inline(cited.source)}: {_inline(cited.quote)}" for cited in finding.cited)
+            quotes += "".join(f"\n  - Step {passage.number}: {_inline(passage.quote)}" for passage in finding.passages)
             yield f"- **{finding.kind}**: {_inline(finding.message)}{quotes}"
     if thoughts:
         yield "## Reasoning"

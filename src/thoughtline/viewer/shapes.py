@@ -127,6 +127,13 @@ class PassageView(Step):
     quote: str
 
 
+class CitationView(Shape):
+    session: str | None = Field(description="Null for the finding's own session.")
+    position: int | None = Field(description="Null for a goal, a branch's reason, or what has been erased.")
+    source: str
+    quote: str
+
+
 class FindingView(Shape):
     id: str
     kind: str
@@ -136,6 +143,7 @@ class FindingView(Shape):
     method: str
     message: str
     passages: list[PassageView]
+    cited: list[CitationView] = Field(description="Evidence that is not among the session's thoughts.")
 
 
 class FindingList(Shape):

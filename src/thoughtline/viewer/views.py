@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from thoughtline import limits
 from thoughtline.context import Context
 from thoughtline.engine import Engine
+from thoughtline.graph.kinds import name_evidence
 from thoughtline.graph.model import Branch, Finding, Scope, Session, Thought, iso_time
 from thoughtline.recall.search import search_sessions
 from thoughtline.scoring.assess import assess
@@ -131,7 +132,16 @@ def finding_list(ctx: Context, session: Session, limit: int, offset: int) -> sha
 def finding_views(ctx: Context, session: Session, found: Sequence[Finding]) -> list[shapes.FindingView]:
     def view(quoted: QuotedFinding) -> shapes.FindingView:
         passages = [shapes.PassageView.of(thought, thought=thought.id, quote=quote) for thought, quote in quoted.quotes]
-        return shapes.FindingView.of(quoted.finding, message=quoted.message, passages=passages)
+        cited = [
+            shapes.CitationView(
+                session=other,
+                position=thought.position if thought.position > 0 else None,
+                source=name_evidence(quoted.finding, thought),
+                quote=quote,
+            )
+            for other, thought, quote in quoted.citations
+        ]
+        return shapes.FindingView.of(quoted.finding, message=quoted.message, passages=passages, cited=cited)
 
     return list(map(view, quote_findings(ctx, session.id, found)))
 

@@ -1,7 +1,7 @@
 """Chooses the few pairs of claims worth judging, and words them for the judge."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,7 +13,9 @@ from thoughtline.text.statements import Statement
 from thoughtline.text.words import clip, terms
 
 _SAME_SUBJECT = 0.15
+_SAME_SUBJECT_WITHIN = 0.3
 _MATCHES_PER_CLAIM = 3
+_READ_WITHIN = 300
 _SHORTLIST = 40
 _SAME_FACT = 0.8
 _CLAIM_CHARS = 320
@@ -28,35 +30,64 @@ class Candidate:
     similarity: float
     priority: float
 
+    @property
+    def is_inner(self) -> bool:
+        return self.earlier.thought == self.later.thought
 
-def candidates(table: StatementTable, position: int) -> list[Candidate]:
-    """Pair a thought's claims with their nearest earlier claims, the likeliest conflict first."""
-    own = table.rows_of(position)
-    claims = [row for row in own if _may_conflict(table.rows[row].statement)]
-    if not own.start:
-        return []
-    earlier = table.vectors[: own.start]
-    found = [match for row in claims for match in _matches(table, row, earlier @ table.vectors[row])]
+
+def candidates(
+    table: StatementTable, position: int, past: StatementTable | None = None, *, any_language: bool = False
+) -> list[Candidate]:
+    """Pair a thought's claims with the nearest in earlier thoughts, or in `past`, the likeliest conflict first."""
+    own, past = table.rows_of(position), past or table
+    earlier = past.vectors[: own.start if past is table else len(past.rows)]
+    claims = [row for row in own if _may_conflict(table.rows[row].statement, any_language)] if len(earlier) else []
+    found = []
+    for row in claims:
+        similarities, later = earlier @ table.vectors[row], table.rows[row].statement
+        if past is table and not later.context and cues.POINTS_BACK.match(later.text):
+            # A thought that opens on "it" goes on about whatever the last one ended with.
+            similarities[-1] = max(similarities[-1], 3 * _SAME_SUBJECT)
+        found += _matches(past, table.rows[row], row, similarities, any_language)
+    return _shortlist(found)
+
+
+def inner_candidates(table: StatementTable, position: int, *, any_language: bool = False) -> list[Candidate]:
+    """Pair a thought's claims with the nearest that it made before them."""
+    own, found = table.rows_of(position)[-_READ_WITHIN:], []
+    for row in own[1:]:
+        if _may_conflict(table.rows[row].statement, any_language):
+            similarities = table.vectors[own.start : row] @ table.vectors[row]
+            found += _matches(table, table.rows[row], row, similarities, any_language, own.start)
+    return _shortlist([pair for pair in found if pair.similarity >= _SAME_SUBJECT_WITHIN])
+
+
+def _shortlist(found: list[Candidate]) -> list[Candidate]:
     return sorted(found, key=lambda candidate: -candidate.priority)[:_SHORTLIST]
 
 
-def _may_conflict(statement: Statement) -> bool:
+def _asserts(statement: Statement, any_language: bool) -> bool:
+    if statement.mood == "foreign":
+        return any_language and not statement.text.endswith(("?", "？", ":", "："))
+    return statement.mood == "claim"
+
+
+def _may_conflict(statement: Statement, any_language: bool) -> bool:
     """Tell whether it is a claim, or a plan that may presuppose one: "I'll replay them from the dead-letter queue"."""
     if statement.mood != "plan" or statement.listed:
-        return statement.mood == "claim"
+        return _asserts(statement, any_language)
     return statement.text.lower().startswith(("i'", "we'", "i w")) and not statement.text.endswith(":")
 
 
-def _matches(table: StatementTable, row: int, similarities: np.ndarray) -> list[Candidate]:
-    later = table.rows[row]
-    if not later.statement.context and cues.POINTS_BACK.match(later.statement.text):
-        # A thought that opens on "it" goes on about whatever the last one ended with.
-        similarities[-1] = max(similarities[-1], 3 * _SAME_SUBJECT)
+def _matches(
+    past: StatementTable, later: StatementRow, row: int, similarities: np.ndarray, any_language: bool, first: int = 0
+) -> list[Candidate]:
+    """Choose among the rows of `past` from `first` on, which have these similarities to the later claim."""
     near = np.flatnonzero(similarities >= _SAME_SUBJECT)[::-1]
     found: list[Candidate] = []
-    for other in near[np.argsort(-similarities[near], kind="stable")][:12].tolist():
-        earlier, similarity = table.rows[other], float(similarities[other])
-        if earlier.statement.mood != "claim":
+    for other in (first + near[np.argsort(-similarities[near], kind="stable")][:12]).tolist():
+        earlier, similarity = past.rows[other], float(similarities[other - first])
+        if not _asserts(earlier.statement, any_language):
             continue
         if normal_form(earlier.statement.standalone) == normal_form(later.statement.standalone):
             return []  # Said before, and judged then.
@@ -79,9 +110,14 @@ def _priority(earlier: StatementRow, later: StatementRow, similarity: float) -> 
 
 def in_context(table: StatementTable, candidate: Candidate) -> ClaimPair:
     """Put the two claims to the judge with what stands around and between them."""
+    return replace(unbridged(candidate), bridge=_bridge(table, candidate))
+
+
+def unbridged(candidate: Candidate) -> ClaimPair:
     earlier, later = candidate.earlier.statement, candidate.later.statement
     claims = clip(earlier.text, _CLAIM_CHARS), clip(later.text, _CLAIM_CHARS)
-    return ClaimPair(*claims, earlier.context, later.context, _bridge(table, candidate), candidate.similarity)
+    context = "" if candidate.rows[0] + 1 == candidate.rows[1] and candidate.is_inner else later.context
+    return ClaimPair(*claims, earlier.context, context, similarity=candidate.similarity)
 
 
 def bare(candidate: Candidate, similarity: float | None = None) -> ClaimPair:

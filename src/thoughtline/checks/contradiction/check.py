@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from thoughtline.checks.base import Check, CheckContext, Stage
-from thoughtline.checks.contradiction.candidates import bare, candidates, in_context
+from thoughtline.checks.contradiction.candidates import Candidate, bare, candidates, in_context, inner_candidates
 from thoughtline.checks.contradiction.prefilter import worth_judging
 from thoughtline.checks.contradiction.wording import clash, undisturbed
 from thoughtline.errors import short_repr
-from thoughtline.graph.kinds import Kind
+from thoughtline.graph.kinds import Kind, name_evidence
 from thoughtline.graph.model import RIVAL, Finding, Passage, Thought, new_finding
 from thoughtline.text import cues
 from thoughtline.text.fingerprints import plain_claims
@@ -19,10 +19,15 @@ _LIST_FROM = 0.2
 _WORDING_SCORE = 0.95
 _HITS_CONFIRMED = 40
 _THOUGHTS_BETWEEN = 200
+_INNER_PAIRS = 2
 
 
 def _message(finding: Finding, thoughts: Sequence[Thought]) -> str:
     first, last = thoughts[0], thoughts[-1]
+    if finding.cited:
+        return f"Thought {last.number} conflicts with {name_evidence(finding, first)}; has that changed since?"
+    if first.id == last.id:
+        return f"Can these two statements of thought {last.number} both be true, or should it be revised?"
     if finding.method == RIVAL:
         branches = f"{short_repr(first.branch)} and {short_repr(last.branch)}"
         return f"Rival branches {branches} disagree; what would decide it?"
@@ -59,9 +64,13 @@ def _between(check: CheckContext, earlier: Thought, first: Statement, last: Stat
 
 
 def _by_judge(check: CheckContext) -> Iterator[Finding]:
-    table, budget = check.vectors.parsed.table, check.judge.left
-    found = [pair for pair in candidates(table, check.thought.position) if pair.later.statement not in check.correcting]
-    found = worth_judging(table, found)
+    table, budget, position = check.own.table, check.judge.left, check.thought.position
+    across, within = (
+        worth_judging(table, choose(table, position, any_language=check.judge.is_multilingual))
+        for choose in (candidates, inner_candidates)
+    )
+    found = [pair for pair in across if pair.later.statement not in check.correcting]
+    found[2:2] = [pair for pair in within if not _sees_it(check, pair)][:_INNER_PAIRS]
     standing = check.standing([pair.earlier.passage for pair in found])
     found = [pair for pair in found if pair.earlier.passage in standing.keys() - check.withdrawn]
     own = [pair for pair in found if check.on_its_line(standing[pair.earlier.passage])]
@@ -74,6 +83,13 @@ def _by_judge(check: CheckContext) -> Iterator[Finding]:
         earlier, later = pair.earlier, pair.later.statement
         if score >= _LIST_FROM and not only_the_units_differ(earlier.statement.text, later.text):
             yield from _report(check, standing[earlier.passage], earlier.passage, later, score, "judge")
+
+
+def _sees_it(check: CheckContext, pair: Candidate) -> bool:
+    """Tell whether the thought changes its mind, or takes a second look, after the first of two claims."""
+    first, last = pair.rows
+    since = (row.statement for row in check.own.table.rows[first + 1 : last + 2] if row.position == pair.later.position)
+    return any(cues.CORRECTION.search(said.text) or cues.SECOND_LOOK.search(said.text) for said in since)
 
 
 def _report(
@@ -90,8 +106,7 @@ def _report(
         return
     rival = not check.on_its_line(earlier)
     stands_open = any(finding.sure and finding.status == "open" for finding in on_it)
-    just_found = (finding for finding in check.found if finding.sure and finding.kind == "contradiction")
-    said_already = stands_open or any(finding.passages[-1] == later for finding in just_found)
+    said_already = stands_open or check.is_warned_of(later)
     noticed = any(cues.SECOND_LOOK.search(text) for text in (claim.text, claim.context))
     tentative = "hypothesis" in {earlier.label, thought.label} or claim.mood == "plan"
     sure = score >= _WARN_FROM and not (rival or said_already or noticed or tentative)
@@ -111,7 +126,6 @@ CONTRADICTION = Kind(
     _message,
     urgency=50,
     quote_chars=240,
-    fewest_passages=2,
     outlasts_step=True,
     advice=("Conflict: {}.", "Settle which of {} holds."),
 )

@@ -8,7 +8,6 @@ import json
 import math
 from collections.abc import Sequence
 from functools import cache
-from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +20,7 @@ from thoughtline.text.statements import Statement
 from thoughtline.text.words import AUXILIARIES, overlap, terms, words
 
 WEIGHTS = Path(__file__).with_name("prefilter_weights.json")
+_NEAR = 0.3
 
 
 def _of_claim(claim: Statement) -> list[float]:
@@ -60,7 +60,10 @@ def features(table: StatementTable, candidate: Candidate, rank: int, best: float
         first.has_other_figures(second),
         not set(first.quantities).isdisjoint(second.quantities),
         math.log(len(table.rows_of(candidate.later.position))) - 1.5,
-        math.log(len(table.rows_of(candidate.earlier.position))) - 1.5,
+        math.log(len(table.rows_of(candidate.earlier.position)) or 1) - 1.5,
+        candidate.is_inner,
+        candidate.is_inner and candidate.rows[0] + 1 == candidate.rows[1],
+        bool(cues.OPENS_ON_REASON.match(later.text)),
         *_of_claim(earlier),
         *_of_claim(later),
     ]
@@ -78,7 +81,15 @@ def passes(pairs: np.ndarray) -> np.ndarray:
 
 def worth_judging(table: StatementTable, found: Sequence[Candidate]) -> list[Candidate]:
     """Filter one thought's candidates, keeping their order."""
-    return list(compress(found, passes(described(table, found)).tolist())) if found else []
+    if not found:
+        return []
+    verdicts = zip(found, passes(described(table, found)).tolist(), strict=True)
+    # The network reads English wording, so similarity alone decides for other languages.
+    return [pair for pair, passed in verdicts if (pair.similarity >= _NEAR if _is_foreign(pair) else passed)]
+
+
+def _is_foreign(pair: Candidate) -> bool:
+    return "foreign" in {pair.earlier.statement.mood, pair.later.statement.mood}
 
 
 @cache

@@ -42,7 +42,9 @@ _RATED = [
     "It is important to think carefully about the various aspects of this situation, because they really matter.",
     "Tuesday's release added a logo to each PDF line, so invoices above 200 lines now render in 45 s instead of 12 s.",
 ]
+_TASK = "Stop invoice emails from being sent twice. The visibility timeout must not exceed 2 minutes."
 _DRAFTS = [
+    "Raise the visibility timeout to 900 seconds. 600 lines × 0.225 s = 35 s, so it is ample. Confidence: 0.9",
     "Raise the visibility timeout to 120 seconds. A larger invoice would bring the bug back. Confidence: 55%",
     "Extend the timeout with a heartbeat while rendering. A crash after sending still duplicates. Confidence: 7/10",
     "Add the heartbeat, and pass the invoice id to the mail provider as an idempotency key. **Confidence:** 0.92",
@@ -98,7 +100,8 @@ async def _rate(stage: "Stage") -> None:
 
 async def _refine(stage: "Stage") -> None:
     stage.scene("recursive_thinking: designing the fix")
-    reply = await stage.call("recursive_thinking", action="start", task="Stop invoice emails from being sent twice.")
+    stage.agent("🎯", _TASK)
+    reply = await stage.call("recursive_thinking", action="start", task=_TASK)
     for draft in _DRAFTS:
         stage.server_says(reply["prompt"].rpartition("\n")[2])
         stage.agent("💭", draft)

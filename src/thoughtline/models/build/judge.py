@@ -10,7 +10,7 @@ from safetensors.numpy import load_file
 
 from thoughtline.models.build.graph import Array, GraphBuilder, Tensors
 from thoughtline.models.build.vocabulary import build_vocabulary
-from thoughtline.models.onnx.judge import GRAPH_FILE, MAX_TOKENS, WORDS_FILE
+from thoughtline.models.onnx.judge import GRAPH_FILE, MAX_TOKENS, OUTPUTS, WORDS_FILE
 
 _LAYERS, _HEADS, _WIDTH, _ZERO_DISTANCE = 12, 12, 768, 256
 _EPSILON = 1e-7
@@ -44,7 +44,7 @@ class _Builder(GraphBuilder):
             x = self._after_attention(x, attended, at)
         pooled = self._op("Gelu", self._exact_linear(x, "pooler.dense"))
         relation = self._op("Softmax", self._exact_linear(pooled, "classifier"))
-        circular = self._op("Sigmoid", self._exact_linear(pooled, "circular"))
+        added = self._op("Sigmoid", self._exact_linear(pooled, "added"))
 
         inputs: Tensors = [
             ("words", TensorProto.FLOAT, ["tokens", _WIDTH]),
@@ -52,7 +52,7 @@ class _Builder(GraphBuilder):
             ("first_position", TensorProto.INT64, [1]),
             ("end_position", TensorProto.INT64, [1]),
         ]
-        outputs: Tensors = [(relation, TensorProto.FLOAT, [1, 3]), (circular, TensorProto.FLOAT, [1, 1])]
+        outputs: Tensors = [(relation, TensorProto.FLOAT, [1, 3]), (added, TensorProto.FLOAT, [1, len(OUTPUTS) - 2])]
         return self._finish("judge", inputs, outputs)
 
     def _attention(self, x: str, at: str, distances: Array, offsets: str, reversed_offsets: str) -> str:

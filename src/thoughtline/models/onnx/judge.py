@@ -1,4 +1,4 @@
-"""The judge: an inference model, adapted to tell conflicts, repeats and circles in reasoning."""
+"""The judge: an inference model, adapted to tell conflicts, repeats and other mistakes in reasoning."""
 
 import math
 from collections.abc import Sequence
@@ -8,11 +8,14 @@ from pathlib import Path
 import numpy as np
 from sentencepiece import SentencePieceProcessor
 
-from thoughtline.models.interfaces import ClaimPair, Verdict
+from thoughtline.models.interfaces import ClaimPair, Question, Verdict
 from thoughtline.models.onnx.runtime import THREADS, begin, open_session
 from thoughtline.models.onnx.word_table import WordTable
 
 ENTAILMENT, CONTRADICTION = 0, 2
+OUTPUTS = ("conflict", "same", "circular", "breaks", "retries", "overclaims")
+"""The first two are the inference model's own; the adapter adds the others."""
+QUESTIONS: dict[Question, str] = {"breaks": "Rule:", "retries": "Tried:", "overclaims": "Result:"}
 GRAPH_FILE, WORDS_FILE, VOCABULARY_FILE = "judge.onnx", "words.npy", "vocabulary.model"
 _OPENING, _SEPARATOR = 1, 2
 
@@ -43,18 +46,20 @@ def open_vocabulary(folder: Path) -> SentencePieceProcessor:
     return SentencePieceProcessor(model_proto=(folder / VOCABULARY_FILE).read_bytes())
 
 
-def encode_pair(vocabulary: SentencePieceProcessor, earlier: str, later: str) -> list[int]:
+def encode_pair(vocabulary: SentencePieceProcessor, earlier: str, later: str, prompt: str = "") -> list[int]:
     """Tokenize a pair. If too long it loses its beginnings, where the context is, the longer text's first."""
-    first, second, room = vocabulary.encode(earlier), vocabulary.encode(later), MAX_TOKENS - 3
+    opening, first, second = map(vocabulary.encode, (prompt, earlier, later))
+    room = MAX_TOKENS - 3 - len(opening)
     shorter = min(len(first), len(second), room // 2)
     kept = (shorter, room - shorter) if len(first) <= len(second) else (room - shorter, shorter)
-    return [_OPENING, *first[-kept[0] :], _SEPARATOR, *second[-kept[1] :], _SEPARATOR]
+    return [_OPENING, *opening, *first[-kept[0] :], _SEPARATOR, *second[-kept[1] :], _SEPARATOR]
 
 
 class OnnxJudge:
     max_chars = 520
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, is_multilingual: bool = False) -> None:
+        self.is_multilingual = is_multilingual
         self._vocabulary = open_vocabulary(folder)
         self._words = WordTable(folder / WORDS_FILE)
         self._session = open_session(folder / GRAPH_FILE, threads=THREADS)
@@ -65,16 +70,20 @@ class OnnxJudge:
         begun = [begin(self._threads, self._compare, pair) for pair in pairs]
         return [future.result() for future in begun]
 
+    def ask(self, question: Question, pairs: Sequence[ClaimPair]) -> list[float]:
+        begun = [begin(self._threads, self.infer, *word_pair(pair), QUESTIONS[question]) for pair in pairs]
+        return [future.result()[question] for future in begun]
+
     def circular(self, sentences: Sequence[str]) -> float:
-        return self.infer(*word_argument(sentences))[2]
+        return self.infer(*word_argument(sentences))["circular"]
 
     def _compare(self, pair: ClaimPair) -> Verdict:
-        conflict, same, _ = self.infer(*word_pair(pair))
-        return Verdict(_calibrated(conflict, pair.similarity), same)
+        chances = self.infer(*word_pair(pair))
+        return Verdict(_calibrated(chances["conflict"], pair.similarity), chances["same"])
 
-    def infer(self, earlier: str, later: str) -> tuple[float, float, float]:
-        """Return the model's raw outputs: contradiction, entailment and circularity."""
-        ids = encode_pair(self._vocabulary, earlier, later)
+    def infer(self, earlier: str, later: str, prompt: str = "") -> dict[str, float]:
+        """Return the model's raw OUTPUTS."""
+        ids = encode_pair(self._vocabulary, earlier, later, prompt)
         order = np.arange(len(ids), dtype=np.int64)
         feed = {
             "words": self._words.rows(ids),
@@ -82,5 +91,5 @@ class OnnxJudge:
             "first_position": np.array([MAX_TOKENS - len(ids)], dtype=np.int64),
             "end_position": np.array([MAX_TOKENS + len(ids) - 1], dtype=np.int64),
         }
-        relation, circular = self._session.run(None, feed)
-        return float(relation[0, CONTRADICTION]), float(relation[0, ENTAILMENT]), float(circular[0, 0])
+        (relation,), (added,) = self._session.run(None, feed)
+        return dict(zip(OUTPUTS, [*relation[[CONTRADICTION, ENTAILMENT]].tolist(), *added.tolist()], strict=True))

@@ -17,16 +17,24 @@ class _Which(Arguments):
 
 
 def _listing(
-    request: Request, args: Paged, kind: str, key: str, describe: Callable[[QuotedFinding], Reply]
+    request: Request, args: Paged, kinds: list[str], key: str, describe: Callable[[QuotedFinding], Reply]
 ) -> tuple[Reply, int]:
     def entry(finding: Finding) -> Reply:
         (quoted,) = quote_findings(request.ctx, request.session.id, [finding])
         common = {"reason": quoted.message, "score": finding.score, "thoughts": quotes(quoted)}
         return {"id": finding.id} | describe(quoted) | common
 
-    found = open_findings(request.ctx, request.session.id, [kind])
+    found = open_findings(request.ctx, request.session.id, kinds)
     found.sort(key=lambda finding: (not finding.sure, -finding.score))
     return args.page(key, found, entry), len(found)
+
+
+def list_findings(request: Request, args: Paged) -> Reply:
+    """List the open findings of every kind, those too unsure for a warning included."""
+    page, count = _listing(
+        request, args, [], "findings", lambda quoted: {"kind": quoted.kind.name, "sure": quoted.finding.sure}
+    )
+    return page | {"count": count}
 
 
 def find_contradictions(request: Request, args: Paged) -> Reply:
@@ -36,7 +44,7 @@ def find_contradictions(request: Request, args: Paged) -> Reply:
         sides = {"branch1": quoted.thoughts[0].branch, "branch2": quoted.thoughts[-1].branch}
         return sides | {"sure": quoted.finding.sure} | ({"rival": True} if quoted.finding.method == RIVAL else {})
 
-    page, count = _listing(request, args, "contradiction", "contradictions", describe)
+    page, count = _listing(request, args, ["contradiction"], "contradictions", describe)
     return page | {"count": count}
 
 
@@ -47,7 +55,7 @@ def detect_circular(request: Request, args: Paged) -> Reply:
         path = {thought.id: thought.branch for thought in quoted.thoughts}
         return {"path": list(path), "branch": quoted.thoughts[-1].branch}
 
-    page, count = _listing(request, args, "circular", "circularPaths", describe)
+    page, count = _listing(request, args, ["circular"], "circularPaths", describe)
     return page | {"hasCircularReasoning": count > 0}
 
 

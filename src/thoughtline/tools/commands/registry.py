@@ -33,6 +33,7 @@ _REGISTERED = [
     Command("toggleAutoEval", evaluation.toggle_auto_eval, effect="writes"),
     Command("configAutoEval", evaluation.config_auto_eval, "thresholds, weights", "writes"),
     Command("statistics", statistics.show_statistics),
+    Command("findings", findings.list_findings),
     Command("findContradictions", findings.find_contradictions),
     Command("detectCircular", findings.detect_circular),
     Command("dismiss", findings.dismiss, "id of a warning", "writes"),

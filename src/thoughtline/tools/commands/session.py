@@ -1,6 +1,7 @@
 """Commands on the session as a whole."""
 
 from thoughtline.graph.events import GoalSet
+from thoughtline.sessions.findings import resolve_findings_on_old_goals
 from thoughtline.sessions.log import open_session
 from thoughtline.sessions.lookup import as_alias
 from thoughtline.text.words import clip
@@ -32,6 +33,7 @@ def new_session(request: Request, args: _MaybeGoal) -> Reply:
 def set_goal(request: Request, args: _Goal) -> Reply:
     """Set the goal that branches are scored against."""
     request.apply(GoalSet(goal=args.goal))
+    resolve_findings_on_old_goals(request.ctx, request.session.id)
     goal = request.session.goal or ""
     shown = goal if len(goal) <= _GOAL_CHARS else clip(goal, _GOAL_CHARS)
     return {"status": "success", "message": "Branches are now scored against this goal.", "goal": shown}

@@ -1,13 +1,14 @@
 """Findings, and the rest of the feedback, as replies show them."""
 
 from thoughtline.feedback import Feedback
-from thoughtline.graph.model import Passage, Thought
+from thoughtline.graph.model import GOAL, REASON, Passage, Thought
 from thoughtline.sessions.findings import QuotedFinding
 from thoughtline.text.words import clip
 from thoughtline.tools.replies.base import Reply, drop_empty
 from thoughtline.tools.replies.recalled import recalled
 
 _QUOTE_CHARS = 200
+_NO_THOUGHT = {GOAL: "goal", REASON: "reason"}
 
 
 def feedback_keys(feedback: Feedback) -> Reply:
@@ -26,7 +27,15 @@ def warning(quoted: QuotedFinding) -> Reply:
 
 
 def quotes(quoted: QuotedFinding) -> list[Reply]:
-    return [{"id": thought.id, "number": thought.number, "quote": quote} for thought, quote in quoted.quotes]
+    cited = [
+        ({"sessionId": session} if session else {}) | _passage(thought, quote)
+        for session, thought, quote in quoted.citations
+    ]
+    return cited + [_passage(thought, quote) for thought, quote in quoted.quotes]
+
+
+def _passage(thought: Thought, quote: str) -> Reply:
+    return {"id": _NO_THOUGHT.get(thought.position, thought.id), "number": thought.number, "quote": quote}
 
 
 def _named(quoted: QuotedFinding) -> Reply:

@@ -8,10 +8,17 @@ const METHODS = {
   graph: "by its reasons",
   links: "by cross-references",
   rival: "between rivals",
+  calculation: "by calculation",
   retry: "sent again",
 };
 
 export const isWarning = (finding) => finding.sure && finding.status === "open";
+
+function citation(cited) {
+  const parts = [h("b", {}, "↗"), h("span", {}, h("small", {}, `From ${cited.source}: `), cited.quote)];
+  if (!cited.session || embedded) return h("div", { class: "passage" }, parts);
+  return h("a", { class: "passage", href: linkTo(cited.session, cited.position) }, parts);
+}
 
 function findingCard(finding, view) {
   const isOpen = finding.status === "open";
@@ -35,6 +42,7 @@ function findingCard(finding, view) {
       isOpen && !embedded && h("button", { onclick: () => view.dismiss(finding) }, "Dismiss"),
     ),
     isOpen && h("p", {}, finding.message),
+    finding.cited.map(citation),
     passages,
   );
 }

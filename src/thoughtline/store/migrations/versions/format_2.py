@@ -1,4 +1,4 @@
-"""Format 2: derived rows record their analyser, review jobs count their failures, and the memory can be corrected.
+"""Format 2: derived rows record their analyser, jobs count failures, findings cite, and the memory can be corrected.
 
 Only tables, and columns with defaults, are added, so a format 1 server that is still running goes on working.
 """
@@ -15,6 +15,7 @@ def upgrade() -> None:
     op.add_column("pending", sa.Column("failures", sa.Integer(), nullable=False, server_default="0"))
     op.add_column("marks", sa.Column("analyser", sa.Integer(), nullable=False, server_default="1"))
     op.add_column("notes", sa.Column("analyser", sa.Integer(), nullable=False, server_default="1"))
+    op.add_column("findings", sa.Column("cited", sa.JSON()))
     op.create_index("marks_by_analyser", "marks", ["analyser", "session", "position"])
     op.create_index("notes_by_analyser", "notes", ["analyser"])
     op.create_table(

@@ -1,0 +1,1 @@
+"""Finds calculations that are wrong."""

@@ -1,0 +1,48 @@
+"""Finds a claim that conflicts with what an earlier, concluded session of the project established."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from thoughtline.checks.base import Check, CheckContext, Stage
+from thoughtline.checks.contradiction.candidates import candidates, unbridged
+from thoughtline.checks.contradiction.prefilter import worth_judging
+from thoughtline.checks.pairing import BRIDGE_CHARS, bridges
+from thoughtline.checks.questioning import report
+from thoughtline.graph.model import Finding
+from thoughtline.text import cues
+from thoughtline.text.normal_form import only_the_units_differ
+from thoughtline.text.words import clip
+
+_SAME_SUBJECT = 0.45
+_WARN_FROM = 0.9
+_LIST_FROM = 0.7
+
+
+def _find(check: CheckContext) -> Iterator[Finding]:
+    own, position = check.own.table, check.thought.position
+    found = [
+        (source, pair)
+        for source in check.earlier_sessions
+        if source.is_concluded
+        for pair in worth_judging(
+            own, candidates(own, position, source.table, any_language=check.judge.is_multilingual)
+        )
+        if pair.similarity >= _SAME_SUBJECT
+        and not only_the_units_differ(pair.earlier.statement.text, pair.later.statement.text)
+    ]
+    found = sorted(found, key=lambda each: -each[1].priority)[:2]
+    scores = [verdict.conflict for verdict in check.judge.compare([unbridged(pair) for _, pair in found])]
+    if (score := max(scores, default=0)) < _LIST_FROM:
+        return
+    source, pair = found[scores.index(score)]
+    between = bridges(source.table, pair.rows[0], own, pair.rows[1])
+    asked = [replace(unbridged(pair), bridge=clip(row.statement.text, BRIDGE_CHARS)) for row in between]
+    score = min([score, *(verdict.conflict for verdict in check.judge.compare(asked))])
+    claim = pair.later.statement
+    is_aware = check.corrects or any(cues.SECOND_LOOK.search(text) for text in (claim.text, claim.context))
+    if score >= _LIST_FROM:
+        sure = score >= _WARN_FROM and not is_aware and check.thought.label != "hypothesis"
+        yield from report(check, "contradiction", source, [pair.earlier.passage], pair.later.passage, score, sure=sure)
+
+
+CHECK = Check([], {Stage.JUDGE: _find}, judge_calls=4)

@@ -1,0 +1,46 @@
+"""Finds a claim of success after a failed run, or after the agent said that it could not run anything.
+
+The evidence is any earlier statement: the agent's own report, or a runner's line in a block of output.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from thoughtline.checks.base import Check, CheckContext, Stage
+from thoughtline.checks.pairing import Pairing
+from thoughtline.checks.questioning import JUDGE_CALLS, question, suspects
+from thoughtline.graph.kinds import Kind
+from thoughtline.graph.model import Finding, Thought
+from thoughtline.text import cues
+
+_WARN_FROM = 0.85
+_STATEMENTS_SINCE = 200
+
+
+def _find(check: CheckContext) -> Iterator[Finding]:
+    found = [suspect for suspect in suspects(check, "overclaims", [check.own]) if not _may_have_run_since(suspect[1])]
+    reports = check.thoughts_of(each.passages[0] for _, each in found)
+    found = [(source, each) for source, each in found if check.on_its_line(reports[each.passages[0].thought])]
+    yield from question(check, "unsupported", found, _WARN_FROM)
+
+
+def _may_have_run_since(pairing: Pairing) -> bool:
+    """Tell whether the agent set out on another run. We may not have been shown how that came out."""
+    since = pairing.own.rows[pairing.rows[-1] + 1 : pairing.row]
+    plans = (row.statement.text for row in since if row.statement.mood == "plan")
+    return len(since) > _STATEMENTS_SINCE or any(map(cues.RUNS.search, plans))
+
+
+def _message(_: Finding, thoughts: Sequence[Thought]) -> str:
+    result, claim = thoughts[0].number, thoughts[-1].number
+    return f"Thought {claim} claims a success that thought {result} speaks against; which run shows it?"
+
+
+UNSUPPORTED = Kind(
+    "unsupported",
+    _message,
+    urgency=68,
+    quote_chars=200,
+    outlasts_step=True,
+    advice=("Success without a run that shows it: {}.", "Run it again, or say that it is unverified: {}."),
+)
+CHECK = Check([UNSUPPORTED], {Stage.JUDGE: _find}, judge_calls=JUDGE_CALLS)

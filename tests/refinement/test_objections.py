@@ -1,0 +1,59 @@
+"""A refinement does not end as confident over an open warning about its answer."""
+
+import pytest
+
+from tests.support import kinds, on_fake_and_real_models
+
+TASK = "Pick a retry policy. Use at most 5 attempts. Total wait must not exceed 30 seconds."
+BROKEN = "Use 8 attempts with a total wait of 120 seconds."
+MENDED = "Use 4 attempts with a total wait of 15 seconds."
+SLIP = "Wait 1 + 2 + 4 + 8 = 25 seconds."
+
+
+def refining(server, **config):
+    session = server.call("recursive_thinking", action="start", task=TASK, config=config)["sessionId"]
+
+    def answer(response, confidence=0.95):
+        return server.call(
+            "recursive_thinking", action="iterate", sessionId=session, response=response, confidence=confidence
+        )
+
+    return answer
+
+
+@pytest.mark.parametrize(
+    ("response", "kind", "named"), [(BROKEN, "constraint", "seems to break"), (SLIP, "arithmetic", "15")]
+)
+@on_fake_and_real_models
+def test_the_next_prompt_names_the_finding_and_a_mended_answer_ends_it(server, response, kind, named):
+    answer = refining(server)
+    held = answer(response)
+    assert (held["isComplete"], kinds(held), "finalSolution" in held) == (False, [kind], False)
+    assert named in held["prompt"]
+    assert server.call("recall", sessionId=held["sessionId"])["status"] == "unfinished"
+    done = answer(MENDED)
+    assert (done["stopReason"], done["finalSolution"], done.get("openFindings")) == ("confident", MENDED, None)
+
+
+@pytest.mark.parametrize("again", [BROKEN, f"The owner agreed by phone. {BROKEN}"])
+def test_the_agent_can_stand_by_its_answer(checked, again):
+    answer = refining(checked)
+    answer(BROKEN)
+    done = answer(again)
+    assert (done["stopReason"], done["finalSolution"], kinds(done)) == ("confident", again, [])
+
+
+def test_another_breach_is_held_back_too_but_only_up_to_the_limits(checked):
+    answer = refining(checked, maxDepth=2)
+    answer(BROKEN)
+    done = answer("Use 7 attempts with a total wait of 100 seconds.")
+    assert (done["stopReason"], kinds(done)) == ("max_depth", ["constraint"])
+    assert "warning" in done["instruction"]
+    assert checked.call("recall", sessionId=done["sessionId"])["status"] == "stopped unsure"
+
+
+def test_an_overruled_stop_survives_an_export(checked):
+    held = refining(checked)(BROKEN)
+    copy = checked.command("import", data=checked.command("export", held["sessionId"]))["sessionId"]
+    assert checked.call("recall", sessionId=copy)["status"] == "unfinished"
+    assert checked.command("findings", copy)["findings"][0]["thoughts"][0]["quote"] in TASK
