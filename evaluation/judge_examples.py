@@ -82,6 +82,7 @@ def examples(data: Path, part: str, embedder: Embedder) -> list[Example]:
     return [
         *answers,
         *map(_from_triple, of(datasets.triples())),
+        *some(list(_other_kinds(of(datasets.triples()))), 600),
         *inner,
         *some(inner_asides, 150),
         *some(pairs("real", real)[1], 1_100),
@@ -154,6 +155,13 @@ def _from_triple(case: Case) -> Example:
     last = statements(case.earlier)[-1]
     pair = ClaimPair(last.text, case.later.replace("`", ""), last.context, bridge=case.between)
     return Example("triples", *word_pair(pair), {"conflict": is_fault})
+
+
+def _other_kinds(triples: list[Case]) -> Iterator[Example]:
+    """A mistake of one kind is none of another, so that a warning calls it by its right name."""
+    for case in (case for case in triples if case.kind != "fine"):
+        for kind in sorted({"constraint", "dead_end"} - {case.kind}):
+            yield _from_triple(replace(case, kind="fine", tag=kind))
 
 
 def _answers(source: str, case: Case, question: Question, embedder: Embedder) -> Iterator[tuple[Example, bool]]:

@@ -25,7 +25,7 @@ from thoughtline.models.catalogue import ADAPTERS, JUDGES
 from thoughtline.models.onnx.judge import CONTRADICTION, ENTAILMENT, OUTPUTS, QUESTIONS, encode_pair, open_vocabulary
 
 LAYERS, FROZEN, HEADS, WIDTH, SPAN = 12, 4, 12, 768, 256
-RANK, BATCH, EPOCHS, LEARNING_RATE = 8, 16, 2, 8e-4
+RANK, BATCH, LEARNING_RATE = 8, 16, 8e-4
 ADAPTED = (
     "attention.self.query_proj",
     "attention.self.value_proj",
@@ -154,6 +154,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--language", choices=JUDGES, default="english")
+    parser.add_argument("--epochs", type=int, default=2)
+    parser.add_argument("--resume", action="store_true", help="go on from the shipped adapter")
+    parser.add_argument("--share", type=float, default=1, help="of the examples of conflicts, repeats and circles")
     parser.add_argument("--output", type=Path)
     arguments = parser.parse_args()
     torch.manual_seed(0)
@@ -164,9 +167,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         build_vocabulary(Path(published), Path(folder))
         model, tokenizer = Model(weights), open_vocabulary(Path(folder))
+    if arguments.resume:
+        with np.load(ADAPTERS[arguments.language]) as shipped, torch.no_grad():
+            for name, tensor in model.adapter.items():
+                tensor.copy_(torch.from_numpy(shipped[name]))
 
     def batched(part: str) -> Batches:
         found = examples(arguments.data, part, load_embedder())
+        found = [each for each in found if each.question or rng.random() < arguments.share]
         if arguments.language == "multilingual":
             found += 2 * language_examples(part, load_embedder(arguments.language))
         return Batches(found, model, tokenizer)
@@ -174,7 +182,7 @@ def main() -> None:
     train = batched("train")
     print(f"{len(train.examples)} examples, {sum(map(len, train.states))} tokens", flush=True)
 
-    batches = [batch for _ in range(EPOCHS) for batch in train.shuffled(rng)]
+    batches = [batch for _ in range(arguments.epochs) for batch in train.shuffled(rng)]
     optimizer = torch.optim.AdamW(model.adapter.values(), lr=LEARNING_RATE)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: min((step + 1) / 20, 1 - step / len(batches)))
     for step, batch in enumerate(batches, 1):

@@ -33,7 +33,9 @@ ANALYSERS = {
 DIGESTS = {
     ("search_terms", 2): "575e8df519322074",
     ("fingerprints", 2): "a88a8e49f1dabd1d",
+    ("fingerprints", 3): "c49a7e8cfae750eb",
     ("statement vectors", 1): "9dedbf4fa75ff174",
+    ("statement vectors", 2): "9dedbf4fa75ff174",
     ("digests", 1): "11604e7e60dcbea2",
 }
 OTHER_SCRIPTS = [
@@ -80,6 +82,7 @@ def outdate(monkeypatch):
             patch.setattr(derive, "fingerprints_of", lambda text: fingerprints.fingerprints_of(text[::-1]))
             for module in (indexer, stages):
                 patch.setattr(module, "rebuild_fingerprints", lambda *_: 0)
+            patch.setattr(reindex.VectorRebuilder, "step", lambda _: 0)
             patch.setattr(indexer, "rebuild_terms", lambda _: 0)
             yield
 
@@ -145,4 +148,4 @@ def test_the_background_rebuilds_everything_unasked(checked, outdate, monkeypatc
         engine, "SELECT embedder FROM vectors", "SELECT analyser FROM marks UNION SELECT analyser FROM notes"
     )
     assert sorted(keys) == [("fake",)] * 4 + [(session_cache.parts_key("fake"),)] * 4
-    assert versions == [(2,)]
+    assert set(versions) == {(fingerprints.VERSION,), (search_terms.VERSION,)}

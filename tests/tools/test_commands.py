@@ -349,6 +349,7 @@ ON_AN_EMPTY_SESSION = {
     "unpin": "no thoughts yet",
     "rename": {"status": "success"},
     "markReplaced": "Send command.data.by",
+    "findings": {"findings": [], "count": 0},
     "findSimilar": {"results": []},
     "jumpToRelated": "no thoughts yet",
     "semanticPath": "no thoughts yet",

@@ -19,7 +19,7 @@ _SAID_AGAIN = 0.4
 _SENTENCES = 6
 _SHORT_THOUGHT = 5
 _CLEAR_CYCLE = 0.6
-_WARN_FROM = 0.6
+_LIST_FROM, _WARN_FROM = 0.6, 0.9
 _LONG_CYCLE = 5
 _FIRM_MATCH = 0.75
 _LINK_SCORE = 0.9
@@ -156,8 +156,11 @@ def _by_judge(check: CheckContext) -> Iterator[Finding]:
         score, method = check.judge.circular(found.sentences) if fits else 0.0, "judge"
     passages = tuple(row.passage for row in found.reasoned)
     reported = [old for old in check.findings_about(passages[0].thought, ["circular"]) if old.status != "resolved"]
-    if score >= _WARN_FROM and not any(passages[0] in old.passages for old in reported):
-        yield new_finding("circular", passages, method=method, score=score)
+    if score >= _LIST_FROM and not any(passages[0] in old.passages for old in reported):
+        # Long thoughts that trace code, step by "so" step, look like circles and never are.
+        is_plain = all(len(parsed.table.rows_of(row.position)) <= _SHORT_THOUGHT for row in found.reasoned)
+        sure = is_plain and (score >= _WARN_FROM or method == "graph")
+        yield new_finding("circular", passages, method=method, score=score, sure=sure)
 
 
 CIRCULAR = Kind(

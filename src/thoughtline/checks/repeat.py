@@ -123,7 +123,8 @@ def _is_idle(check: CheckContext, earlier: Thought, *, is_exact: bool, is_loop: 
 def _is_at_work(text: str) -> bool:
     # The cues are English, so in another language any thought may be.
     said = (each.mood in {"plan", "foreign"} or cues.AT_WORK.search(each.text) for each in statements(text))
-    return text.rstrip().endswith(":") or any(said)
+    is_short_run = len(text) < _TOO_LONG_FOR_CHANCE and cues.RUNS_NOW.search(text)
+    return bool(text.rstrip().endswith(":") or is_short_run or any(said))
 
 
 def _is_a_repeat(check: CheckContext, thought: Thought) -> bool:

@@ -31,9 +31,11 @@ def assess(ctx: Context, session: Session, branch: str | None) -> Assessment:
         ids = {thought.id for thought in thoughts}
         still_open = [finding for finding in tx.graph.findings(session.id, about=ids) if finding.status == "open"]
         raised = [finding for finding in still_open if finding.passages[-1].thought in ids and finding.method != RIVAL]
+        # Only a conflict within the session is likely enough to count when it was not sure.
+        raised = [each for each in raised if each.sure or (each.kind == "contradiction" and not each.cited)]
         faults = [finding for finding in raised if ctx.kinds[finding.kind].advice]
         quoted = quote_findings(ctx, session.id, faults)
-    redundant = [finding for finding in raised if finding.sure and ctx.kinds[finding.kind].is_redundancy]
+    redundant = [finding for finding in raised if ctx.kinds[finding.kind].is_redundancy]
     repeats = {finding.passages[-1].thought for finding in redundant}
     window = [replace(scored, repeats=scored.thought.id in repeats) for scored in _scored(ctx, session, thoughts)]
     options = ctx.evaluation(session)

@@ -26,7 +26,17 @@ _VAGUE = word_set(
     "account sense end day proceed forward going moving continue further moreover furthermore additionally perhaps "
     "maybe possible relevant appropriate properly thoroughly deeply different numerous significant crucial key"
 )
-_GRAMMAR_WORDS = FUNCTION_WORDS - _CONNECTIVES
+# Frequent in German, French, Spanish, Portuguese, Italian, Dutch, Scandinavian, Polish, Turkish or Indonesian text,
+# and rare in English text about software.
+_FOREIGN_FUNCTION_WORDS = word_set(
+    "der die das und ist nicht ein eine einen dem den mit für von auf wird sind hat auch sich aber weil kein keine zu "
+    "le la les des une est et pas dans pour avec sur qui que du ne sont ce cette il elle au "
+    "el los las es en de por para una con está son pero porque se "
+    "não uma um com na é são foi di che è della gli sono più "
+    "het een niet van zijn voor op och att är inte ikke og det på "
+    "nie jest się że bir ve bu için değil yang dan tidak ini dengan adalah"
+)
+_GRAMMAR_WORDS = (FUNCTION_WORDS | _FOREIGN_FUNCTION_WORDS) - _CONNECTIVES
 _NEEDS_A_NOUN = DETERMINERS - {"a"} | {"of", "from", "into"}
 _NO_NOUN = PREPOSITIONS | AUXILIARIES | word_set("and or but")
 
@@ -56,7 +66,9 @@ def text_quality(text: str) -> TextQuality:
     ideas = {stem(word) for word in content if word not in _VAGUE}
     concrete = _CONCRETE.findall(sample)
     substance = _variety(tokens)
-    if not is_foreign(sample):
+    # To a language identifier, gibberish is some language too.
+    may_be_foreign = not (sample.isascii() and _FOREIGN_FUNCTION_WORDS.isdisjoint(tokens))
+    if not (may_be_foreign and is_foreign(sample)):
         vague = sum(word in _VAGUE for word in content) / (len(content) + 1)
         substance *= _spelling(tokens) * _grammar(tokens, len(concrete)) * (1 - 0.85 * ramp(vague, 0.2, 0.6))
     assurance = 0.5 + 0.3 * saturate(len(cues.EVIDENCE.findall(sample)), 1) + 0.2 * saturate(len(set(concrete)), 3)

@@ -78,6 +78,8 @@ AT_WORK = _cue(
     r"(?! \w+ (?:is|are|was)\b).{0,60}$"
     r"|\b(?:pass(?:e[sd]|ing)?|fail(?:s|ed|ing)|succe\w+|works|worked|looks? (?:good|correct)|fixed|verified)\b"
 )
+RUNS_NOW = _cue(r"\b(?:i|we|better|now) (?:now |will )?(?:re-?)?(?:run|try|test|check|verify|execute)\b")
+CASE = _cue(r"(?:(?:so|but|and),? )?(?:if|when|case|otherwise|else|unless|suppose|scenario|for|with|without)\b")
 RUNS = _cue(r"\b(?:re-?)?(?:run|test|try|verif|check|confirm|buil|compil|execut|validat)")
 CHANGE = _cue(
     r"\b(?:(?:i|we)(?:'ve| have| just| then| now)* \w+ed|after \w+ing|now|no longer|anymore|i'll|let me"

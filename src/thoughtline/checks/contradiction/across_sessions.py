@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from thoughtline.checks.base import Check, CheckContext, Stage
-from thoughtline.checks.contradiction.candidates import candidates, unbridged
+from thoughtline.checks.contradiction.candidates import Candidate, candidates, unbridged
 from thoughtline.checks.contradiction.prefilter import worth_judging
 from thoughtline.checks.pairing import BRIDGE_CHARS, bridges
 from thoughtline.checks.questioning import report
 from thoughtline.graph.model import Finding
 from thoughtline.text import cues
 from thoughtline.text.normal_form import only_the_units_differ
-from thoughtline.text.words import clip
+from thoughtline.text.words import clip, terms
 
-_SAME_SUBJECT = 0.45
-_WARN_FROM = 0.9
-_LIST_FROM = 0.7
+_SAME_SUBJECT, _SHARED_TERMS = 0.5, 2
+_WARN_FROM = 0.8
+_LIST_FROM = 0.6
 
 
 def _find(check: CheckContext) -> Iterator[Finding]:
@@ -27,8 +27,7 @@ def _find(check: CheckContext) -> Iterator[Finding]:
         for pair in worth_judging(
             own, candidates(own, position, source.table, any_language=check.judge.is_multilingual)
         )
-        if pair.similarity >= _SAME_SUBJECT
-        and not only_the_units_differ(pair.earlier.statement.text, pair.later.statement.text)
+        if _share_a_subject(pair)
     ]
     found = sorted(found, key=lambda each: -each[1].priority)[:2]
     scores = [verdict.conflict for verdict in check.judge.compare([unbridged(pair) for _, pair in found])]
@@ -43,6 +42,13 @@ def _find(check: CheckContext) -> Iterator[Finding]:
     if score >= _LIST_FROM:
         sure = score >= _WARN_FROM and not is_aware and check.thought.label != "hypothesis"
         yield from report(check, "contradiction", source, [pair.earlier.passage], pair.later.passage, score, sure=sure)
+
+
+def _share_a_subject(pair: Candidate) -> bool:
+    """Across sessions, "it" and "the file" are seldom the same thing, so both claims must name theirs."""
+    earlier, later = pair.earlier.statement.text, pair.later.statement.text
+    is_named = len(terms(earlier) & terms(later)) >= _SHARED_TERMS or pair.later.statement.mood == "foreign"
+    return is_named and pair.similarity >= _SAME_SUBJECT and not only_the_units_differ(earlier, later)
 
 
 CHECK = Check([], {Stage.JUDGE: _find}, judge_calls=4)

@@ -20,6 +20,7 @@ _WORDING_SCORE = 0.95
 _HITS_CONFIRMED = 40
 _THOUGHTS_BETWEEN = 200
 _INNER_PAIRS = 2
+_PLAIN_THOUGHT = 12
 
 
 def _message(finding: Finding, thoughts: Sequence[Thought]) -> str:
@@ -86,9 +87,12 @@ def _by_judge(check: CheckContext) -> Iterator[Finding]:
 
 
 def _sees_it(check: CheckContext, pair: Candidate) -> bool:
-    """Tell whether the thought changes its mind, or takes a second look, after the first of two claims."""
+    """Tell whether the thought changes its mind, looks again or turns to another case, after the first claim."""
     first, last = pair.rows
     since = (row.statement for row in check.own.table.rows[first + 1 : last + 2] if row.position == pair.later.position)
+    between = (row.statement.text for row in check.own.table.rows[first + 1 : last])
+    if any(map(cues.CASE.match, between)) and len(check.own.table.rows_of(pair.later.position)) > _PLAIN_THOUGHT:
+        return True
     return any(cues.CORRECTION.search(said.text) or cues.SECOND_LOOK.search(said.text) for said in since)
 
 
@@ -108,6 +112,7 @@ def _report(
     stands_open = any(finding.sure and finding.status == "open" for finding in on_it)
     said_already = stands_open or check.is_warned_of(later)
     noticed = any(cues.SECOND_LOOK.search(text) for text in (claim.text, claim.context))
+    noticed = noticed or claim.text.startswith("But ")
     tentative = "hypothesis" in {earlier.label, thought.label} or claim.mood == "plan"
     sure = score >= _WARN_FROM and not (rival or said_already or noticed or tentative)
     yield new_finding("contradiction", (passage, later), method=RIVAL if rival else method, score=score, sure=sure)
