@@ -82,7 +82,9 @@ class Settings(BaseModel, frozen=True, extra="forbid", hide_input_in_errors=True
     checks: Annotated[CheckMode, _CHOICE, Setting("Whether checks run, and replies wait for them")] = "on"
     language: Annotated[Language, _CHOICE, Setting("Which embedder and judge to use")] = "english"
     masking: Annotated[OnOff, Setting("Hide credentials before storing")] = True
-    recall: Annotated[OnOff, Setting("Bring up earlier sessions unasked", reach=Reach.API)] = True
+    recall: Annotated[OnOff, Setting("Bring up earlier sessions unasked, and check against them", reach=Reach.API)] = (
+        True
+    )
     tools: Annotated[Names, Setting("Serve only these tools, not all", "A,B", Reach.SERVERS)] = ()
     read_only_hint: Annotated[OnOff, Setting("Declare the tools read-only", reach=Reach.SERVERS)] = False
     disable_thought_logging: Annotated[OnOff, Setting("No boxes on stderr", reach=Reach.SERVERS, prefix="")] = False

@@ -134,8 +134,7 @@ DEFINITIONS = (
         "Sequential thinking",
         "Think through a problem one numbered step per call. The default choice for planning, debugging and analysis. "
         "You may change the total, revise an earlier step or branch from one. Steps are saved: send sessionId back "
-        "each time. `warnings` quote likely mistakes, like a broken rule or a conflict: settle them first. "
-        + _CLOSING,
+        "each time. `warnings` quote likely mistakes, like a broken rule or a conflict: settle them first. " + _CLOSING,
         StepArguments,
     ),
     Definition(
