@@ -157,6 +157,7 @@ def main() -> None:
     parser.add_argument("--epochs", type=int, default=2)
     parser.add_argument("--resume", action="store_true", help="go on from the shipped adapter")
     parser.add_argument("--share", type=float, default=1, help="of the examples of conflicts, repeats and circles")
+    parser.add_argument("--limit", type=int, default=100_000, help="the most English examples")
     parser.add_argument("--output", type=Path)
     arguments = parser.parse_args()
     torch.manual_seed(0)
@@ -175,6 +176,7 @@ def main() -> None:
     def batched(part: str) -> Batches:
         found = examples(arguments.data, part, load_embedder())
         found = [each for each in found if each.question or rng.random() < arguments.share]
+        found = rng.sample(found, min(len(found), arguments.limit))
         if arguments.language == "multilingual":
             found += 2 * language_examples(part, load_embedder(arguments.language))
         return Batches(found, model, tokenizer)

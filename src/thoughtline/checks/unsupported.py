@@ -12,7 +12,7 @@ from thoughtline.graph.kinds import Kind
 from thoughtline.graph.model import Finding, Thought
 from thoughtline.text import cues
 
-_WARN_FROM = 0.85
+_WARN_FROM = 0.8
 _STATEMENTS_SINCE = 200
 
 
