@@ -13,7 +13,7 @@ from evaluation.train_acts import QUESTIONS
 from thoughtline.checks.circular import argument
 from thoughtline.checks.contradiction.candidates import Candidate, candidates, in_context, inner_candidates
 from thoughtline.checks.contradiction.prefilter import worth_judging
-from thoughtline.checks.pairing import bridges, pairings, word_case
+from thoughtline.checks.pairing import pairings, word_case
 from thoughtline.models.interfaces import ClaimPair, Embedder, Question
 from thoughtline.models.onnx.judge import OnnxJudge, word_argument, word_pair
 from thoughtline.text import cues
@@ -170,7 +170,7 @@ def _answers(source: str, case: Case, question: Question, embedder: Embedder) ->
     is_fault = case.kind not in {"fine", "trace"}
     for position in range(last + 1):
         for rank, pairing in enumerate(pairings(question, table, position, table, any_language=True)):
-            between = bridges(table, pairing.rows[-1], table, pairing.row)
+            between = pairing.changes
             is_evidence = any(is_named(case, row, case.earlier) for row in pairing.evidence)
             named = is_evidence and is_named(case, pairing.later, case.later)
             if named and is_fault and QUESTIONS.get(case.kind) == question:

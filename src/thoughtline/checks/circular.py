@@ -21,7 +21,7 @@ _SHORT_THOUGHT = 5
 _CLEAR_CYCLE = 0.6
 _LIST_FROM, _WARN_FROM = 0.6, 0.9
 _LONG_CYCLE = 5
-_FIRM_MATCH = 0.75
+_FIRM_MATCH, _VERBATIM = 0.75, 0.95
 _LINK_SCORE = 0.9
 
 
@@ -148,8 +148,9 @@ def _by_judge(check: CheckContext) -> Iterator[Finding]:
         return
     found = Argument(tuple(row for row in found.rows if row.passage in allowed))
     fits = sum(map(len, found.sentences)) <= check.judge.max_chars
-    if cycle and cycle.strength >= _FIRM_MATCH and (len(cycle.edges) >= _LONG_CYCLE or not fits):
-        # More than the judge can follow, so the matches have to speak for themselves.
+    is_verbatim = cycle and cycle.strength >= _VERBATIM and len(cycle.edges) > 2
+    if cycle and cycle.strength >= _FIRM_MATCH and (len(cycle.edges) >= _LONG_CYCLE or not fits or is_verbatim):
+        # The judge loses track of a long ring, so the matches have to speak for themselves.
         describes_feedback = any(map(cues.FEEDBACK.search, found.sentences))
         score, method = 0.0 if describes_feedback else min(1.0, cycle.strength), "graph"
     else:

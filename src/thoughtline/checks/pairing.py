@@ -18,6 +18,7 @@ from thoughtline.text.words import clip, overlap, terms
 _STATEMENTS_READ, _STATEMENTS_PAIRED = 60, 6
 _NEAREST = 24
 _BRIDGES = 3
+_ON_THE_SUBJECT, _MAY_MATTER, _SAME_STEP = 0.2, 0.35, 0.8
 _EVIDENCE_CHARS, _LATER_CHARS, BRIDGE_CHARS = 260, 240, 150
 
 
@@ -27,16 +28,18 @@ class Gate:
     later: Act
     least: float
     """The priority from which a pair is worth a judge call."""
+    usual: float
+    """The priority of an ordinary mistake of this kind."""
     reach: int = 0
     """How many sentences after an attempt may tell how it came out."""
 
 
 GATES: Mapping[Question, Gate] = {
-    "breaks": Gate("rule", "action", -4.0),
-    "retries": Gate("failed attempt", "action", -2.5, reach=3),
-    "overclaims": Gate("bad result", "success", -6.0),
+    "breaks": Gate("rule", "action", -4.0, -1.0),
+    "retries": Gate("failed attempt", "action", -2.5, 0.0, reach=3),
+    "overclaims": Gate("bad result", "success", -6.0, -1.5),
 }
-_UNLIKELY = -5.0
+_UNLIKELY, _MARGIN = -5.0, 2.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +67,19 @@ class Pairing:
         if first.thought == last.thought and self.rows[-1] - self.rows[0] <= 1:
             return (Passage(first.thought, first.start, last.end),)
         return first, last
+
+    @property
+    def changes(self) -> list[StatementRow]:
+        """The bridges that could excuse the later statement. Work in between lifts no rule."""
+        found = [row for row in bridges(self.past, self.rows[-1], self.own, self.row) if row not in self.evidence]
+        if self.question != "breaks":
+            return found
+        return [row for row in found if row.statement.mood == "foreign" or cues.LIFTS.search(row.statement.text)]
+
+    def calibrated(self, chance: float) -> float:
+        """Weigh the judge's answer by how plainly the two sentences do what the question assumes."""
+        odds = chance * math.exp(0.35 * min(self.priority - GATES[self.question].usual, 3))
+        return odds / (odds + 1 - chance)
 
     def worded(self, bridge: StatementRow | None) -> ClaimPair:
         first, *outcome = (row.statement for row in self.evidence)
@@ -107,6 +123,8 @@ def pairings(
     read = {*rows[: _STATEMENTS_READ // 2], *rows[-_STATEMENTS_READ // 2 :]}
     passed_over = {"question", "label"} if any_language else {"question", "label", "foreign"}
     said = [row for row in sorted(read) if own.rows[row].statement.mood not in {*passed_over, "result"}]
+    # Another word on a rule, or on a failure, is no act against it.
+    said = [row for row in said if own.acts(row)[gate.later] > own.acts(row)[gate.evidence] - _MARGIN]
     said.sort(key=lambda row: -own.acts(row)[gate.later])
     found: dict[tuple[int, int], Pairing] = {}
     for row in said[:_STATEMENTS_PAIRED]:
@@ -149,5 +167,9 @@ def bridges(past: StatementTable, last: int, own: StatementTable, row: int) -> l
         nearest = np.argsort(-relevance, kind="stable")[:_NEAREST].tolist()
         for offset in sorted({*nearest, *range(len(rows))[-_BRIDGES:]}):
             chance = math.exp(_log_chance(table.acts(rows[offset])["change"]))
-            scored.append((float(relevance[offset]) + 0.6 * chance, table.rows[rows[offset]]))
+            weight = float(relevance[offset]) + 0.6 * chance
+            # The judge takes any sentence that it is shown for a possible change, even the same step said before.
+            is_the_step = table.vectors[rows[offset]] @ own.vectors[row] >= _SAME_STEP and chance < 0.3
+            if relevance[offset] >= _ON_THE_SUBJECT and weight >= _MAY_MATTER and not is_the_step:
+                scored.append((weight, table.rows[rows[offset]]))
     return [bridge for _, bridge in sorted(scored, key=lambda pair: -pair[0])[:_BRIDGES]]

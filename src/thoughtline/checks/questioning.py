@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from thoughtline.checks.base import CheckContext
-from thoughtline.checks.pairing import Pairing, bridges, pairings
+from thoughtline.checks.pairing import Pairing, pairings
 from thoughtline.checks.sources import Source
 from thoughtline.graph.model import Citation, Finding, Passage, new_finding
 from thoughtline.models.interfaces import Question
@@ -34,16 +34,18 @@ def suspects(check: CheckContext, question: Question, sources: Iterable[Source])
 
 def question(check: CheckContext, kind: str, found: Sequence[Suspect], warn_from: float) -> Iterator[Finding]:
     """Yield at most one finding. To be sure, it must outlast each of the sentences that may tell of a change."""
-    asked = [(source, each, bridges(each.past, each.rows[-1], each.own, each.row)) for source, each in found[:_ASKED]]
+    asked = [(source, each, each.changes) for source, each in found[:_ASKED]]
     if not asked or check.thought.session_guessed:
         return
     worded = [each.worded(between[0] if between else None) for _, each, between in asked]
-    scores = check.judge.ask(asked[0][1].question, worded)
+    answers = zip(asked, check.judge.ask(asked[0][1].question, worded), strict=False)
+    scores = [each.calibrated(chance) for (_, each, _), chance in answers]
     if (score := max(scores, default=0)) < _LIST_FROM:
         return
     source, pairing, between = asked[scores.index(score)]
     if score >= warn_from:
-        score = min([score, *check.judge.ask(pairing.question, list(map(pairing.worded, between[1:])))])
+        again = check.judge.ask(pairing.question, list(map(pairing.worded, between[1:])))
+        score = min([score, *map(pairing.calibrated, again)])
     if score >= _LIST_FROM:
         sure = score >= warn_from and not _thinks_again(pairing)
         yield from report(check, kind, source, pairing.passages, pairing.later.passage, score, sure=sure)

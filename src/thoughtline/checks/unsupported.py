@@ -11,6 +11,7 @@ from thoughtline.checks.questioning import JUDGE_CALLS, question, suspects
 from thoughtline.graph.kinds import Kind
 from thoughtline.graph.model import Finding, Thought
 from thoughtline.text import cues
+from thoughtline.text.results import run_failed
 
 _WARN_FROM = 0.8
 _STATEMENTS_SINCE = 200
@@ -19,15 +20,17 @@ _STATEMENTS_SINCE = 200
 def _find(check: CheckContext) -> Iterator[Finding]:
     found = [suspect for suspect in suspects(check, "overclaims", [check.own]) if not _may_have_run_since(suspect[1])]
     reports = check.thoughts_of(each.passages[0] for _, each in found)
-    found = [(source, each) for source, each in found if check.on_its_line(reports[each.passages[0].thought])]
+    results = {name for name, report in reports.items() if check.on_its_line(report) and report.label != "hypothesis"}
+    found = [(source, each) for source, each in found if each.passages[0].thought in results]
     yield from question(check, "unsupported", found, _WARN_FROM)
 
 
 def _may_have_run_since(pairing: Pairing) -> bool:
-    """Tell whether the agent set out on another run. We may not have been shown how that came out."""
+    """Tell whether a run has passed since, or the agent set out on one whose result we may not have been shown."""
     since = pairing.own.rows[pairing.rows[-1] + 1 : pairing.row]
     plans = (row.statement.text for row in since if row.statement.mood == "plan")
-    return len(since) > _STATEMENTS_SINCE or any(map(cues.RUNS.search, plans))
+    has_passed = any(row.statement.mood == "result" and not run_failed(row.statement.text) for row in since)
+    return has_passed or len(since) > _STATEMENTS_SINCE or any(map(cues.RUNS.search, plans))
 
 
 def _message(_: Finding, thoughts: Sequence[Thought]) -> str:

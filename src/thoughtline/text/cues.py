@@ -80,6 +80,12 @@ AT_WORK = _cue(
 )
 RUNS_NOW = _cue(r"\b(?:i|we|better|now) (?:now |will )?(?:re-?)?(?:run|try|test|check|verify|execute)\b")
 CASE = _cue(r"(?:(?:so|but|and),? )?(?:if|when|case|otherwise|else|unless|suppose|scenario|for|with|without)\b")
+LIFTS = _cue(
+    r"\b(?:users?|owner|client|maintainers?|lead|team|they|s?he|sa(?:id|ys)|told|repl\w+|answer\w*|ask\w*|agree\w*"
+    r"|allow\w*|approv\w+|permi\w+|grant\w*|lift\w*|waiv\w+|relax\w*|rais\w+|extend\w*|dropp\w+|remov\w+|end(?:s|ed)"
+    r"|over|exce\w+|exempt\w*|go.ahead|ok(?:ay)?|fine|may|can|now|longer|anymore|update|changed|new|confirm\w*|sign\w*"
+    r"|appl(?:y|ies)|only|rule|limit|cap|freeze|ban)\b"
+)
 RUNS = _cue(r"\b(?:re-?)?(?:run|test|try|verif|check|confirm|buil|compil|execut|validat)")
 CHANGE = _cue(
     r"\b(?:(?:i|we)(?:'ve| have| just| then| now)* \w+ed|after \w+ing|now|no longer|anymore|i'll|let me"

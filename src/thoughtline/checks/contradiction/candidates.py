@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from thoughtline.checks.pairing import bridges
 from thoughtline.models.interfaces import ClaimPair
 from thoughtline.similarity.statement_table import StatementRow, StatementTable
 from thoughtline.text import cues
@@ -110,7 +111,15 @@ def _priority(earlier: StatementRow, later: StatementRow, similarity: float) -> 
 
 def in_context(table: StatementTable, candidate: Candidate) -> ClaimPair:
     """Put the two claims to the judge with what stands around and between them."""
-    return replace(unbridged(candidate), bridge=_bridge(table, candidate))
+    pair, later = unbridged(candidate), candidate.later.statement
+    if not candidate.is_inner:
+        return replace(pair, bridge=_bridge(table, candidate))
+    # Within a thought there is nearly always something in between, so it is shown only if it may matter.
+    between = [row.statement.text for row in bridges(table, candidate.rows[0], table, candidate.rows[1])]
+    sets_scope = later.listed or later.standalone != later.text or cues.SCOPE.match(later.context)
+    context = pair.later_context if sets_scope or later.context.endswith(":") else ""
+    bridge = next((clip(text, _BRIDGE_CHARS) for text in between[:1] if not (context and text == later.context)), "")
+    return replace(pair, later_context=context, bridge=bridge)
 
 
 def unbridged(candidate: Candidate) -> ClaimPair:

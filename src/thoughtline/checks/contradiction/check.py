@@ -82,7 +82,11 @@ def _by_judge(check: CheckContext) -> Iterator[Finding]:
     scores = [verdict.conflict for verdict in check.judge.compare(asked)]
     for score, pair in sorted(zip(scores, chosen, strict=False), key=lambda scored: -scored[0]):
         earlier, later = pair.earlier, pair.later.statement
-        if score >= _LIST_FROM and not only_the_units_differ(earlier.statement.text, later.text):
+        first, second = normal_form(earlier.statement.text), normal_form(later.text)
+        look_agreed = first.quantities and (first.quantities, first.negative) == (second.quantities, second.negative)
+        if score >= (_WARN_FROM if look_agreed else _LIST_FROM) and not only_the_units_differ(
+            earlier.statement.text, later.text
+        ):
             yield from _report(check, standing[earlier.passage], earlier.passage, later, score, "judge")
 
 
