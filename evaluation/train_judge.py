@@ -155,7 +155,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--language", choices=JUDGES, default="english")
     parser.add_argument("--epochs", type=int, default=2)
-    parser.add_argument("--resume", action="store_true", help="go on from the shipped adapter")
+    parser.add_argument("--resume", action="store_true", help="go on from the shipped adapter, and average with it")
     parser.add_argument("--share", type=float, default=1, help="of the examples of conflicts, repeats and circles")
     parser.add_argument("--limit", type=int, default=100_000, help="the most English examples")
     parser.add_argument("--output", type=Path)
@@ -199,6 +199,11 @@ def main() -> None:
         optimizer.zero_grad()
         if step % 20 == 0:
             print(f"step {step} of {len(batches)}, {time.monotonic() - started:.0f} s", flush=True)
+    if arguments.resume:
+        # By itself, a second run forgets some of what the first learned.
+        with np.load(ADAPTERS[arguments.language]) as shipped, torch.no_grad():
+            for name, tensor in model.adapter.items():
+                tensor.lerp_(torch.from_numpy(shipped[name]).float(), 0.5)
     np.savez(
         arguments.output or ADAPTERS[arguments.language],
         **{name: tensor.detach().half().numpy() for name, tensor in model.adapter.items()},

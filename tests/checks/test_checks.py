@@ -215,7 +215,6 @@ def test_exact_repeats_turn_into_a_loop_without_a_model(modelless, pattern, expe
     assert "".join((kinds(reply) or ["-"])[0][0] for reply in replies) == expected
 
 
-@pytest.mark.xfail(strict=True, reason="The judge gives the first rewording 0.32, too little for one so alike.")
 @on_real_models
 def test_the_same_point_in_other_words_is_a_repeat_and_then_a_loop(server):
     replies = server.chain([FROZEN, "Let me open the list adapter.", FROZEN_AGAIN, FROZEN_ONCE_MORE])

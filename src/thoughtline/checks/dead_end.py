@@ -5,13 +5,15 @@ from collections.abc import Iterator, Sequence
 from thoughtline.checks.base import Check, CheckContext, Stage
 from thoughtline.checks.questioning import JUDGE_CALLS, question, suspects
 from thoughtline.graph.kinds import Kind, name_evidence
-from thoughtline.graph.model import Finding, Thought
+from thoughtline.graph.model import REASON, Finding, Thought
 
 _WARN_FROM = 0.7
 
 
 def _find(check: CheckContext) -> Iterator[Finding]:
     found = suspects(check, "retries", [check.own, *check.dead_ends, *check.earlier_sessions])
+    # A reason alone does not say what was given up.
+    found = [(source, each) for source, each in found if each.evidence[0].position != REASON]
     yield from question(check, "dead_end", found, _WARN_FROM)
 
 

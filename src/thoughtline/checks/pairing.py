@@ -71,7 +71,8 @@ class Pairing:
     @property
     def changes(self) -> list[StatementRow]:
         """The bridges that could excuse the later statement. Work in between lifts no rule."""
-        found = [row for row in bridges(self.past, self.rows[-1], self.own, self.row) if row not in self.evidence]
+        quoted = {row.passage for row in self.evidence}
+        found = [row for row in bridges(self.past, self.rows[-1], self.own, self.row) if row.passage not in quoted]
         if self.question != "breaks":
             return found
         return [row for row in found if row.statement.mood == "foreign" or cues.LIFTS.search(row.statement.text)]
