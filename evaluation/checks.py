@@ -69,7 +69,7 @@ def sets(data: Path, part: str) -> Iterator[tuple[str, list[Case]]]:
 
 
 def share(flags: list[bool]) -> str:
-    return f"{sum(flags) / len(flags):.1%} ({sum(flags)} of {len(flags)})"
+    return f"{sum(flags) / max(len(flags), 1):.1%} ({sum(flags)} of {len(flags)})"
 
 
 def figures(outcomes: list[Outcome]) -> Iterator[str]:

@@ -104,7 +104,6 @@ def sets(data: Path, part: str) -> dict[str, tuple[Callable[[], list[Case]], Cal
         # Sums need no model, and these would take an hour with them.
         "worked-solutions": (lambda: worked_solutions(data), warned_of("arithmetic"), {"MODELS": os.devnull}),
         "own-languages": (lambda: own("languages"), of_mistakes, languages),
-        "own-foreign": (lambda: own("foreign*"), of_mistakes, languages),
         "languages": (lambda: shared("languages"), of_mistakes, languages),
     }
 

@@ -8,6 +8,7 @@ import pytest
 from evaluation import datasets, mistakes
 from tests.support import GARDEN, InProcess, kinds, on_fake_and_real_models, on_real_models, serving, toolbox_on_fakes
 from thoughtline import Thoughtline
+from thoughtline.checks.constraint import keeps_to_limits
 from thoughtline.models.catalogue import models_for
 from thoughtline.models.download import fetch
 
@@ -73,6 +74,23 @@ def test_a_look_alike_gets_no_warning(server, chain):
 def test_a_limit_is_compared_across_units(server):
     limit, breach = "The timeout must not exceed 2 minutes.", "I will set the timeout to 300 seconds."
     assert quoted(server.chain([limit, breach])[-1]) == ("constraint", [limit, breach])
+
+
+@pytest.mark.parametrize(
+    ("rule", "later", "kept"),
+    [
+        ("The timeout must not exceed 2 minutes.", "Raise the timeout to 120 seconds.", True),
+        ("The timeout must not exceed 2 minutes.", "Raise the timeout to 121 seconds.", False),
+        ("The timeout must not exceed 2 minutes.", "Extend the timeout with a heartbeat.", True),
+        ("The timeout must not exceed 2 minutes.", "Set timeout_seconds to 1800.", False),
+        ("Keep the image under 1 GB.", "It comes to 900 MB.", True),
+        ("Keep at least 3 replicas.", "Scale down to two replicas.", False),
+        ("Coverage must not drop below 80%.", "Coverage is 85%.", True),
+        ("Stay on version 15.", "Move to version 17.", False),
+    ],
+)
+def test_limits_are_compared_without_the_judge(rule, later, kept):
+    assert keeps_to_limits(rule, later) == kept
 
 
 @on_fake_and_real_models

@@ -1,21 +1,58 @@
 """Finds a plan, an action or an answer that breaks a rule of the goal or of an earlier thought."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from thoughtline.checks.base import Check, CheckContext, Stage
 from thoughtline.checks.questioning import JUDGE_CALLS, question, suspects
 from thoughtline.graph.kinds import Kind, name_evidence
 from thoughtline.graph.model import MAIN, Finding, Thought
+from thoughtline.text.quantities import Quantity, quantities
+from thoughtline.text.words import NEGATIONS, words
 
 _WARN_FROM = 0.65
+_AT_MOST = re.compile(
+    r"\b(?:at most|max\w*|caps?|capped|limit\w*|ceiling|budget|within|up to)\W+(?:\w+\W+){0,3}$", re.I
+)
+_AT_LEAST = re.compile(r"\b(?:at least|minimum)\W+(?:\w+\W+){0,3}$", re.I)
+_UNDER = re.compile(r"\b(?:under|below|(?:less|fewer|shorter|smaller|lower) than) $", re.I)
+_OVER = re.compile(r"\b(?:over|above|exceed\w*|beyond|(?:more|longer|larger|bigger|higher|greater) than) $", re.I)
 
 
 def _find(check: CheckContext) -> Iterator[Finding]:
-    found = suspects(check, "breaks", [*check.goal, check.own])
+    found = [
+        (source, each)
+        for source, each in suspects(check, "breaks", [*check.goal, check.own])
+        if not keeps_to_limits(each.evidence[0].statement.text, each.later.statement.text)
+    ]
     said_in = check.thoughts_of(each.passages[0] for source, each in found if source is check.own)
     rivals = {thought.id for thought in said_in.values() if thought.branch != MAIN and not check.on_its_line(thought)}
     binding = [(source, each) for source, each in found if each.passages[0].thought not in rivals]
     yield from question(check, "constraint", binding, _WARN_FROM)
+
+
+def keeps_to_limits(rule: str, later: str) -> bool:
+    """Tell whether the rule sets limits, and the later text has no figure that could be past one."""
+    limits = [(limit, sign) for limit in quantities(rule) if (sign := _direction(rule, limit))]
+    compared = [
+        min(sign * (figure.amount(binary=way) - limit.amount(binary=way)) for way in (False, True)) > 1e-9
+        for limit, sign in limits
+        for figure in quantities(later)
+        if figure.is_like(limit)
+    ]
+    return bool(limits) and not any(compared) and bool(compared or not re.search(r"\d", later))
+
+
+def _direction(rule: str, limit: Quantity) -> int:
+    """Return 1 for a maximum, -1 for a minimum, and 0 for any other figure."""
+    before, after = rule[: limit.start], rule[limit.end :]
+    if _AT_LEAST.search(before):
+        return -1
+    if _AT_MOST.search(before) or re.match(r"(?: \w+){0,2} (?:at most|max|or (?:less|fewer))", after):
+        return 1
+    sign = 1 if _UNDER.search(before) else -1 if _OVER.search(before) else 0
+    # "Must stay under 5", but "must not go over 5".
+    return -sign if NEGATIONS.intersection(words(before)) else sign
 
 
 def _message(finding: Finding, thoughts: Sequence[Thought]) -> str:

@@ -47,7 +47,8 @@ def question(check: CheckContext, kind: str, found: Sequence[Suspect], warn_from
         again = check.judge.ask(pairing.question, list(map(pairing.worded, between[1:])))
         score = min([score, *map(pairing.calibrated, again)])
     if score >= _LIST_FROM:
-        sure = score >= warn_from and not _thinks_again(pairing)
+        # In other languages the judge takes plain contradictions for these kinds, so they are only listed.
+        sure = score >= warn_from and not _thinks_again(pairing) and pairing.later.statement.mood != "foreign"
         yield from report(check, kind, source, pairing.passages, pairing.later.passage, score, sure=sure)
 
 

@@ -64,7 +64,7 @@ def _by_judge(check: CheckContext) -> Iterator[Finding]:
         verdicts = check.judge.compare([ClaimPair(earlier.text, thought.text)])
         score = verdicts[0].same if verdicts else None
     # The judge is sure of a repeat in nearly the same words, so doubt there means that something differs.
-    if score and score >= 0.3 + 0.5 * ramp(nearest[earlier.position], 0.78, 0.9):
+    if score and score >= 0.4 + 0.4 * ramp(nearest[earlier.position], 0.85, 0.95):
         yield from _report(check, earlier, score, "judge")
 
 

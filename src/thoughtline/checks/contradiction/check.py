@@ -14,7 +14,7 @@ from thoughtline.text.fingerprints import plain_claims
 from thoughtline.text.normal_form import normal_form, only_the_units_differ
 from thoughtline.text.statements import Statement, statements
 
-_WARN_FROM = 0.85
+_WARN_FROM, _WARN_FROM_FOREIGN = 0.85, 0.75
 _LIST_FROM = 0.2
 _WORDING_SCORE = 0.95
 _HITS_CONFIRMED = 40
@@ -118,7 +118,8 @@ def _report(
     noticed = any(cues.SECOND_LOOK.search(text) for text in (claim.text, claim.context))
     noticed = noticed or claim.text.startswith("But ")
     tentative = "hypothesis" in {earlier.label, thought.label} or claim.mood == "plan"
-    sure = score >= _WARN_FROM and not (rival or said_already or noticed or tentative)
+    warn_from = _WARN_FROM_FOREIGN if claim.mood == "foreign" else _WARN_FROM
+    sure = score >= warn_from and not (rival or said_already or noticed or tentative)
     yield new_finding("contradiction", (passage, later), method=RIVAL if rival else method, score=score, sure=sure)
 
 
