@@ -72,12 +72,14 @@ def report(
     """Yield the finding unless one on that evidence was dismissed. It is not said while such a one is open."""
     with check.read() as tx:
         own = {} if source.session else tx.graph.thoughts_by_id(check.session.id, (each.thought for each in evidence))
-        known = tx.graph.findings(check.session.id, kinds=[kind])
+        known = tx.graph.findings(check.session.id, kinds={kind, "contradiction"})
     cited = tuple(Citation(source.session, each) for each in evidence if each.thought not in own)
     passages = (*(each for each in evidence if each.thought in own), later)
     finding = new_finding(kind, passages, method="judge", score=score, sure=sure, cited=cited)
     alike = [old for old in known if (old.cited, old.passages[:-1]) == (cited, passages[:-1])]
     if not any(old.status == "dismissed" for old in alike):
-        warned = check.thoughts_of(old.passages[-1] for old in alike if old.sure and old.status == "open")
+        warned = check.thoughts_of(
+            old.passages[-1] for old in alike if old.kind == kind and old.sure and old.status == "open"
+        )
         is_told = any(map(check.on_its_line, warned.values())) or check.is_warned_of(later)
         yield replace(finding, sure=sure and not is_told)

@@ -74,7 +74,7 @@ SECOND_LOOK = _cue(
 )
 TURNS_BACK = _cue(r"(?:(?:hmm+|oh|ah),? )?(?:but|however|no|nope|wait|except|actually|unfortunately|on second)\b")
 AT_WORK = _cue(
-    r"^(?:(?:now|and|ok),? )?(?:re-?)?(?:run|try|test|check|verify|build|apply|submit|\w+ing)\b"
+    r"^(?:(?:now|and|ok),? )?(?:re-?)?(?:run|try|test|check|verify|build|apply|submit)(?:[nt]?ing)?\b"
     r"(?! \w+ (?:is|are|was)\b).{0,60}$"
     r"|\b(?:pass(?:e[sd]|ing)?|fail(?:s|ed|ing)|succe\w+|works|worked|looks? (?:good|correct)|fixed|verified)\b"
 )
