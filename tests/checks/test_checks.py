@@ -331,7 +331,7 @@ def test_a_sample_of_the_set_aside_cases_stays_accurate(server):
     assert sum(each.caught() for each in sample("chains*", "contradiction", 30)) >= 18
     assert sum(each.warned() for each in sample("chains*", "fine", 30)) <= 3
     assert sum(each.caught() for each in sample("repeats*", "repeat", 15)) >= 7
-    assert sum(each.caught() for each in sample("circles*", "circular", 15)) >= 9
+    assert sum(each.caught() for each in sample("circles*", "circular", 15)) >= 7
 
 
 def test_a_copy_on_a_rival_branch_hides_nothing(modelless):

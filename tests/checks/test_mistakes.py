@@ -201,7 +201,7 @@ def test_a_run_after_each_edit_is_listed_but_not_said(checked):
 
 @on_real_models
 def test_a_sample_of_the_set_aside_mistakes_stays_accurate(server):
-    cases = [case for case in datasets.own_mistakes() if case.part == "held-out" and not case.before][::7]
+    cases = [case for case in datasets.own_mistakes() if case.part == "held-out" and not case.before][::5]
     outcomes = [mistakes.play(server, case) for case in cases]
     caught = [each.caught() for each in outcomes if each.case.kind != "fine"]
     false = [bool(each.warnings[-1]) for each in outcomes if each.case.kind == "fine"]
